@@ -1,0 +1,93 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.spi;
+
+import io.trino.sql.tree.QualifiedName;
+import io.trino.sql.tree.Query;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A compiled view. It is immutable and holds no snapshot, so it stays valid while the {@link Catalog} gives the same answers.
+ */
+public interface MaintenancePlan
+{
+    /**
+     * The name of the last stage, whose table is the view.
+     */
+    String VIEW_STAGE = "view";
+
+    String MISSING_ROW = "A row to retract is not in the stored state";
+
+    Strategy strategy();
+
+    /**
+     * Why the strategy is not incremental: the construct, and a rewrite where there is one.
+     */
+    Optional<String> reason();
+
+    List<Field> columns();
+
+    /**
+     * Every stage after those that it reads. A plan whose strategy is full has one stage, which can only be rebuilt;
+     * its query may name tables as the user wrote them, so it runs in the catalog, schema and path of the view.
+     */
+    List<Stage> stages();
+
+    /**
+     * Changes when stored rows can no longer be carried on from: another meaning, or another layout.
+     */
+    String signature();
+
+    /**
+     * The fields read of each source.
+     */
+    Map<Input.Source, Set<String>> sources();
+
+    Set<Input.External> externals();
+
+    Set<QualifiedName> functions();
+
+    ClockUse clockUse();
+
+    /**
+     * Whether the result can change although no source and no clock filter did: by {@code random()}, a table function, an external table.
+     */
+    boolean isVolatile();
+
+    /**
+     * Whether the query can have several right answers, as with ties under a limit.
+     */
+    boolean isAmbiguous();
+
+    /**
+     * The view's own query over the current version of its sources, using no stage.
+     */
+    Query recompute(Inputs inputs);
+
+    /**
+     * The view's current rows, from the previous version of its stages and the changes of its sources, writing nothing.
+     * Empty where one query cannot give them.
+     */
+    Optional<Query> currentRows(Inputs inputs);
+
+    /**
+     * The net rows that a refresh would add and remove: the view's columns and {@link Inputs#WEIGHT}, which is never zero.
+     * Empty where one query cannot give them from the changes.
+     */
+    Optional<Query> pendingRows(Inputs inputs);
+}

@@ -1,0 +1,116 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.tree;
+
+import com.google.common.collect.ImmutableList;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.ExpressionRewriter;
+import io.trino.sql.tree.ExpressionTreeRewriter;
+import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.LogicalExpression;
+
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+/**
+ * Inspects and rewrites scalar expressions.
+ */
+public final class Expressions
+{
+    private Expressions() {}
+
+    public static List<Expression> conjuncts(Expression predicate)
+    {
+        return terms(predicate, LogicalExpression.Operator.AND).stream()
+                .filter(term -> !term.equals(Sql.TRUE))
+                .collect(toImmutableList());
+    }
+
+    public static List<Expression> disjuncts(Expression predicate)
+    {
+        return terms(predicate, LogicalExpression.Operator.OR);
+    }
+
+    private static List<Expression> terms(Expression predicate, LogicalExpression.Operator operator)
+    {
+        if (predicate instanceof LogicalExpression logical && logical.getOperator() == operator) {
+            return logical.getTerms().stream().flatMap(term -> terms(term, operator).stream()).collect(toImmutableList());
+        }
+        return ImmutableList.of(predicate);
+    }
+
+    /**
+     * The name of the column, if the expression is just a reference to one.
+     */
+    public static Optional<String> asColumn(Expression expression)
+    {
+        if (expression instanceof Identifier identifier && Column.isColumnName(identifier.getValue())) {
+            return Optional.of(identifier.getValue());
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * The names of the columns that the expressions read.
+     */
+    public static Set<String> references(Collection<Expression> expressions)
+    {
+        Set<String> names = new LinkedHashSet<>();
+        for (Expression expression : expressions) {
+            replace(expression, node -> {
+                asColumn(node).ifPresent(names::add);
+                return Optional.empty();
+            });
+        }
+        return names;
+    }
+
+    public static Set<String> references(Expression expression)
+    {
+        return references(ImmutableList.of(expression));
+    }
+
+    public static Expression substitute(Expression expression, Map<String, Expression> replacements)
+    {
+        return replace(expression, node -> asColumn(node).map(replacements::get));
+    }
+
+    public static Expression substitute(Expression expression, List<Assignment> replacements)
+    {
+        return substitute(expression, replacements.stream().collect(toImmutableMap(assignment -> assignment.column().name(), Assignment::expression)));
+    }
+
+    /**
+     * Replaces the outermost subexpressions for which the function has a replacement.
+     */
+    public static Expression replace(Expression expression, Function<Expression, Optional<Expression>> replacement)
+    {
+        return ExpressionTreeRewriter.rewriteWith(new ExpressionRewriter<Void>()
+        {
+            @Override
+            protected Expression rewriteExpression(Expression node, Void context, ExpressionTreeRewriter<Void> treeRewriter)
+            {
+                return replacement.apply(node).orElse(null);
+            }
+        }, expression);
+    }
+}

@@ -1,0 +1,145 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.tree;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import io.openivm.rules.tree.Plan.Filter;
+import io.openivm.rules.tree.Plan.Project;
+import io.openivm.rules.tree.Plan.UnionAll;
+import io.trino.sql.tree.Expression;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+/**
+ * Builders of plan nodes.
+ */
+public final class Plans
+{
+    private Plans() {}
+
+    public static <T> List<T> concat(List<? extends T> first, List<? extends T> second)
+    {
+        return ImmutableList.<T>builder().addAll(first).addAll(second).build();
+    }
+
+    public static <T> List<T> append(List<? extends T> list, T element)
+    {
+        return concat(list, ImmutableList.of(element));
+    }
+
+    public static List<Column> columnsOf(List<Assignment> assignments)
+    {
+        return assignments.stream().map(Assignment::column).collect(toImmutableList());
+    }
+
+    public static List<Expression> expressionsOf(List<Assignment> assignments)
+    {
+        return assignments.stream().map(Assignment::expression).collect(toImmutableList());
+    }
+
+    public static List<Assignment> identities(List<Column> columns)
+    {
+        return columns.stream().map(Assignment::identity).collect(toImmutableList());
+    }
+
+    public static List<Expression> refs(List<Column> columns)
+    {
+        return columns.stream().map(Column::ref).collect(toImmutableList());
+    }
+
+    public static Set<String> namesOf(Collection<Column> columns)
+    {
+        return columns.stream().map(Column::name).collect(toImmutableSet());
+    }
+
+    public static List<Column> copiesOf(List<Column> columns)
+    {
+        return columns.stream().map(Column::copy).collect(toImmutableList());
+    }
+
+    public static List<Assignment> assign(List<Column> columns, List<Expression> expressions)
+    {
+        checkArgument(columns.size() == expressions.size(), "columns and expressions differ in number");
+        return Streams.zip(columns.stream(), expressions.stream(), Assignment::new).collect(toImmutableList());
+    }
+
+    public static Plan select(Plan input, List<Column> columns)
+    {
+        return input.outputs().equals(columns) ? input : new Project(input, identities(columns));
+    }
+
+    public static Plan extend(Plan input, List<Assignment> assignments)
+    {
+        return assignments.isEmpty() ? input : new Project(input, concat(identities(input.outputs()), assignments));
+    }
+
+    public static Plan extend(Plan input, Assignment... assignments)
+    {
+        return extend(input, ImmutableList.copyOf(assignments));
+    }
+
+    /**
+     * The same rows under other columns, by position.
+     */
+    public static Plan rename(Plan input, List<Column> columns)
+    {
+        return input.outputs().equals(columns) ? input : new Project(input, assign(columns, refs(input.outputs())));
+    }
+
+    public static Plan filter(Plan input, List<Expression> conjuncts)
+    {
+        return conjuncts.isEmpty() ? input : new Filter(input, Sql.and(conjuncts));
+    }
+
+    /**
+     * The union, under the columns of the first branch.
+     */
+    public static Plan unionAll(List<Plan> branches)
+    {
+        return branches.size() == 1 ? branches.getFirst() : new UnionAll(branches, branches.getFirst().outputs());
+    }
+
+    public static Plan mapChildren(Plan plan, UnaryOperator<Plan> mapper)
+    {
+        return plan.withChildren(plan.children().stream().map(mapper).collect(toImmutableList()));
+    }
+
+    /**
+     * Every node once, parents first.
+     */
+    public static List<Plan> nodesOf(Plan plan)
+    {
+        List<Plan> nodes = new ArrayList<>();
+        collect(plan, Sets.newIdentityHashSet(), nodes);
+        return nodes;
+    }
+
+    private static void collect(Plan plan, Set<Plan> seen, List<Plan> nodes)
+    {
+        if (seen.add(plan)) {
+            nodes.add(plan);
+            plan.children().forEach(child -> collect(child, seen, nodes));
+        }
+    }
+}
