@@ -20,14 +20,20 @@ import static com.google.common.base.Preconditions.checkArgument;
  *
  * @param added an upper bound on the rows of weight +1; zero promises that there are none
  * @param removed an upper bound on the rows of weight -1; zero promises that there are none
+ * @param transients whether a row that is in neither version may show with both signs, as in a diff summed over several ranges
  */
-public record Change(long added, long removed)
+public record Change(long added, long removed, boolean transients)
 {
     public static final Change NONE = new Change(0, 0);
 
     public Change
     {
         checkArgument(added >= 0 && removed >= 0, "row counts are negative");
+    }
+
+    public Change(long added, long removed)
+    {
+        this(added, removed, added > 0 && removed > 0);
     }
 
     public boolean isEmpty()
