@@ -23,7 +23,9 @@ import io.trino.sql.tree.Expression;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -123,6 +125,22 @@ public final class Plans
     public static Plan mapChildren(Plan plan, UnaryOperator<Plan> mapper)
     {
         return plan.withChildren(plan.children().stream().map(mapper).collect(toImmutableList()));
+    }
+
+    /**
+     * Rewrites children before their parents, and a node with several parents once.
+     */
+    public static Plan rewriteBottomUp(Plan plan, UnaryOperator<Plan> rewrite)
+    {
+        return rewriteBottomUp(plan, rewrite, new IdentityHashMap<>());
+    }
+
+    private static Plan rewriteBottomUp(Plan plan, UnaryOperator<Plan> rewrite, Map<Plan, Plan> done)
+    {
+        if (!done.containsKey(plan)) {
+            done.put(plan, rewrite.apply(mapChildren(plan, child -> rewriteBottomUp(child, rewrite, done))));
+        }
+        return done.get(plan);
     }
 
     /**

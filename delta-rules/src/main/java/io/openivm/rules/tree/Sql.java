@@ -15,7 +15,7 @@ package io.openivm.rules.tree;
 
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.spi.SqlType;
-import io.trino.sql.jsonpath.tree.ComparisonPredicate;
+import io.trino.sql.tree.ComparisonPredicate;
 import io.trino.sql.tree.ArithmeticBinaryExpression;
 import io.trino.sql.tree.ArithmeticUnaryExpression;
 import io.trino.sql.tree.Array;

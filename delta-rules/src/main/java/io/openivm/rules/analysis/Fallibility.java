@@ -1,0 +1,122 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.analysis;
+
+import com.google.common.collect.ImmutableSet;
+import io.openivm.rules.tree.Column;
+import io.trino.sql.tree.Array;
+import io.trino.sql.tree.Cast;
+import io.trino.sql.tree.CoalesceExpression;
+import io.trino.sql.tree.DataType;
+import io.trino.sql.tree.DereferenceExpression;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.Extract;
+import io.trino.sql.tree.FunctionCall;
+import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.IfExpression;
+import io.trino.sql.tree.InListExpression;
+import io.trino.sql.tree.LikePredicate;
+import io.trino.sql.tree.LogicalExpression;
+import io.trino.sql.tree.Node;
+import io.trino.sql.tree.NotExpression;
+import io.trino.sql.tree.NullIfExpression;
+import io.trino.sql.tree.Predicated;
+import io.trino.sql.tree.Row;
+import io.trino.sql.tree.SearchedCaseExpression;
+import io.trino.sql.tree.SimpleCaseExpression;
+import io.trino.sql.tree.Trim;
+import io.trino.sql.tree.TryExpression;
+import io.trino.sql.tree.WhenClause;
+import io.trino.sql.util.AstUtils;
+
+import java.util.Collection;
+import java.util.Set;
+
+import static io.openivm.rules.tree.Sql.FALSE;
+import static io.openivm.rules.tree.Sql.NOWHERE;
+import static io.openivm.rules.tree.Sql.TRUE;
+import static io.openivm.rules.tree.Sql.coalesce;
+
+/**
+ * Which expressions can fail on some row. Such an expression must only ever see rows that the query itself would show it.
+ */
+public final class Fallibility
+{
+    private static final Set<String> TOTAL_FUNCTIONS = ImmutableSet.of(
+            "$ivm_copies", "$ivm_group_key", "$ivm_identity",
+            "cardinality", "day", "day_of_week", "hour", "is_finite", "is_nan", "length", "lower", "ltrim", "month", "quarter",
+            "rtrim", "starts_with", "strpos", "substr", "substring", "upper", "year");
+
+    private Fallibility() {}
+
+    public static boolean mayFail(Collection<Expression> expressions)
+    {
+        return expressions.stream().anyMatch(Fallibility::mayFail);
+    }
+
+    public static boolean mayFail(Expression expression)
+    {
+        return mayFail((Node) expression);
+    }
+
+    /**
+     * A condition that cannot fail, and that holds wherever the predicate holds or fails.
+     */
+    public static Expression mayHold(Expression predicate)
+    {
+        if (!mayFail(predicate)) {
+            return predicate;
+        }
+        if (AstUtils.preOrder(predicate).anyMatch(Fallibility::escapesTry)) {
+            return TRUE;
+        }
+        return coalesce(new TryExpression(NOWHERE, coalesce(predicate, FALSE)), TRUE);
+    }
+
+    private static boolean escapesTry(Node node)
+    {
+        return node instanceof FunctionCall call && (isFail(call) || call.getName().getPrefix().isPresent());
+    }
+
+    private static boolean isFail(FunctionCall call)
+    {
+        return call.getName().getSuffix().equals("fail");
+    }
+
+    private static boolean mayFail(Node node)
+    {
+        if (node instanceof TryExpression || node instanceof DataType || isConstant(node)) {
+            return AstUtils.preOrder(node).anyMatch(Fallibility::escapesTry);
+        }
+        return !isTotal(node) || node.getChildren().stream().anyMatch(Fallibility::mayFail);
+    }
+
+    private static boolean isConstant(Node node)
+    {
+        return node instanceof Expression && AstUtils.preOrder(node).noneMatch(part -> part instanceof Identifier name && Column.isColumnName(name.getValue()));
+    }
+
+    private static boolean isTotal(Node node)
+    {
+        return switch (node) {
+            case LikePredicate like -> isConstant(like.getPattern());
+            case FunctionCall call -> TOTAL_FUNCTIONS.contains(call.getName().toString());
+            case Cast cast -> cast.isSafe();
+            case Identifier _, DereferenceExpression _, LogicalExpression _, NotExpression _, Predicated _, InListExpression _,
+                 IfExpression _, SearchedCaseExpression _, SimpleCaseExpression _, WhenClause _, CoalesceExpression _, NullIfExpression _,
+                 Row _, Array _, Extract _, Trim _ -> true;
+            default -> !(node instanceof Expression);
+        };
+    }
+}

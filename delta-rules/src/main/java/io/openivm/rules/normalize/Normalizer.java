@@ -1,0 +1,68 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.normalize;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.spi.ClockUse;
+import io.openivm.rules.tree.NotIncrementalException;
+import io.openivm.rules.tree.Plan;
+
+import java.util.function.UnaryOperator;
+
+import static com.google.common.base.Verify.verify;
+import static io.openivm.rules.tree.Plans.nodesOf;
+import static io.openivm.rules.tree.Plans.rewriteBottomUp;
+
+/**
+ * The ordered passes between binding and the delta rules. Each keeps the plan's outputs and its meaning.
+ */
+public final class Normalizer
+{
+    private Normalizer() {}
+
+    public static Plan normalize(Plan bound)
+    {
+        Plan plan = bound;
+        for (UnaryOperator<Plan> pass : ImmutableList.<UnaryOperator<Plan>>of(
+                PushFilters::apply,
+                everywhere(CountUncorrelatedExists::rewrite),
+                PushFilters::apply,
+                everywhere(FlattenJoins::rewrite),
+                PruneColumns::apply,
+                everywhere(SplitDistinctAggregates::rewrite),
+                PruneColumns::apply)) {
+            plan = pass.apply(plan);
+            verify(plan.outputs().equals(bound.outputs()), "a pass changed the outputs of the plan");
+        }
+        checkClockIsOnlyInFilters(plan);
+        return plan;
+    }
+
+    private static UnaryOperator<Plan> everywhere(UnaryOperator<Plan> rewrite)
+    {
+        return plan -> rewriteBottomUp(plan, rewrite);
+    }
+
+    private static void checkClockIsOnlyInFilters(Plan plan)
+    {
+        for (Plan node : nodesOf(plan)) {
+            ClockUse use = Clock.useOf(node.expressions());
+            if (use != ClockUse.NONE && !(node instanceof Plan.Filter)) {
+                throw new NotIncrementalException("The query uses %s outside a filter, so any row may change as time passes. Compute that value when reading the view"
+                        .formatted(use == ClockUse.DATE ? "current_date" : "the clock (now(), current_timestamp or localtimestamp)"));
+            }
+        }
+    }
+}
