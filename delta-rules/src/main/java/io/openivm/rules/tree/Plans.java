@@ -16,6 +16,7 @@ package io.openivm.rules.tree;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
+import io.openivm.rules.spi.Input;
 import io.openivm.rules.tree.Plan.Filter;
 import io.openivm.rules.tree.Plan.Project;
 import io.openivm.rules.tree.Plan.UnionAll;
@@ -141,6 +142,14 @@ public final class Plans
             done.put(plan, rewrite.apply(mapChildren(plan, child -> rewriteBottomUp(child, rewrite, done))));
         }
         return done.get(plan);
+    }
+
+    public static Set<Input> inputsOf(Plan plan)
+    {
+        return nodesOf(plan).stream()
+                .filter(Plan.Scan.class::isInstance)
+                .map(scan -> ((Plan.Scan) scan).input())
+                .collect(toImmutableSet());
     }
 
     /**

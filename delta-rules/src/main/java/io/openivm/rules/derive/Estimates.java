@@ -1,0 +1,76 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.derive;
+
+import com.google.common.collect.Sets;
+import io.openivm.rules.analysis.Origin;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.tree.Plan;
+import io.openivm.rules.tree.Plans;
+
+import java.util.OptionalLong;
+import java.util.Set;
+
+import static io.openivm.rules.tree.Plans.nodesOf;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Rough sizes, to order joins by.
+ */
+public final class Estimates
+{
+    private static final double FILTER_SELECTIVITY = 0.3;
+
+    private final Inputs inputs;
+
+    Estimates(Inputs inputs)
+    {
+        this.inputs = requireNonNull(inputs, "inputs is null");
+    }
+
+    /**
+     * The rows of the largest table under the plan.
+     */
+    public long rows(Plan plan)
+    {
+        return inputsOf(plan).stream().mapToLong(inputs::rows).max().orElse(1);
+    }
+
+    long changedRows(Plan plan)
+    {
+        return inputsOf(plan).stream().mapToLong(input -> inputs.change(input).rows()).sum();
+    }
+
+    /**
+     * How many rows of the plan match one row that is joined to it on these columns.
+     */
+    double fanOut(Plan plan, Set<String> keys)
+    {
+        double combinations = 1;
+        for (String key : keys) {
+            combinations *= Origin.of(plan, key)
+                    .map(origin -> inputs.distinctValues(origin.input(), origin.field()))
+                    .orElse(OptionalLong.empty())
+                    .orElse((long) Math.sqrt(rows(plan)));
+        }
+        boolean filtered = nodesOf(plan).stream().anyMatch(Plan.Filter.class::isInstance);
+        return Math.max(1, rows(plan) / Math.max(1, combinations)) * (filtered ? FILTER_SELECTIVITY : 1);
+    }
+
+    private static Set<Input> inputsOf(Plan plan)
+    {
+        return Sets.filter(Plans.inputsOf(plan), input -> !(input instanceof Input.External));
+    }
+}

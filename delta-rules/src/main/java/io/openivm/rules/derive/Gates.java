@@ -1,0 +1,82 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.derive;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+import static io.openivm.rules.tree.Plans.append;
+import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Sql.TRUE;
+import static io.openivm.rules.tree.Sql.bigint;
+import static io.openivm.rules.tree.Sql.call;
+import static io.openivm.rules.tree.Sql.identityOf;
+import static io.openivm.rules.tree.Sql.isNull;
+import static io.openivm.rules.tree.Sql.onlyIf;
+
+/**
+ * A join key that is 1 on both sides. Its dynamic filter is empty when the small side is, which stops the scans of the large side.
+ */
+final class Gates
+{
+    private Gates() {}
+
+    /**
+     * The plan with one more column, which reads the hidden weight of a scan that every row depends on.
+     */
+    static Plan expose(Plan plan, Column gate, Estimates estimates)
+    {
+        Plan exposed = switch (plan) {
+            case Plan.Scan scan -> new Plan.Scan(scan.input(), scan.version(), ImmutableMap.<Column, String>builder().putAll(scan.fields()).put(gate, Inputs.WEIGHT).buildOrThrow());
+            case Plan.Project project -> new Plan.Project(expose(project.input(), gate, estimates), append(project.assignments(), Assignment.identity(gate)));
+            case Plan.UnionAll union -> new Plan.UnionAll(Lists.transform(union.children(), child -> expose(child, gate, estimates)), append(union.outputs(), gate));
+            case Plan.InnerJoin join -> throughChild(join, Collections.min(JoinOrder.allInputs(join), Comparator.comparingLong(input -> estimates.rows(join.children().get(input)))), gate, estimates);
+            case Plan.OuterJoin join when join.preserved() == Plan.OuterJoin.Side.LEFT -> throughChild(join, 0, gate, estimates);
+            case Plan.Filter _, Plan.Unnest _, Plan.MarkJoin _ -> throughChild(plan, 0, gate, estimates);
+            case Plan.Values _, Plan.OuterJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> extend(plan, new Assignment(gate, bigint(1)));
+        };
+        return select(exposed, append(plan.outputs(), gate));
+    }
+
+    /**
+     * The small side's key. It reads a column, or Trino would fold it into a constant and take it out of the join.
+     */
+    static Expression open(Expression condition, Plan small)
+    {
+        if (!condition.equals(TRUE) || small.outputs().isEmpty()) {
+            return onlyIf(condition, bigint(1));
+        }
+        Expression any = small.outputs().getLast().ref();
+        return call("sign", call("length", identityOf(ImmutableList.of(isNull(any)))));
+    }
+
+    private static Plan throughChild(Plan plan, int child, Column gate, Estimates estimates)
+    {
+        List<Plan> children = new ArrayList<>(plan.children());
+        children.set(child, expose(children.get(child), gate, estimates));
+        return plan.withChildren(children);
+    }
+}

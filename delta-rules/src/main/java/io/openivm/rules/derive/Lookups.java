@@ -1,0 +1,182 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.derive;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import io.openivm.rules.analysis.Equality;
+import io.openivm.rules.analysis.Nullability;
+import io.openivm.rules.analysis.Origin;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.spi.Version;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.append;
+import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.copiesOf;
+import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.filter;
+import static io.openivm.rules.tree.Plans.namesOf;
+import static io.openivm.rules.tree.Plans.nodesOf;
+import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.unionAll;
+import static io.openivm.rules.tree.Sql.TRUE;
+import static io.openivm.rules.tree.Sql.cast;
+import static io.openivm.rules.tree.Sql.coalesce;
+import static io.openivm.rules.tree.Sql.equal;
+import static io.openivm.rules.tree.Sql.identityOf;
+import static io.openivm.rules.tree.Sql.isNotNull;
+import static io.openivm.rules.tree.Sql.isNull;
+import static io.openivm.rules.tree.Sql.number;
+import static io.openivm.rules.tree.Sql.onlyIf;
+import static io.openivm.rules.tree.Sql.sameGroup;
+import static io.openivm.rules.tree.Sql.string;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Finds the rows of a large plan that match a few others. Pruning is left to Trino's dynamic filters, which see
+ * values after masks and need {@code =} on a stored column; whether they arrive never changes a result.
+ */
+public final class Lookups
+{
+    // Reading this much costs less than the plan fragments that would avoid it
+    private static final long SMALL_ROWS = 1_000;
+    private static final int MAX_PRUNING_KEYS = 2;
+    private static final List<String> PRUNING_TYPES = ImmutableList.of("bigint", "integer", "date", "timestamp", "varchar", "uuid", "decimal", "char", "smallint", "tinyint");
+
+    private final Versions versions;
+    private final Estimates estimates;
+
+    Lookups(Versions versions, Estimates estimates)
+    {
+        this.versions = requireNonNull(versions, "versions is null");
+        this.estimates = requireNonNull(estimates, "estimates is null");
+    }
+
+    /**
+     * The rows that satisfy the conjuncts with some row of the small plan.
+     */
+    public Probe matching(Plan large, Version version, List<Expression> conjuncts, Plan small)
+    {
+        Set<String> keys = Equality.keysOf(large, conjuncts, small);
+        if (keys.stream().anyMatch(key -> Origin.of(large, key).isPresent())) {
+            return new Probe(versions.seeded(large, version, keys), conjuncts);
+        }
+        return gated(large, version, conjuncts, TRUE, small);
+    }
+
+    /**
+     * The rows that belong to one of the groups, NULL keys included, for those groups that satisfy the condition.
+     */
+    public Probe inGroups(Plan large, Version version, List<Column> keys, Plan groups, List<Column> groupKeys, Expression condition)
+    {
+        List<Expression> exact = keys.isEmpty() ? ImmutableList.of() : ImmutableList.of(sameGroup(refs(keys), refs(groupKeys)));
+        return pruned(large, version, keys, groups, groupKeys, exact, condition);
+    }
+
+    /**
+     * The rows that cannot be told apart from one of the given rows that satisfies the condition.
+     */
+    public Probe identicalTo(Plan large, Version version, List<Column> columns, Plan rows, List<Column> rowColumns, Expression condition)
+    {
+        return pruned(large, version, columns, rows, rowColumns, ImmutableList.of(equal(identityOf(refs(columns)), identityOf(refs(rowColumns)))), condition);
+    }
+
+    /**
+     * The keys whose type prunes files, the likeliest to be selective first.
+     */
+    public static List<Column> pruningKeys(List<Column> keys)
+    {
+        return keys.stream()
+                .filter(key -> PRUNING_TYPES.contains(key.type().baseName()))
+                .sorted(Comparator.comparingInt(key -> Math.max(1, PRUNING_TYPES.indexOf(key.type().baseName()))))
+                .limit(MAX_PRUNING_KEYS)
+                .collect(toImmutableList());
+    }
+
+    /**
+     * Equality prunes but loses NULL. So each key is matched through a stand-in that is the key itself in a branch of the
+     * rows that have all keys, and a constant in a branch for its NULLs, which file statistics prune.
+     */
+    private Probe pruned(Plan large, Version version, List<Column> columns, Plan small, List<Column> smallColumns, List<Expression> exact, Expression condition)
+    {
+        List<Column> keys = pruningKeys(columns.stream()
+                .filter(column -> Origin.of(large, column.name()).filter(origin -> !origin.padded()).isPresent())
+                .collect(toImmutableList()));
+        if (keys.isEmpty() || estimates.rows(large) <= SMALL_ROWS) {
+            return gated(large, version, exact, condition, small);
+        }
+
+        List<Column> standIns = copiesOf(keys);
+        Plan complete = filter(versions.seeded(large, version, namesOf(keys)), keys.stream().map(key -> isNotNull(key.ref())).collect(toImmutableList()));
+        List<Plan> branches = Lists.newArrayList(extend(complete, assign(standIns, refs(keys))));
+        List<Expression> earlierKeysPresent = new ArrayList<>();
+        for (Column key : keys) {
+            if (!Nullability.neverNull(large).contains(key.name())) {
+                Plan incomplete = filter(withNullKey(large, version, key), append(earlierKeysPresent, isNull(key.ref())));
+                branches.add(extend(incomplete, assign(standIns, Lists.transform(keys, Lookups::orStandIn))));
+                earlierKeysPresent.add(isNotNull(key.ref()));
+            }
+        }
+
+        List<Expression> conjuncts = new ArrayList<>(exact);
+        for (int i = 0; i < keys.size(); i++) {
+            conjuncts.add(equal(standIns.get(i).ref(), onlyIf(condition, orStandIn(smallColumns.get(columns.indexOf(keys.get(i)))))));
+        }
+        return new Probe(unionAll(branches), conjuncts);
+    }
+
+    // A key that no outer join pads is on the preserved side of each, where a seed only decides the join order
+    private Plan withNullKey(Plan large, Version version, Column key)
+    {
+        boolean padded = nodesOf(large).stream().anyMatch(Plan.UnionAll.class::isInstance);
+        return versions.seeded(large, version, padded ? ImmutableSet.of() : ImmutableSet.of(key.name()));
+    }
+
+    private static Expression orStandIn(Column key)
+    {
+        Expression constant = switch (key.type().baseName()) {
+            case "date", "timestamp" -> string("1970-01-01");
+            case "varchar", "char" -> string("");
+            case "uuid" -> string("00000000-0000-0000-0000-000000000000");
+            default -> number(0);
+        };
+        return coalesce(key.ref(), cast(constant, key.type()));
+    }
+
+    /**
+     * With no key to prune by, the join is also on the scans' hidden weight, so that they read nothing if the small side is empty.
+     */
+    private Probe gated(Plan large, Version version, List<Expression> conjuncts, Expression condition, Plan small)
+    {
+        if (estimates.rows(large) <= SMALL_ROWS) {
+            return new Probe(versions.seeded(large, version, ImmutableSet.of()), concat(conjuncts, Expressions.conjuncts(condition)));
+        }
+        Column gate = Column.create("gate", SqlType.BIGINT);
+        return new Probe(
+                versions.seeded(Gates.expose(large, gate, estimates), version, ImmutableSet.of(gate.name())),
+                append(conjuncts, equal(gate.ref(), Gates.open(condition, small))));
+    }
+}

@@ -1,0 +1,165 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.derive;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.analysis.Equality;
+import io.openivm.rules.analysis.Fallibility;
+import io.openivm.rules.analysis.JoinGraph;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.spi.Version;
+import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.openivm.rules.tree.Plan.OuterJoin.Side.LEFT;
+import static io.openivm.rules.tree.Plan.OuterJoin.Side.RIGHT;
+import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.filter;
+import static io.openivm.rules.tree.Plans.mapChildren;
+import static io.openivm.rules.tree.Plans.namesOf;
+import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.rewriteBottomUp;
+import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Sql.TRUE;
+import static io.openivm.rules.tree.Sql.call;
+import static io.openivm.rules.tree.Sql.isNotNull;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A plan over the previous or the current version of its inputs.
+ */
+public final class Versions
+{
+    private final Inputs inputs;
+    private final Leaves leaves;
+    private final Estimates estimates;
+
+    Versions(Inputs inputs, Leaves leaves, Estimates estimates)
+    {
+        this.inputs = requireNonNull(inputs, "inputs is null");
+        this.leaves = requireNonNull(leaves, "leaves is null");
+        this.estimates = requireNonNull(estimates, "estimates is null");
+    }
+
+    /**
+     * All rows, with joins left for Trino to order.
+     */
+    public Plan whole(Plan plan, Version version)
+    {
+        return rewriteBottomUp(plan, node -> switch (node) {
+            case Plan.Scan scan -> leaves.rows(scan, version);
+            case Plan.Filter filter -> new Plan.Filter(filter.input(), at(filter.predicate(), version));
+            default -> node;
+        });
+    }
+
+    Expression at(Expression expression, Version version)
+    {
+        return Clock.at(expression, () -> inputs.clock(version));
+    }
+
+    /**
+     * The rows, for a join that will pass dynamic filters to the seed columns and has no use for rows where they are NULL.
+     * Joins start at the table of a seed and build on what they have so far, so that the filters carry on from table to table.
+     */
+    Plan seeded(Plan plan, Version version, Set<String> seeds)
+    {
+        return switch (plan) {
+            case Plan.Scan scan -> leaves.rows(scan, version);
+            case Plan.Filter filter -> new Plan.Filter(seeded(filter.input(), version, seeds), at(filter.predicate(), version));
+            case Plan.Project project -> project.withInput(seeded(project.input(), version, sourcesOf(project.assignments(), seeds)));
+            case Plan.Unnest unnest -> unnest.withInput(seeded(unnest.input(), version, among(seeds, unnest.input())));
+            case Plan.UnionAll union -> mapChildren(union, child -> seeded(child, version, sourcesOf(assign(union.outputs(), refs(child.outputs())), seeds)));
+            case Plan.InnerJoin join -> innerJoin(join, version, seeds);
+            case Plan.OuterJoin join when join.preserved() == LEFT && !among(seeds, join.left()).isEmpty() ->
+                    select(matchesOf(seeded(join.left(), version, among(seeds, join.left())), join.right(), join.conjuncts(), version), join.outputs());
+            case Plan.OuterJoin join when join.preserved() == LEFT && !seeds.isEmpty() -> innerJoin(new Plan.InnerJoin(join.children(), join.conjuncts()), version, seeds);
+            case Plan.MarkJoin join when !among(seeds, join.left()).isEmpty() -> markJoin(join, version, among(seeds, join.left()));
+            case Plan.Values _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
+                    mapChildren(plan, child -> seeded(child, version, ImmutableSet.of()));
+        };
+    }
+
+    private Plan innerJoin(Plan.InnerJoin join, Version version, Set<String> seeds)
+    {
+        List<Plan> children = join.children();
+        List<Integer> all = JoinOrder.allInputs(join);
+        int first = Collections.min(all, Comparator.<Integer, Boolean>comparing(input -> among(seeds, children.get(input)).isEmpty())
+                .thenComparingLong(input -> estimates.rows(children.get(input))));
+        JoinGraph graph = new JoinGraph(join);
+        List<Expression> last = join.conjuncts().stream()
+                .filter(conjunct -> graph.inputsOf(conjunct).size() < 2 || (Fallibility.mayFail(conjunct) && !graph.isKey(conjunct)))
+                .collect(toImmutableList());
+
+        List<Integer> order = JoinOrder.from(first, all, ImmutableSet.of(), join, estimates);
+        Plan result = seeded(children.get(first), version, among(seeds, children.get(first)));
+        for (int step = 1; step < order.size(); step++) {
+            Plan child = children.get(order.get(step));
+            List<Expression> conjuncts = new ArrayList<>(graph.conjunctsAdding(order.get(step), order.subList(0, step)));
+            conjuncts.removeAll(last);
+            Set<String> keys = Sets.union(Equality.keysOf(child, conjuncts, result), among(seeds, child));
+            result = new Plan.InnerJoin(ImmutableList.of(seeded(child, version, keys), result), conjuncts);
+        }
+        return select(filter(result, last), join.outputs());
+    }
+
+    // EXISTS would build on the whole right side, so the few left rows are made distinct and built on instead
+    private Plan markJoin(Plan.MarkJoin join, Version version, Set<String> seeds)
+    {
+        List<Column> columns = join.left().outputs();
+        Assignment copies = Assignment.of("copies", SqlType.BIGINT, call("count"));
+        Assignment found = Assignment.of("found", SqlType.BOOLEAN, TRUE);
+        Plan left = RowIdentity.group(seeded(join.left(), version, seeds), columns, ImmutableList.of(copies));
+        Plan right = RowIdentity.group(seeded(join.right(), version, Equality.keysOf(join.right(), join.conjuncts(), left)), join.right().outputs(), ImmutableList.of());
+        Plan marked = RowIdentity.group(
+                new Plan.OuterJoin(RIGHT, extend(right, found), left, join.conjuncts()),
+                left.outputs(),
+                ImmutableList.of(new Assignment(join.mark(), call("bool_or", isNotNull(found.column().ref())))));
+        return RowIdentity.repeat(marked, copies.column().ref(), join.outputs());
+    }
+
+    private Plan matchesOf(Plan preserved, Plan other, List<Expression> conjuncts, Version version)
+    {
+        return new Plan.OuterJoin(RIGHT, seeded(other, version, Equality.keysOf(other, conjuncts, preserved)), preserved, conjuncts);
+    }
+
+    private static Set<String> among(Set<String> seeds, Plan plan)
+    {
+        return Sets.intersection(seeds, namesOf(plan.outputs())).immutableCopy();
+    }
+
+    private static Set<String> sourcesOf(List<Assignment> assignments, Set<String> seeds)
+    {
+        return assignments.stream()
+                .filter(assignment -> seeds.contains(assignment.column().name()))
+                .flatMap(assignment -> Expressions.asColumn(assignment.expression()).stream())
+                .collect(toImmutableSet());
+    }
+}
