@@ -79,6 +79,14 @@ public sealed interface Accumulator
         return Optional.empty();
     }
 
+    /**
+     * Whether removing a row is just adding its negation, so that the state is never lost.
+     */
+    default boolean isLinear()
+    {
+        return this instanceof Count || this instanceof Sum;
+    }
+
     record Count(Column count, Expression filter)
             implements Accumulator
     {

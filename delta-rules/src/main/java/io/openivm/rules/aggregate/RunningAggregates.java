@@ -71,6 +71,11 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
         return state().getFirst().column();
     }
 
+    public boolean isLinear()
+    {
+        return accumulators.stream().allMatch(Accumulator::isLinear);
+    }
+
     /**
      * Whether two evaluations over the same rows may keep different values.
      */

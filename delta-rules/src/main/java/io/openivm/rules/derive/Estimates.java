@@ -48,7 +48,7 @@ public final class Estimates
         return inputsOf(plan).stream().mapToLong(inputs::rows).max().orElse(1);
     }
 
-    long changedRows(Plan plan)
+    public long changedRows(Plan plan)
     {
         return inputsOf(plan).stream().mapToLong(input -> inputs.change(input).rows()).sum();
     }

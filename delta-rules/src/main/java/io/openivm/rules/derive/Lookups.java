@@ -117,14 +117,22 @@ public final class Lookups
     }
 
     /**
+     * The keys that are stored as they are, and whose NULLs are the stored ones.
+     */
+    public static List<Column> storedKeys(Plan plan, List<Column> keys)
+    {
+        return keys.stream()
+                .filter(key -> Origin.of(plan, key.name()).filter(origin -> !origin.padded()).isPresent())
+                .collect(toImmutableList());
+    }
+
+    /**
      * Equality prunes but loses NULL. So each key is matched through a stand-in that is the key itself in a branch of the
      * rows that have all keys, and a constant in a branch for its NULLs, which file statistics prune.
      */
     private Probe pruned(Plan large, Version version, List<Column> columns, Plan small, List<Column> smallColumns, List<Expression> exact, Expression condition)
     {
-        List<Column> keys = pruningKeys(columns.stream()
-                .filter(column -> Origin.of(large, column.name()).filter(origin -> !origin.padded()).isPresent())
-                .collect(toImmutableList()));
+        List<Column> keys = pruningKeys(storedKeys(large, columns));
         if (keys.isEmpty() || estimates.rows(large) <= SMALL_ROWS) {
             return gated(large, version, exact, condition, small);
         }
@@ -148,11 +156,11 @@ public final class Lookups
         return new Probe(unionAll(branches), conjuncts);
     }
 
-    // A key that no outer join pads is on the preserved side of each, where a seed only decides the join order
+    // A seed on a column that no outer join pads only decides the join order. Some branch of a union may pad it.
     private Plan withNullKey(Plan large, Version version, Column key)
     {
-        boolean padded = nodesOf(large).stream().anyMatch(Plan.UnionAll.class::isInstance);
-        return versions.seeded(large, version, padded ? ImmutableSet.of() : ImmutableSet.of(key.name()));
+        boolean hasUnion = nodesOf(large).stream().anyMatch(Plan.UnionAll.class::isInstance);
+        return versions.seeded(large, version, hasUnion ? ImmutableSet.of() : ImmutableSet.of(key.name()));
     }
 
     private static Expression orStandIn(Column key)

@@ -65,12 +65,10 @@ import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.atMost;
-import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.nullOf;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.over;
 import static io.openivm.rules.tree.Sql.row;
-import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -233,7 +231,7 @@ public final class PlanPrinter
 
     private static Plan ranked(Plan.TopN topN)
     {
-        Expression rank = over(call(topN.ranking().name().toLowerCase(ENGLISH)), refs(topN.partition()), topN.order(), Optional.empty());
+        Expression rank = over(topN.ranking().function(), refs(topN.partition()), topN.order(), Optional.empty());
         Plan window = new Plan.Window(topN.input(), topN.partition(), ImmutableList.of(new Assignment(topN.rank(), rank)));
         return new Plan.Filter(window, atMost(topN.rank().ref(), number(topN.count())));
     }

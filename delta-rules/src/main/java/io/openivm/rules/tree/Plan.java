@@ -28,6 +28,7 @@ import java.util.Map;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Locale.ENGLISH;
 
 /**
  * A relational operator over bags of rows. Its outputs are distinct columns, and the inputs of a join share none.
@@ -369,7 +370,12 @@ public sealed interface Plan
     {
         public enum Ranking
         {
-            ROW_NUMBER, RANK, DENSE_RANK
+            ROW_NUMBER, RANK, DENSE_RANK;
+
+            public FunctionCall function()
+            {
+                return Sql.call(name().toLowerCase(ENGLISH));
+            }
         }
 
         @Override

@@ -15,7 +15,6 @@ package io.openivm.rules.tree;
 
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.spi.SqlType;
-import io.trino.sql.tree.ComparisonPredicate;
 import io.trino.sql.tree.ArithmeticBinaryExpression;
 import io.trino.sql.tree.ArithmeticUnaryExpression;
 import io.trino.sql.tree.Array;
@@ -23,6 +22,7 @@ import io.trino.sql.tree.BooleanLiteral;
 import io.trino.sql.tree.CallArgument;
 import io.trino.sql.tree.Cast;
 import io.trino.sql.tree.CoalesceExpression;
+import io.trino.sql.tree.ComparisonPredicate;
 import io.trino.sql.tree.DistinctFromPredicate;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
@@ -124,6 +124,11 @@ public final class Sql
     public static FunctionCall over(FunctionCall call, List<Expression> partition)
     {
         return over(call, partition, ImmutableList.of(), Optional.empty());
+    }
+
+    public static SortItem ascending(Expression key)
+    {
+        return new SortItem(NOWHERE, key, SortItem.Ordering.ASCENDING, SortItem.NullOrdering.LAST);
     }
 
     public static Expression compare(Expression left, ComparisonPredicate.Operator operator, Expression right)

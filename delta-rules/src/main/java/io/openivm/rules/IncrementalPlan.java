@@ -1,0 +1,172 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
+import io.openivm.rules.analysis.Ambiguity;
+import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.derive.Derivation;
+import io.openivm.rules.derive.Leaves;
+import io.openivm.rules.print.PlanPrinter;
+import io.openivm.rules.spi.ClockUse;
+import io.openivm.rules.spi.Field;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.Strategy;
+import io.openivm.rules.spi.Version;
+import io.openivm.rules.stage.CompiledStage;
+import io.openivm.rules.stage.LiveStages;
+import io.openivm.rules.stage.StagePlanner;
+import io.openivm.rules.tree.BoundQuery;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.QualifiedName;
+import io.trino.sql.tree.Query;
+
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.nodesOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * A plan whose stages follow the changes of their inputs.
+ */
+final class IncrementalPlan
+        implements MaintenancePlan
+{
+    private final BoundQuery query;
+    private final List<CompiledStage> stages;
+    private final Set<QualifiedName> functions;
+    private final Optional<String> keylessOperator;
+    private final Map<Input.Source, Set<String>> sources = new LinkedHashMap<>();
+    private final Set<Input.External> externals = new LinkedHashSet<>();
+    private final ClockUse clockUse;
+    private final String signature;
+
+    IncrementalPlan(BoundQuery query, Set<QualifiedName> functions)
+    {
+        this.query = requireNonNull(query, "query is null");
+        this.functions = ImmutableSet.copyOf(functions);
+        this.stages = StagePlanner.plan(query);
+        this.keylessOperator = StagePlanner.keylessOperator(query.plan());
+        List<Plan> nodes = nodesOf(query.plan());
+        for (Plan.Scan scan : Iterables.filter(nodes, Plan.Scan.class)) {
+            switch (scan.input()) {
+                case Input.Source source -> sources.merge(source, ImmutableSet.copyOf(scan.fields().values()), (some, more) -> Sets.union(some, more).immutableCopy());
+                case Input.External external -> externals.add(external);
+                case Input.State state -> throw new IllegalArgumentException("a query reads stage " + state.stage());
+            }
+        }
+        this.clockUse = Clock.useOf(nodes.stream().flatMap(node -> node.expressions().stream()).collect(toImmutableList()));
+        this.signature = Hashing.sha256().hashString(stages.stream().map(stage -> stage.name() + stage.meaning()).collect(joining("\n")), UTF_8).toString();
+    }
+
+    @Override
+    public Strategy strategy()
+    {
+        return keylessOperator.isPresent() ? Strategy.PARTIAL : Strategy.INCREMENTAL;
+    }
+
+    @Override
+    public Optional<String> reason()
+    {
+        return keylessOperator.map(operator -> operator + " has no key to restrict, and is recomputed over its whole input. Partition or group it to avoid that");
+    }
+
+    @Override
+    public List<Field> columns()
+    {
+        return stages.getLast().fields().subList(0, query.names().size());
+    }
+
+    @Override
+    public List<Stage> stages()
+    {
+        return ImmutableList.copyOf(stages);
+    }
+
+    @Override
+    public String signature()
+    {
+        return signature;
+    }
+
+    @Override
+    public Map<Input.Source, Set<String>> sources()
+    {
+        return ImmutableMap.copyOf(sources);
+    }
+
+    @Override
+    public Set<Input.External> externals()
+    {
+        return ImmutableSet.copyOf(externals);
+    }
+
+    @Override
+    public Set<QualifiedName> functions()
+    {
+        return functions;
+    }
+
+    @Override
+    public ClockUse clockUse()
+    {
+        return clockUse;
+    }
+
+    @Override
+    public boolean isVolatile()
+    {
+        return !externals.isEmpty();
+    }
+
+    @Override
+    public boolean isAmbiguous()
+    {
+        return Ambiguity.isPossibleIn(query.plan());
+    }
+
+    @Override
+    public Query recompute(Inputs inputs)
+    {
+        return PlanPrinter.print(new Derivation(inputs, new Leaves.Tables(inputs)).versions().whole(query.plan(), Version.CURRENT), query.names(), inputs::read);
+    }
+
+    @Override
+    public Optional<Query> currentRows(Inputs inputs)
+    {
+        return new LiveStages(stages, inputs).currentRows();
+    }
+
+    @Override
+    public Optional<Query> pendingRows(Inputs inputs)
+    {
+        return new LiveStages(stages, inputs).pendingRows();
+    }
+}

@@ -1,0 +1,109 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.stage;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.rules.derive.Delta;
+import io.openivm.rules.derive.Derivation;
+import io.openivm.rules.derive.RowIdentity;
+import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+
+import java.util.List;
+import java.util.Optional;
+
+import static io.openivm.rules.spi.Version.PREVIOUS;
+import static io.openivm.rules.tree.Plans.append;
+import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Sql.atMost;
+import static io.openivm.rules.tree.Sql.bigint;
+import static io.openivm.rules.tree.Sql.call;
+import static io.openivm.rules.tree.Sql.ifElse;
+import static io.openivm.rules.tree.Sql.less;
+import static io.openivm.rules.tree.Sql.negate;
+import static io.openivm.rules.tree.Sql.not;
+import static io.openivm.rules.tree.Sql.number;
+import static io.openivm.rules.tree.Sql.or;
+import static io.openivm.rules.tree.Sql.over;
+import static io.openivm.rules.tree.Sql.string;
+
+/**
+ * Stores the rows of a stateless plan: {@code R' = R + ΔR}. A row of weight {@code -k} removes k of the stored rows that are identical to it.
+ */
+record BagRule(Plan definition)
+        implements StageRule
+{
+    @Override
+    public String name()
+    {
+        return "apply delta";
+    }
+
+    @Override
+    public List<Column> retained()
+    {
+        return ImmutableList.of();
+    }
+
+    @Override
+    public List<Column> keys(Layout layout)
+    {
+        return layout.columns();
+    }
+
+    @Override
+    public Optional<Delta> changes(Derivation derivation, Layout layout)
+    {
+        return derivation.delta(layout.of(definition));
+    }
+
+    @Override
+    public Optional<Plan> writes(Derivation derivation, Layout layout)
+    {
+        return changes(derivation, layout).map(delta -> delta.appendOnly() ? delta.plan() : apply(delta.net().detached(), derivation, layout));
+    }
+
+    private static Plan apply(Delta delta, Derivation derivation, Layout layout)
+    {
+        Expression weight = delta.weight().ref();
+        Expression removes = less(weight, number(0));
+        Plan rows = RowIdentity.numbered(delta.plan());
+        Column row = rows.outputs().getLast();
+        Plan matched = derivation.lookups()
+                .identicalTo(layout.stored(layout.columns()), PREVIOUS, layout.columns(), rows, delta.columns(), removes)
+                .outerJoin(rows);
+
+        Assignment nth = Assignment.of("nth", SqlType.BIGINT, over(call("row_number"), ImmutableList.of(row.ref())));
+        Assignment found = Assignment.of("found", SqlType.BIGINT, over(call("count", layout.storedRow().ref()), ImmutableList.of(row.ref())));
+        Plan counted = new Plan.Window(select(matched, append(rows.outputs(), layout.storedRow())), ImmutableList.of(row), ImmutableList.of(nth, found));
+        Expression needed = ifElse(less(found.column().ref(), negate(weight)), missingRow(), or(not(removes), atMost(nth.column().ref(), negate(weight))));
+        return new Plan.Project(
+                new Plan.Filter(counted, needed),
+                concat(
+                        assign(layout.columns(), refs(delta.columns())),
+                        ImmutableList.of(new Assignment(layout.copies(), call("greatest", weight, bigint(0))), Assignment.identity(layout.storedRow()))));
+    }
+
+    static Expression missingRow()
+    {
+        return call("fail", string(MaintenancePlan.MISSING_ROW));
+    }
+}

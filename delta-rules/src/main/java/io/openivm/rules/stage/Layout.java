@@ -1,0 +1,104 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.stage;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.rules.print.Names;
+import io.openivm.rules.spi.Field;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.spi.Version;
+import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Plan;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.columnsOf;
+import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Sql.TRUE;
+
+/**
+ * What a stage stores of its operator's outputs: the values that its readers see, then the helper columns that its rule needs.
+ *
+ * @param values how each field follows from the operator's outputs. An output that is stored as it is keeps its column.
+ */
+record Layout(String stage, List<Assignment> values, List<Field> fields, int visibleCount, Column copies, Column storedRow)
+{
+    private static final String HELPER_PREFIX = "_ivm_";
+
+    static Layout create(String stage, List<Assignment> visible, List<String> names, List<Column> retained, List<Column> operatorOutputs)
+    {
+        List<Assignment> values = new ArrayList<>();
+        for (Assignment value : visible) {
+            values.add(operatorOutputs.stream()
+                    .filter(column -> column.ref().equals(value.expression()) && !columnsOf(values).contains(column))
+                    .findFirst()
+                    .map(Assignment::identity)
+                    .orElseGet(() -> new Assignment(value.column().copy(), value.expression())));
+        }
+        retained.stream().distinct().filter(column -> !columnsOf(values).contains(column)).forEach(column -> values.add(Assignment.identity(column)));
+        if (values.isEmpty()) {
+            values.add(Assignment.of("unit", SqlType.BOOLEAN, TRUE));
+        }
+
+        Names helpers = new Names(names);
+        List<Field> fields = new ArrayList<>();
+        for (Column column : columnsOf(values)) {
+            String name = fields.size() < names.size() ? names.get(fields.size()) : helpers.unique(HELPER_PREFIX + Column.hintOf(column.name()));
+            fields.add(new Field(name, column.type()));
+        }
+        return new Layout(stage, ImmutableList.copyOf(values), ImmutableList.copyOf(fields), names.size(), Column.create("copies", SqlType.BIGINT), Column.create("stored_row", SqlType.BIGINT));
+    }
+
+    List<Column> columns()
+    {
+        return columnsOf(values);
+    }
+
+    List<String> fieldNames()
+    {
+        return fields.stream().map(Field::name).collect(toImmutableList());
+    }
+
+    String fieldOf(Column column)
+    {
+        return fields.get(columns().indexOf(column)).name();
+    }
+
+    /**
+     * Rows of the operator as rows of the stage, followed by the other columns.
+     */
+    Plan of(Plan rows, Column... others)
+    {
+        return new Plan.Project(rows, concat(values, identities(ImmutableList.copyOf(others))));
+    }
+
+    /**
+     * Those columns of the stage's table, then the identity of the stored row.
+     */
+    Plan.Scan stored(List<Column> columns)
+    {
+        Map<Column, String> read = new LinkedHashMap<>();
+        columns.forEach(column -> read.put(column, fieldOf(column)));
+        read.put(storedRow, Inputs.STORED_ROW);
+        return new Plan.Scan(new Input.State(stage), Version.PREVIOUS, read);
+    }
+}

@@ -1,0 +1,209 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.stage;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
+import io.openivm.rules.aggregate.Accumulator;
+import io.openivm.rules.aggregate.RunningAggregates;
+import io.openivm.rules.analysis.Fallibility;
+import io.openivm.rules.derive.Delta;
+import io.openivm.rules.derive.Derivation;
+import io.openivm.rules.derive.Probe;
+import io.openivm.rules.derive.RowIdentity;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FunctionCall;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.spi.Version.CURRENT;
+import static io.openivm.rules.spi.Version.PREVIOUS;
+import static io.openivm.rules.tree.Plans.append;
+import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.columnsOf;
+import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.copiesOf;
+import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.filter;
+import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.rename;
+import static io.openivm.rules.tree.Sql.FALSE;
+import static io.openivm.rules.tree.Sql.TRUE;
+import static io.openivm.rules.tree.Sql.and;
+import static io.openivm.rules.tree.Sql.bigint;
+import static io.openivm.rules.tree.Sql.coalesce;
+import static io.openivm.rules.tree.Sql.filtered;
+import static io.openivm.rules.tree.Sql.greater;
+import static io.openivm.rules.tree.Sql.identityOf;
+import static io.openivm.rules.tree.Sql.ifElse;
+import static io.openivm.rules.tree.Sql.isNotNull;
+import static io.openivm.rules.tree.Sql.less;
+import static io.openivm.rules.tree.Sql.notEqual;
+import static io.openivm.rules.tree.Sql.number;
+import static io.openivm.rules.tree.Sql.onlyIf;
+import static io.openivm.rules.tree.Sql.or;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * An aggregation whose state is linear in its input, so that for each group {@code state' = state + summary(ΔR)}.
+ * A group that loses an extreme is read again. A group with no rows left goes, unless the aggregation has no keys.
+ */
+final class RunningAggregateRule
+        implements StageRule
+{
+    private final Plan.Aggregate aggregate;
+    private final RunningAggregates running;
+    private final List<Column> state;
+    private final List<Column> oldState;
+    private final List<Column> groupKeys;
+    private final Column lost = Column.create("lost", SqlType.BOOLEAN);
+
+    RunningAggregateRule(Plan.Aggregate aggregate, RunningAggregates running)
+    {
+        this.aggregate = requireNonNull(aggregate, "aggregate is null");
+        this.running = requireNonNull(running, "running is null");
+        this.state = columnsOf(running.state());
+        this.oldState = copiesOf(state);
+        this.groupKeys = copiesOf(aggregate.keys());
+    }
+
+    @Override
+    public String name()
+    {
+        return running.isLinear() ? "running state" : "running state, rereading groups that lose an extreme";
+    }
+
+    @Override
+    public Plan definition()
+    {
+        return withResults(new Plan.Aggregate(aggregate.input(), aggregate.keys(), running.state()), aggregate.keys());
+    }
+
+    @Override
+    public List<Column> retained()
+    {
+        return concat(aggregate.keys(), state);
+    }
+
+    @Override
+    public List<Column> keys(Layout layout)
+    {
+        return aggregate.keys();
+    }
+
+    @Override
+    public Optional<Plan> writes(Derivation derivation, Layout layout)
+    {
+        return changedGroups(derivation, layout).map(groups -> {
+            Expression copies = ifElse(less(running.rowCount().ref(), number(0)), BagRule.missingRow(), ifElse(exists(), bigint(1), bigint(0)));
+            List<Assignment> values = layout.values().stream()
+                    .map(value -> Fallibility.mayFail(value.expression()) ? new Assignment(value.column(), onlyIf(exists(), value.expression())) : value)
+                    .collect(toImmutableList());
+            return new Plan.Project(
+                    withResults(groups, groupKeys, layout.storedRow()),
+                    concat(values, ImmutableList.of(new Assignment(layout.copies(), copies), Assignment.identity(layout.storedRow()))));
+        });
+    }
+
+    @Override
+    public Optional<Delta> changes(Derivation derivation, Layout layout)
+    {
+        if (running.hasTies()) {
+            return Optional.empty();
+        }
+        return changedGroups(derivation, layout).map(groups -> {
+            Column isNew = Column.create("is_new", SqlType.BOOLEAN);
+            Assignment weight = new Assignment(Delta.newWeight(), ifElse(isNew.ref(), bigint(1), bigint(-1)));
+            List<Assignment> eitherState = assign(state, Streams.zip(state.stream(), oldState.stream(), (now, before) -> ifElse(isNew.ref(), now.ref(), before.ref())).collect(toImmutableList()));
+            Plan versions = new Plan.Project(RowIdentity.twice(groups, isNew), append(concat(identities(groupKeys), eitherState), weight));
+            return new Delta(layout.of(withResults(filter(versions, Expressions.conjuncts(exists())), groupKeys, weight.column()), weight.column()), false, Delta.Form.REAL);
+        });
+    }
+
+    // The groups whose state changes: their keys, their new state, their old state and their stored row
+    private Optional<Plan> changedGroups(Derivation derivation, Layout layout)
+    {
+        return derivation.delta(aggregate.input()).map(delta -> {
+            List<Assignment> summary = new ArrayList<>();
+            List<Expression> merged = new ArrayList<>();
+            List<Expression> losses = new ArrayList<>();
+            for (Accumulator accumulator : running.accumulators()) {
+                List<Assignment> part = accumulator.ofChanges(delta.weight().ref());
+                List<Expression> values = accumulator.merge(refs(columnsOf(accumulator.ofRows())), refs(columnsOf(part)));
+                summary.addAll(part);
+                merged.addAll(values);
+                accumulator.isLost(values, refs(columnsOf(part))).filter(_ -> !delta.appendOnly()).ifPresent(losses::add);
+            }
+
+            Plan changes = rename(new Plan.Aggregate(delta.plan(), aggregate.keys(), summary), concat(groupKeys, columnsOf(summary)));
+            Plan joined = derivation.lookups().inGroups(layout.stored(retained()), PREVIOUS, aggregate.keys(), changes, groupKeys, TRUE).outerJoin(changes);
+            Plan groups = new Plan.Project(joined, ImmutableList.<Assignment>builder()
+                    .addAll(identities(groupKeys))
+                    .addAll(assign(state, merged))
+                    .addAll(assign(oldState, refs(state)))
+                    .add(Assignment.identity(layout.storedRow()))
+                    .add(new Assignment(lost, losses.isEmpty() ? FALSE : coalesce(or(losses), FALSE)))
+                    .build());
+            groups = new Plan.Filter(groups, and(
+                    or(lost.ref(), notEqual(identityOf(refs(state)), identityOf(refs(oldState)))),
+                    or(isNotNull(layout.storedRow().ref()), notEqual(running.rowCount().ref(), number(0)))));
+            return losses.isEmpty() ? groups : reread(groups, derivation);
+        });
+    }
+
+    private Plan reread(Plan groups, Derivation derivation)
+    {
+        Plan numbered = RowIdentity.numbered(groups);
+        Assignment present = Assignment.of("present", SqlType.BOOLEAN, TRUE);
+        Expression needed = and(lost.ref(), exists());
+        Probe probe = derivation.lookups().inGroups(aggregate.input(), CURRENT, aggregate.keys(), numbered, groupKeys, needed);
+
+        Map<Column, Assignment> fresh = new LinkedHashMap<>();
+        running.accumulators().stream()
+                .filter(accumulator -> !accumulator.isLinear())
+                .flatMap(accumulator -> accumulator.ofRows().stream())
+                .forEach(part -> fresh.put(part.column(), new Assignment(part.column().copy(), filtered((FunctionCall) part.expression(), present.column().ref()))));
+        Plan rows = new Plan.Aggregate(
+                new Probe(extend(probe.rows(), present), probe.conjuncts()).outerJoin(numbered),
+                ImmutableList.of(numbered.outputs().getLast()),
+                concat(RowIdentity.carry(groups.outputs()), ImmutableList.copyOf(fresh.values())));
+        return new Plan.Project(rows, groups.outputs().stream()
+                .map(column -> new Assignment(column, fresh.containsKey(column) ? ifElse(lost.ref(), fresh.get(column).column().ref(), column.ref()) : column.ref()))
+                .collect(toImmutableList()));
+    }
+
+    private Expression exists()
+    {
+        return aggregate.keys().isEmpty() ? TRUE : greater(running.rowCount().ref(), number(0));
+    }
+
+    private Plan withResults(Plan groups, List<Column> keys, Column... others)
+    {
+        List<Assignment> exactKeys = assign(aggregate.keys(), refs(keys)).stream()
+                .filter(key -> !columnsOf(running.results()).contains(key.column()))
+                .collect(toImmutableList());
+        return new Plan.Project(groups, concat(concat(exactKeys, running.results()), identities(concat(state, ImmutableList.copyOf(others)))));
+    }
+}
