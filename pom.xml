@@ -49,15 +49,17 @@
         <air.test.timezone>America/Bahia_Banderas</air.test.timezone>
         <air.test.jvmsize>3g</air.test.jvmsize>
         <!-- Tests plan many small queries, which never repay the optimizing compiler's work -->
-        <air.test.jvm.additional-arguments>
-            --add-modules=jdk.incubator.vector
+        <air.test.jvm.additional-arguments>--add-modules=jdk.incubator.vector
             --enable-native-access=ALL-UNNAMED
             --sun-misc-unsafe-memory-access=allow
             -XX:TieredStopAtLevel=1
             -XX:ReservedCodeCacheSize=512M
             -XX:G1HeapRegionSize=32M
-            -Dairlift.quiet=true
-        </air.test.jvm.additional-arguments>
+            -Dairlift.quiet=true</air.test.jvm.additional-arguments>
+
+        <!-- Nothing is published, and a source archive has no Git history -->
+        <maven.gitcommitid.skip>true</maven.gitcommitid.skip>
+        <maven.source.skip>true</maven.source.skip>
 
         <dep.iceberg.version>1.11.0</dep.iceberg.version>
         <dep.trino.version>483</dep.trino.version>
@@ -159,4 +161,46 @@
             </plugin>
         </plugins>
     </build>
+
+    <profiles>
+        <profile>
+            <id>lint</id>
+            <activation>
+                <property>
+                    <name>air.check.skip-all</name>
+                    <value>!true</value>
+                </property>
+            </activation>
+            <build>
+                <plugins>
+                    <plugin>
+                        <groupId>org.apache.maven.plugins</groupId>
+                        <artifactId>maven-compiler-plugin</artifactId>
+                        <executions>
+                            <execution>
+                                <id>default-compile</id>
+                                <configuration>
+                                    <failOnWarning>true</failOnWarning>
+                                    <compilerArgs>
+                                        <arg>-Xlint:all,-classfile,-path,-processing,-serial,-this-escape,-try</arg>
+                                        <!-- Error Prone runs in Maven's JVM, with the flags in .mvn/jvm.config -->
+                                        <arg>-XDcompilePolicy=simple</arg>
+                                        <arg>--should-stop=ifError=FLOW</arg>
+                                        <arg>-Xplugin:ErrorProne @${maven.multiModuleProjectDirectory}/.mvn/errorprone.config</arg>
+                                    </compilerArgs>
+                                    <annotationProcessorPaths>
+                                        <path>
+                                            <groupId>com.google.errorprone</groupId>
+                                            <artifactId>error_prone_core</artifactId>
+                                            <version>${dep.errorprone.version}</version>
+                                        </path>
+                                    </annotationProcessorPaths>
+                                </configuration>
+                            </execution>
+                        </executions>
+                    </plugin>
+                </plugins>
+            </build>
+        </profile>
+    </profiles>
 </project>

@@ -1,0 +1,34 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.server.cli;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+import static picocli.CommandLine.ScopeType.INHERIT;
+
+@Command(name = "bin/openivm", subcommands = {DemoCommand.class, ServeCommand.class})
+public final class DevServerMain
+{
+    @Option(names = {"-h", "--help"}, usageHelp = true, scope = INHERIT, description = "Show this help")
+    boolean help;
+
+    private DevServerMain() {}
+
+    static void main(String[] arguments)
+    {
+        System.exit(Commands.execute(new CommandLine(new DevServerMain()), arguments));
+    }
+}

@@ -1,0 +1,29 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.server.client;
+
+import java.sql.SQLException;
+
+/**
+ * A failed statement. The message is the server's; the statement is attached as a suppressed exception.
+ */
+public final class StatementException
+        extends RuntimeException
+{
+    StatementException(String sql, SQLException cause)
+    {
+        super(cause.getMessage(), cause);
+        addSuppressed(new Exception("SQL: " + sql));
+    }
+}
