@@ -10,7 +10,7 @@
 
     <groupId>io.openivm</groupId>
     <artifactId>openivm-root</artifactId>
-    <version>0.1-SNAPSHOT</version>
+    <version>0.1</version>
     <packaging>pom</packaging>
 
     <name>${project.artifactId}</name>
@@ -133,6 +133,16 @@
     <build>
         <pluginManagement>
             <plugins>
+                <plugin>
+                    <groupId>org.apache.maven.plugins</groupId>
+                    <artifactId>maven-jar-plugin</artifactId>
+                    <configuration>
+                        <!-- A build that does not compile tests still has to resolve the test jars -->
+                        <skip>false</skip>
+                        <skipIfEmpty>false</skipIfEmpty>
+                    </configuration>
+                </plugin>
+
                 <plugin>
                     <groupId>org.apache.maven.plugins</groupId>
                     <artifactId>maven-surefire-plugin</artifactId>

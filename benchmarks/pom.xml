@@ -5,7 +5,7 @@
     <parent>
         <groupId>io.openivm</groupId>
         <artifactId>openivm-root</artifactId>
-        <version>0.1-SNAPSHOT</version>
+        <version>0.1</version>
     </parent>
 
     <artifactId>benchmarks</artifactId>
