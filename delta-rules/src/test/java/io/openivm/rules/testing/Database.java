@@ -58,6 +58,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.sql.SqlFormatter.formatSql;
+import static java.lang.Math.toIntExact;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -273,7 +274,7 @@ public final class Database
         Rows rows = rows(table);
         putTemporary("$numbered", () -> rows.withHidden("$position", IntStream.range(0, rows.size()).asLongStream().toArray()));
         return query("SELECT \"$position\" FROM \"$numbered\" %s WHERE %s".formatted(table, condition(where))).toList().stream()
-                .mapToInt(row -> Math.toIntExact((long) row.getFirst()));
+                .mapToInt(row -> toIntExact((long) row.getFirst()));
     }
 
     private List<ColumnMetadata> columns(CreateTable create)

@@ -54,7 +54,10 @@ import static java.util.Objects.requireNonNull;
  * Serves the tables of the {@link Database} that a session's source names, without pushdown or statistics.
  */
 final class PageConnector
-        implements Connector, ConnectorMetadata, ConnectorSplitManager, ConnectorPageSourceProvider
+        implements Connector,
+                   ConnectorMetadata,
+                   ConnectorPageSourceProvider,
+                   ConnectorSplitManager
 {
     private final Function<String, Database> databases;
 

@@ -45,6 +45,7 @@ import java.util.stream.IntStream;
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.sql.SqlFormatter.formatSql;
+import static java.lang.Math.toIntExact;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -163,7 +164,7 @@ final class Refresh
                 added.add(position);
             }
             if (storedRow >= 0 && result.value(position, storedRow) instanceof Long id) {
-                removed.add(Math.toIntExact(id));
+                removed.add(toIntExact(id));
             }
         }
         stages.put(stage.name(), history.remove(removed.build()).add(coerce(result.firstColumns(columns.size()).select(added.build()), columns)));
