@@ -1,0 +1,139 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.bind;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import io.openivm.rules.spi.Catalog;
+import io.openivm.rules.spi.CatalogRelation;
+import io.openivm.rules.spi.Field;
+import io.openivm.rules.spi.FunctionTraits;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.ViewQuery;
+import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.Node;
+import io.trino.sql.tree.QualifiedName;
+import io.trino.sql.tree.Query;
+import io.trino.sql.tree.Table;
+import io.trino.sql.tree.With;
+import io.trino.sql.tree.WithQuery;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+
+final class DependencyCollector
+{
+    private static final FunctionTraits INLINE_FUNCTION = new FunctionTraits(false, true);
+
+    private final Catalog catalog;
+    private final Map<Input.Source, Set<String>> sources = new LinkedHashMap<>();
+    private final Set<Input.External> externals = new LinkedHashSet<>();
+    private final Map<QualifiedName, FunctionTraits> functions = new LinkedHashMap<>();
+    private final Set<QualifiedName> inlineFunctions = new HashSet<>();
+    private final Set<ViewQuery> views = new HashSet<>();
+    private final Deque<Visit> pending = new ArrayDeque<>();
+    private boolean isVolatile;
+
+    DependencyCollector(Catalog catalog)
+    {
+        this.catalog = requireNonNull(catalog, "catalog is null");
+    }
+
+    QueryDependencies collect(ViewQuery view)
+    {
+        addView(view);
+        while (!pending.isEmpty()) {
+            visit(pending.removeFirst());
+        }
+        return new QueryDependencies(sources, externals, functions.keySet(), isVolatile || !externals.isEmpty());
+    }
+
+    private void addView(ViewQuery view)
+    {
+        if (views.add(view)) {
+            pending.add(new Visit(Syntax.parse(view), view, ImmutableSet.of()));
+        }
+    }
+
+    private void visit(Visit visit)
+    {
+        Node node = visit.node();
+        isVolatile |= Volatility.reason(node, this::traitsOf).isPresent() || Volatility.isClock(node);
+        switch (node) {
+            case Query query -> visitQuery(query, visit);
+            case Table table -> visitTable(table, visit);
+            default -> Syntax.childrenOf(node).forEach(child -> pending.add(visit.at(child)));
+        }
+    }
+
+    private void visitQuery(Query query, Visit visit)
+    {
+        query.getFunctions().forEach(function -> inlineFunctions.add(function.getName()));
+        Visit body = visit;
+        for (WithQuery named : query.getWith().map(With::getQueries).orElse(ImmutableList.of())) {
+            Visit after = body.withQuery(named.getName());
+            pending.add((query.getWith().orElseThrow().isRecursive() ? after : body).at(named.getQuery()));
+            body = after;
+        }
+        for (Node child : query.getChildren()) {
+            if (!(child instanceof With)) {
+                pending.add(body.at(child));
+            }
+        }
+    }
+
+    private void visitTable(Table table, Visit visit)
+    {
+        if (visit.queries().contains(table.getName())) {
+            return;
+        }
+        // A period such as "an hour ago" names another snapshot each time
+        table.getQueryPeriod().ifPresent(period -> pending.add(visit.at(period)));
+        switch (catalog.resolve(Syntax.qualify(table.getName(), visit.view()), table.getQueryPeriod())) {
+            case CatalogRelation.Tracked tracked -> sources.put(tracked.source(), tracked.fields().stream().map(Field::name).collect(toImmutableSet()));
+            case CatalogRelation.Untracked untracked -> externals.add(untracked.external());
+            case CatalogRelation.View view -> addView(view.query());
+        }
+    }
+
+    private FunctionTraits traitsOf(QualifiedName name)
+    {
+        // The body of an inline function is visited like the rest of the query
+        return inlineFunctions.contains(name) ? INLINE_FUNCTION : functions.computeIfAbsent(name, catalog::function);
+    }
+
+    /**
+     * @param queries the names of the {@code WITH} queries that the node can see
+     */
+    private record Visit(Node node, ViewQuery view, Set<QualifiedName> queries)
+    {
+        Visit at(Node other)
+        {
+            return new Visit(other, view, queries);
+        }
+
+        Visit withQuery(Identifier name)
+        {
+            return new Visit(node, view, ImmutableSet.<QualifiedName>builder().addAll(queries).add(QualifiedName.of(ImmutableList.of(name))).build());
+        }
+    }
+}

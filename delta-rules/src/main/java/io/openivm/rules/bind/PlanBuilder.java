@@ -1,0 +1,137 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.bind;
+
+import com.google.common.collect.Streams;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.NullLiteral;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.filter;
+import static io.openivm.rules.tree.Sql.FALSE;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Stacks operators on a plan. It takes resolved expressions, and joins in the subqueries that they contain.
+ */
+final class PlanBuilder
+{
+    private final RelationBinder binder;
+    private Plan plan;
+    private Scope scope;
+
+    /**
+     * @param scope what the names in subqueries mean
+     */
+    PlanBuilder(RelationBinder binder, Plan plan, Scope scope)
+    {
+        this.binder = requireNonNull(binder, "binder is null");
+        this.plan = requireNonNull(plan, "plan is null");
+        this.scope = requireNonNull(scope, "scope is null");
+    }
+
+    RelationBinder binder()
+    {
+        return binder;
+    }
+
+    Plan plan()
+    {
+        return plan;
+    }
+
+    void setPlan(Plan plan)
+    {
+        this.plan = requireNonNull(plan, "plan is null");
+    }
+
+    Scope scope()
+    {
+        return scope;
+    }
+
+    void setScope(Scope scope)
+    {
+        this.scope = requireNonNull(scope, "scope is null");
+    }
+
+    List<SqlType> typesOf(List<Expression> expressions)
+    {
+        return binder.types().typesOf(expressions, plan.outputs());
+    }
+
+    SqlType typeOf(Expression expression)
+    {
+        return binder.types().typeOf(expression, plan.outputs());
+    }
+
+    List<Expression> withoutSubqueries(List<Expression> expressions)
+    {
+        SubqueryPlanner planner = new SubqueryPlanner(this);
+        return expressions.stream().map(planner::value).collect(toImmutableList());
+    }
+
+    /**
+     * Conjuncts without subqueries go first, so that the subqueries are evaluated for fewer rows.
+     */
+    void where(Expression predicate)
+    {
+        List<Expression> conjuncts = Expressions.conjuncts(predicate);
+        plan = filter(plan, conjuncts.stream().filter(conjunct -> !Syntax.hasSubquery(conjunct)).map(PlanBuilder::asBoolean).collect(toImmutableList()));
+        SubqueryPlanner planner = new SubqueryPlanner(this);
+        List<Expression> rest = conjuncts.stream().filter(Syntax::hasSubquery).map(planner::condition).collect(toImmutableList());
+        plan = filter(plan, rest);
+    }
+
+    private static Expression asBoolean(Expression conjunct)
+    {
+        return conjunct instanceof NullLiteral ? FALSE : conjunct;
+    }
+
+    /**
+     * An output of the plan for each expression, which is new unless the expression just names one.
+     */
+    Map<Expression, Column> evaluate(Collection<Expression> expressions)
+    {
+        Map<Expression, Column> columns = new HashMap<>();
+        plan.outputs().forEach(column -> columns.put(column.ref(), column));
+        List<Expression> missing = expressions.stream().distinct().filter(expression -> !columns.containsKey(expression)).collect(toImmutableList());
+        List<Column> added = compute(missing, Collections.nCopies(missing.size(), "expr"));
+        Streams.forEachPair(missing.stream(), added.stream(), columns::put);
+        return columns;
+    }
+
+    /**
+     * A new output of the plan for each expression.
+     */
+    List<Column> compute(List<Expression> expressions, List<String> hints)
+    {
+        List<Expression> values = withoutSubqueries(expressions);
+        List<Column> columns = Streams.zip(hints.stream(), typesOf(values).stream(), Column::create).collect(toImmutableList());
+        plan = extend(plan, assign(columns, values));
+        return columns;
+    }
+}

@@ -1,0 +1,138 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.bind;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.ViewQuery;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.NotIncrementalException;
+import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.QualifiedName;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.concat;
+import static java.util.Locale.ENGLISH;
+
+/**
+ * What names mean at one place in a query.
+ *
+ * @param view the text that the place is in
+ * @param queries the {@code WITH} queries, each of which is bound anew at each use
+ * @param levels the columns, innermost relation first
+ */
+record Scope(ViewQuery view, Map<String, Supplier<BoundRelation>> queries, List<List<NamedColumn>> levels)
+{
+    static Scope of(ViewQuery view)
+    {
+        return new Scope(view, ImmutableMap.of(), ImmutableList.of());
+    }
+
+    Scope with(List<NamedColumn> fields)
+    {
+        return new Scope(view, queries, concat(ImmutableList.of(fields), levels));
+    }
+
+    Scope withQuery(Identifier name, Supplier<BoundRelation> query)
+    {
+        return new Scope(
+                view,
+                ImmutableMap.<String, Supplier<BoundRelation>>builder().putAll(queries).put(name.getValue().toLowerCase(ENGLISH), query).buildKeepingLast(),
+                levels);
+    }
+
+    /**
+     * The same names, for when an operator has put other columns in the place of some.
+     */
+    Scope replacing(Map<Column, Column> replacements)
+    {
+        return new Scope(view, queries, levels.stream()
+                .<List<NamedColumn>>map(fields -> fields.stream()
+                        .map(field -> field.withColumn(replacements.getOrDefault(field.column(), field.column())))
+                        .collect(toImmutableList()))
+                .collect(toImmutableList()));
+    }
+
+    Optional<Supplier<BoundRelation>> query(QualifiedName name)
+    {
+        return name.getPrefix().isPresent() ? Optional.empty() : Optional.ofNullable(queries.get(name.getSuffix()));
+    }
+
+    /**
+     * Empty also where the name is a field within a column.
+     */
+    Optional<Column> column(QualifiedName name)
+    {
+        for (List<NamedColumn> fields : levels) {
+            Optional<NamedColumn> match = find(fields, name);
+            if (match.isPresent() || startsWithColumn(fields, name)) {
+                return match.map(NamedColumn::column);
+            }
+        }
+        return Optional.empty();
+    }
+
+    boolean startsWithColumn(QualifiedName name)
+    {
+        return levels.stream().anyMatch(fields -> startsWithColumn(fields, name));
+    }
+
+    /**
+     * The fields of the relation of that name, or none if there is no such relation.
+     */
+    List<NamedColumn> fieldsOf(QualifiedName relation)
+    {
+        for (List<NamedColumn> fields : levels) {
+            List<NamedColumn> matches = fields.stream().filter(field -> field.belongsTo(relation)).collect(toImmutableList());
+            if (!matches.isEmpty()) {
+                return matches;
+            }
+        }
+        return ImmutableList.of();
+    }
+
+    static Optional<NamedColumn> find(List<NamedColumn> fields, QualifiedName name)
+    {
+        List<NamedColumn> matches = fields.stream().filter(field -> field.answersTo(name)).collect(toImmutableList());
+        if (matches.size() > 1) {
+            throw new BindingException("Column '%s' is ambiguous".formatted(name));
+        }
+        return matches.stream().findFirst();
+    }
+
+    static NamedColumn get(List<NamedColumn> fields, QualifiedName name)
+    {
+        return find(fields, name).orElseThrow(() -> missing(name));
+    }
+
+    static RuntimeException missing(QualifiedName name)
+    {
+        if (name.getSuffix().startsWith("$")) {
+            return new NotIncrementalException("The hidden column \"%s\" can change although the rows of its table do not".formatted(name.getSuffix()));
+        }
+        return new BindingException("Column '%s' cannot be resolved; it may have been dropped or renamed".formatted(name));
+    }
+
+    private static boolean startsWithColumn(List<NamedColumn> fields, QualifiedName name)
+    {
+        return name.getPrefix()
+                .map(prefix -> fields.stream().anyMatch(field -> field.answersTo(prefix)) || startsWithColumn(fields, prefix))
+                .orElse(false);
+    }
+}

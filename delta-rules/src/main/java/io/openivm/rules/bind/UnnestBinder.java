@@ -1,0 +1,77 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.bind;
+
+import com.google.common.collect.Streams;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.Unnest;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.append;
+import static io.openivm.rules.tree.Sql.call;
+import static io.openivm.rules.tree.Sql.nullOf;
+
+final class UnnestBinder
+{
+    private UnnestBinder() {}
+
+    /**
+     * @return the input's rows with their elements, of which only the elements are fields
+     */
+    static BoundRelation bind(RelationBinder binder, Plan input, Unnest unnest, boolean keepsEmpty, Scope scope)
+    {
+        PlanBuilder builder = new PlanBuilder(binder, input, scope);
+        List<Expression> collections = builder.withoutSubqueries(new NameResolver(binder, scope).resolve(unnest.getExpressions()));
+        List<SqlType> types = builder.typesOf(collections);
+
+        // Expressions that have the types of the elements
+        List<Expression> samples = new ArrayList<>();
+        List<Optional<String>> names = new ArrayList<>();
+        for (SqlType type : types) {
+            Expression collection = nullOf(type);
+            if (type.isOneOf("map")) {
+                samples.add(Syntax.subscript(call("map_keys", collection), 1));
+                samples.add(Syntax.subscript(call("map_values", collection), 1));
+                names.addAll(Collections.nCopies(2, Optional.empty()));
+                continue;
+            }
+            Expression element = Syntax.subscript(collection, 1);
+            SqlType elementType = builder.typeOf(element);
+            if (elementType.isOneOf("row")) {
+                samples.addAll(Syntax.fieldsOf(element, elementType));
+                names.addAll(Syntax.fieldNames(elementType));
+            }
+            else {
+                samples.add(element);
+                names.add(Optional.empty());
+            }
+        }
+
+        List<NamedColumn> fields = Streams.zip(names.stream(), builder.typesOf(samples).stream(), (name, type) -> NamedColumn.unqualified(name, Column.create(name.orElse("element"), type)))
+                .collect(toImmutableList());
+        if (unnest.isWithOrdinality()) {
+            fields = append(fields, NamedColumn.unqualified(Optional.empty(), Column.create("ordinality", SqlType.BIGINT)));
+        }
+        List<Column> elements = fields.stream().map(NamedColumn::column).collect(toImmutableList());
+        return new BoundRelation(new Plan.Unnest(builder.plan(), collections, elements, unnest.isWithOrdinality(), keepsEmpty), fields);
+    }
+}

@@ -1,0 +1,100 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.decorrelate;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
+
+import java.util.List;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.append;
+import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.columnsOf;
+import static io.openivm.rules.tree.Plans.copiesOf;
+import static io.openivm.rules.tree.Plans.expressionsOf;
+import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Sql.identityOf;
+import static io.openivm.rules.tree.Sql.sameGroup;
+
+/**
+ * The distinct values of the outer columns that a subquery reads. Joined to it, the subquery is evaluated for all outer rows at once.
+ */
+final class Domain
+{
+    private final Plan source;
+    private final List<Column> columns;
+    private final List<Assignment> values;
+
+    Domain(Plan outer, List<Column> columns)
+    {
+        this.source = sourceOf(outer, columns);
+        this.columns = ImmutableList.copyOf(columns);
+        // Grouping merges values that the subquery can tell apart, such as -0.0 and 0.0
+        List<Column> loose = columns.stream().filter(column -> column.type().hasLooseEquality()).collect(toImmutableList());
+        this.values = loose.isEmpty()
+                ? identities(columns)
+                : append(identities(columns), Assignment.of("identity", SqlType.VARBINARY, identityOf(refs(loose))));
+    }
+
+    /**
+     * Skips the subqueries that were attached before, or each would double the size of the next.
+     */
+    private static Plan sourceOf(Plan plan, List<Column> columns)
+    {
+        boolean keepsValues = switch (plan) {
+            case Plan.Project _, Plan.MarkJoin _ -> true;
+            case Plan.OuterJoin join -> join.preserved() == Plan.OuterJoin.Side.LEFT;
+            case Plan.InnerJoin join -> join.conjuncts().isEmpty() && Cardinality.isOne(join.children().getLast());
+            default -> false;
+        };
+        if (keepsValues && plan.children().getFirst().outputs().containsAll(columns)) {
+            return sourceOf(plan.children().getFirst(), columns);
+        }
+        return plan;
+    }
+
+    /**
+     * The domain's rows, under new columns.
+     */
+    Plan newCopy()
+    {
+        List<Column> copy = copiesOf(columnsOf(values));
+        return new Plan.Aggregate(new Plan.Project(source, assign(copy, expressionsOf(values))), copy, ImmutableList.of());
+    }
+
+    /**
+     * The expression, reading a copy of the domain where it read the outer row.
+     */
+    Expression substitute(Expression expression, List<Column> copy)
+    {
+        return Expressions.substitute(expression, assign(columns, refs(copy.subList(0, columns.size()))));
+    }
+
+    List<Expression> substitute(List<Expression> expressions, List<Column> copy)
+    {
+        return expressions.stream().map(expression -> substitute(expression, copy)).collect(toImmutableList());
+    }
+
+    Expression matchesOuterRow(List<Column> copy)
+    {
+        return sameGroup(expressionsOf(values), refs(copy));
+    }
+}

@@ -1,0 +1,31 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.decorrelate;
+
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Column;
+import io.trino.sql.tree.Expression;
+
+import java.util.List;
+
+/**
+ * The types of scalar expressions.
+ */
+public interface ExpressionTypes
+{
+    /**
+     * @param columns those that the expressions read, apart from columns of enclosing queries
+     */
+    List<SqlType> typesOf(List<Expression> expressions, List<Column> columns);
+}
