@@ -1,0 +1,77 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.state.commit;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.state.diff.SnapshotDiffs;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+
+import java.util.List;
+
+/**
+ * The files that one write adds to a table and takes from it.
+ */
+public record FileChanges(List<DataFile> addedData, List<DeleteFile> addedDeletes, List<DataFile> removedData, List<DeleteFile> removedDeletes)
+{
+    public static final FileChanges NONE = adding(ImmutableList.of());
+
+    public FileChanges
+    {
+        addedData = ImmutableList.copyOf(addedData);
+        addedDeletes = ImmutableList.copyOf(addedDeletes);
+        removedData = ImmutableList.copyOf(removedData);
+        removedDeletes = ImmutableList.copyOf(removedDeletes);
+    }
+
+    public static FileChanges adding(List<DataFile> files)
+    {
+        return new FileChanges(files, ImmutableList.of(), ImmutableList.of(), ImmutableList.of());
+    }
+
+    public boolean removesRows()
+    {
+        return !addedDeletes.isEmpty() || !removedData.isEmpty();
+    }
+
+    public boolean isEmpty()
+    {
+        return addedData.isEmpty() && !removesRows();
+    }
+
+    /**
+     * Adds a snapshot to a branch whose head has the files that these changes were worked out from.
+     */
+    void commit(Table table, String branch)
+    {
+        if (!removesRows()) {
+            AppendFiles append = table.newAppend().toBranch(branch).set(SnapshotDiffs.KEEPS_DELETES, "true");
+            addedData.forEach(append::appendFile);
+            append.commit();
+            return;
+        }
+        RowDelta delta = table.newRowDelta()
+                .toBranch(branch)
+                .validateFromSnapshot(table.snapshot(branch).snapshotId())
+                .set(SnapshotDiffs.KEEPS_DELETES, "true");
+        addedData.forEach(delta::addRows);
+        addedDeletes.forEach(delta::addDeletes);
+        removedData.forEach(delta::removeRows);
+        removedDeletes.forEach(delta::removeDeletes);
+        delta.commit();
+    }
+}

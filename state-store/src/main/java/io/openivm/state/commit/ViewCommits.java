@@ -1,0 +1,134 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.state.commit;
+
+import io.openivm.state.record.Frontier;
+import io.openivm.state.record.RecordedSnapshot;
+import io.openivm.state.record.StoredView;
+import io.openivm.state.record.ViewDefinition;
+import io.openivm.state.record.ViewRecord;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
+
+/**
+ * The commits that change the record of a view. Each adds a snapshot, and throws {@link LostRaceException}
+ * unless the record is still the one that it began from.
+ */
+public final class ViewCommits
+{
+    private ViewCommits() {}
+
+    /**
+     * Commits a transaction that creates a table, making that table a view with no rows.
+     */
+    public static void create(Transaction creation, ViewDefinition definition)
+    {
+        creation.newFastAppend().commit();
+        ViewRecord record = new ViewRecord(1, RecordedSnapshot.of(creation.table().currentSnapshot()), definition, Optional.empty());
+        UpdateProperties update = creation.updateProperties();
+        record.toProperties().forEach(update::set);
+        update.commit();
+        creation.commitTransaction();
+    }
+
+    /**
+     * Changes the definition in a way that leaves the rows valid, such as a comment or a property.
+     */
+    public static ViewRecord alter(StoredView view, ViewDefinition definition)
+    {
+        return commit(view, definition, pending -> {
+            // Rows that someone else changed must not pass for the frontier's under the new snapshot
+            boolean intact = isIntact(view, pending.table());
+            FileChanges.NONE.commit(pending.table(), MAIN_BRANCH);
+            return view.frontier().filter(_ -> intact);
+        });
+    }
+
+    /**
+     * Gives the view another query, and drops its rows and frontier.
+     */
+    public static ViewRecord replace(StoredView view, ViewDefinition definition, TableLayout layout)
+    {
+        return commit(view, definition, pending -> {
+            pending.replaceLayout(layout);
+            FileChanges.NONE.commit(pending.table(), MAIN_BRANCH);
+            return Optional.empty();
+        });
+    }
+
+    /**
+     * Moves the frontier of a view whose rows stay as they are.
+     */
+    public static ViewRecord advance(StoredView view, Frontier frontier)
+    {
+        return refresh(view, new RowWrite.Update(view.record().snapshot().id(), FileChanges.NONE), frontier);
+    }
+
+    /**
+     * The one commit that is a refresh: rows and frontier together.
+     */
+    public static ViewRecord refresh(StoredView view, RowWrite write, Frontier frontier)
+    {
+        return commit(view, view.definition(), pending -> {
+            Table table = pending.table();
+            switch (write) {
+                case RowWrite.Update update -> {
+                    check(isIntact(view, table), "The rows of the view were changed by another writer");
+                    check(!update.files().removesRows() || table.currentSnapshot().snapshotId() == update.baseSnapshotId(), "The view was compacted during the refresh");
+                }
+                case RowWrite.Rebuild rebuild -> {
+                    pending.replaceLayout(rebuild.layout());
+                    check(table.schema().sameSchema(rebuild.schema()), "The schema of the view's table was changed during the refresh");
+                }
+            }
+            write.files().commit(table, MAIN_BRANCH);
+            return Optional.of(frontier);
+        });
+    }
+
+    private static ViewRecord commit(StoredView view, ViewDefinition definition, Function<PendingOperations, Optional<Frontier>> change)
+    {
+        Map<Long, ViewRecord> attempts = new HashMap<>();
+        Snapshot committed = GuardedCommit.commit(view.table(), MAIN_BRANCH, pending -> {
+            check(pending.current().uuid().equals(view.uuid()), "The view was dropped and created again");
+            check(ViewRecord.of(pending.current().properties()).equals(Optional.of(view.record())), "The view was refreshed or altered concurrently");
+            Optional<Frontier> frontier = change.apply(pending);
+            ViewRecord record = new ViewRecord(view.record().generation() + 1, RecordedSnapshot.of(pending.current().currentSnapshot()), definition, frontier);
+            pending.update(metadata -> metadata.setProperties(record.toProperties()));
+            attempts.put(record.snapshot().id(), record);
+        });
+        return attempts.get(committed.snapshotId());
+    }
+
+    private static boolean isIntact(StoredView view, Table table)
+    {
+        return table.currentSnapshot() != null && view.record().snapshot().hasSameRows(table, table.currentSnapshot());
+    }
+
+    private static void check(boolean condition, String message)
+    {
+        if (!condition) {
+            throw new LostRaceException(message);
+        }
+    }
+}

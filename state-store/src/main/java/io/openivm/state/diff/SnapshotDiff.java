@@ -1,0 +1,88 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.state.diff;
+
+import com.google.common.collect.ImmutableList;
+import org.apache.iceberg.FileContent;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import static java.lang.Math.min;
+
+/**
+ * Signed rows that sum to the rows of one snapshot minus those of another. It is found from metadata alone.
+ *
+ * @param estimatedRows a guess at the number of signed rows
+ * @param hasTransients whether a row that neither snapshot has may be there, with both signs, because the range was split at compactions
+ */
+public record SnapshotDiff(List<WeightedRows> parts, long estimatedRows, boolean hasTransients)
+{
+    public static final SnapshotDiff NONE = new SnapshotDiff(ImmutableList.of(), 0, false);
+
+    public SnapshotDiff
+    {
+        parts = ImmutableList.copyOf(parts);
+    }
+
+    public boolean isEmpty()
+    {
+        return parts.isEmpty();
+    }
+
+    /**
+     * An upper bound on the rows of weight +1.
+     */
+    public long maxAddedRows()
+    {
+        return maxRows(1);
+    }
+
+    /**
+     * An upper bound on the rows of weight -1.
+     */
+    public long maxRemovedRows()
+    {
+        return maxRows(-1);
+    }
+
+    /**
+     * The data files that have to be opened.
+     */
+    public FileTotals changedFiles()
+    {
+        return FileTotals.of(parts.stream().map(part -> part.file().data()));
+    }
+
+    private long maxRows(int weight)
+    {
+        long rows = 0;
+        long selectableRows = 0;
+        // One position delete file can serve many data files
+        Map<String, Long> positions = new HashMap<>();
+        for (WeightedRows part : parts) {
+            if (part.weight() != weight) {
+                continue;
+            }
+            if (part.selectors().isEmpty() || part.selectors().stream().anyMatch(delete -> delete.content() == FileContent.EQUALITY_DELETES)) {
+                rows += part.file().data().recordCount();
+                continue;
+            }
+            selectableRows += part.file().data().recordCount();
+            part.selectors().forEach(delete -> positions.put(part.snapshotId() + LiveFile.identity(delete), delete.recordCount()));
+        }
+        return rows + min(selectableRows, positions.values().stream().mapToLong(Long::longValue).sum());
+    }
+}

@@ -1,0 +1,95 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.state.diff;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Comparator.comparing;
+import static org.apache.iceberg.SnapshotSummary.TOTAL_DATA_FILES_PROP;
+
+/**
+ * Lists the files of snapshots, and remembers them: the snapshot that one refresh ends at is where the next begins.
+ */
+public final class SnapshotFiles
+{
+    private static final long MAX_CACHED_FILES = 100_000;
+    private static final long MAX_UNFILTERED_FILES = 10_000;
+
+    private final MetadataCache<List<LiveFile>> cache = new MetadataCache<>(MAX_CACHED_FILES, files -> files.stream().mapToInt(file -> 1 + file.deletes().size()).sum());
+
+    /**
+     * All files, in an order that is the same on every call.
+     */
+    public List<LiveFile> all(BaseTable table, long snapshotId)
+    {
+        return cache.get(table, ImmutableList.of(snapshotId), () -> {
+            Snapshot snapshot = Snapshots.require(table, snapshotId);
+            return list(table, snapshot, snapshot.dataManifests(table.io()), Expressions.alwaysTrue());
+        });
+    }
+
+    /**
+     * The files that may have rows matching the filter.
+     */
+    public List<LiveFile> matching(BaseTable table, long snapshotId, Expression filter)
+    {
+        Snapshot snapshot = Snapshots.require(table, snapshotId);
+        if (Snapshots.total(snapshot, TOTAL_DATA_FILES_PROP).orElse(Long.MAX_VALUE) > MAX_UNFILTERED_FILES) {
+            return list(table, snapshot, snapshot.dataManifests(table.io()), filter);
+        }
+        FileFilter matches = new FileFilter(table, filter);
+        return all(table, snapshotId).stream()
+                .filter(file -> matches.test(file.data()))
+                .collect(toImmutableList());
+    }
+
+    public FileTotals totals(BaseTable table, long snapshotId, Expression filter)
+    {
+        return FileTotals.of(matching(table, snapshotId, filter).stream().map(LiveFile::data));
+    }
+
+    static List<LiveFile> list(BaseTable table, Snapshot snapshot, List<ManifestFile> manifests, Expression filter)
+    {
+        if (manifests.isEmpty()) {
+            return ImmutableList.of();
+        }
+        TableScan scan = new PartialSnapshot(snapshot, manifests).newScan(table)
+                .filter(filter)
+                .includeColumnStats()
+                .ignoreResiduals();
+        try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+            return Streams.stream(tasks)
+                    .map(task -> new LiveFile(task.file(), task.deletes()))
+                    .sorted(comparing(file -> file.data().location()))
+                    .collect(toImmutableList());
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.state.upkeep;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.state.diff.LiveFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.PartitionMap;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.lang.Math.max;
+import static java.util.Comparator.comparingLong;
+
+/**
+ * Chooses the files of a view's table or a state table that are worth rewriting.
+ */
+public final class Compaction
+{
+    private static final int MIN_FILES = 8;
+    private static final long TINY_FILE_BYTES = 256 * 1024;
+    private static final long LARGE_FILE_BYTES = 32 * 1024 * 1024;
+    private static final double MAX_DELETED_FRACTION = 0.2;
+    private static final long MIN_DELETED_ROWS = 1000;
+
+    private Compaction() {}
+
+    /**
+     * Empty if the table needs no compaction. The choice depends on nothing but the files.
+     */
+    public static List<LiveFile> select(Table table, List<LiveFile> files)
+    {
+        PartitionMap<List<LiveFile>> partitions = PartitionMap.create(table.specs());
+        for (LiveFile file : files) {
+            partitions.computeIfAbsent(file.data().specId(), file.data().partition(), ArrayList::new).add(file);
+        }
+        return partitions.values().stream()
+                .flatMap(partition -> Stream.concat(smallFiles(partition).stream(), partition.stream().filter(Compaction::isMostlyWaste)).distinct())
+                .collect(toImmutableList());
+    }
+
+    // A file joins only if it is no more than twice the size of all smaller ones together, so a row is rewritten a logarithmic number of times
+    private static List<LiveFile> smallFiles(List<LiveFile> partition)
+    {
+        List<LiveFile> small = partition.stream()
+                .filter(file -> file.data().fileSizeInBytes() < LARGE_FILE_BYTES)
+                .sorted(comparingLong(file -> file.data().fileSizeInBytes()))
+                .collect(toImmutableList());
+        int count = 0;
+        long total = 0;
+        for (int i = 0; i < small.size(); i++) {
+            long size = small.get(i).data().fileSizeInBytes();
+            if (size <= max(TINY_FILE_BYTES, 2 * total)) {
+                count = i + 1;
+            }
+            total += size;
+        }
+        return count >= MIN_FILES ? small.subList(0, count) : ImmutableList.of();
+    }
+
+    private static boolean isMostlyWaste(LiveFile file)
+    {
+        return file.knownDeletedRows() >= max(MIN_DELETED_ROWS, MAX_DELETED_FRACTION * file.data().recordCount());
+    }
+}

@@ -1,0 +1,139 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.state.upkeep;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.state.commit.StateCommits;
+import io.openivm.state.record.StoredView;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.ManageSnapshots;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.ReachableFileUtil;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Comparator.comparingLong;
+
+/**
+ * Removes the snapshots, branches and files of a view's table or a state table that nothing needs any more.
+ */
+public final class Expiry
+{
+    private Expiry() {}
+
+    /**
+     * @param cutoff a snapshot that was still the latest at this time may have readers, and is kept
+     * @param consumed the snapshots that downstream views have consumed
+     * @return the number of snapshots expired
+     */
+    public static int expireView(StoredView view, Instant cutoff, Set<Long> consumed)
+    {
+        return expire(view.table(), cutoff, snapshot -> consumed.contains(snapshot.snapshotId()) || snapshot.sequenceNumber() >= view.record().snapshot().sequenceNumber());
+    }
+
+    public static int expireState(StoredView view, Table state, Instant cutoff)
+    {
+        if (!StateCommits.deadBranches(view, state).isEmpty()) {
+            ManageSnapshots update = state.manageSnapshots();
+            StateCommits.deadBranches(view, state).forEach(update::removeBranch);
+            update.commit();
+        }
+        long recorded = view.frontier().stream()
+                .flatMap(frontier -> frontier.states().values().stream())
+                .filter(position -> position.tableUuid().equals(state.uuid().toString()))
+                .mapToLong(position -> position.snapshot().sequenceNumber())
+                .min()
+                .orElse(Long.MAX_VALUE);
+        return expire(state, cutoff, snapshot -> snapshot.sequenceNumber() >= recorded);
+    }
+
+    /**
+     * Whether a state table belongs to an earlier plan of the view, and has not been written to since the cutoff.
+     */
+    public static boolean isAbandoned(StoredView view, String name, BaseTable state, Instant cutoff)
+    {
+        return state.operations().current().lastUpdatedMillis() < cutoff.toEpochMilli() && view.frontier().stream()
+                .flatMap(frontier -> frontier.states().values().stream())
+                .noneMatch(position -> position.table().equals(name));
+    }
+
+    /**
+     * Every file that the table refers to. Any other under its location is an orphan, or is being written.
+     */
+    public static Set<String> reachableFiles(Table table)
+    {
+        Set<String> files = new HashSet<>(ReachableFileUtil.metadataFileLocations(table, false));
+        files.addAll(ReachableFileUtil.manifestListLocations(table));
+        files.addAll(ReachableFileUtil.statisticsFilesLocations(table));
+        for (Snapshot snapshot : table.snapshots()) {
+            for (ManifestFile manifest : snapshot.allManifests(table.io())) {
+                if (files.add(manifest.path())) {
+                    try (ManifestReader<? extends ContentFile<?>> reader = open(table, manifest)) {
+                        reader.select(ImmutableList.of(DataFile.FILE_PATH.name())).forEach(file -> files.add(file.location()));
+                    }
+                    catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                }
+            }
+        }
+        return files;
+    }
+
+    private static ManifestReader<? extends ContentFile<?>> open(Table table, ManifestFile manifest)
+    {
+        return switch (manifest.content()) {
+            case DATA -> ManifestFiles.read(manifest, table.io(), table.specs());
+            case DELETES -> ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs());
+        };
+    }
+
+    private static int expire(Table table, Instant cutoff, Predicate<Snapshot> needed)
+    {
+        Set<Long> kept = new HashSet<>();
+        table.refs().values().forEach(ref -> kept.add(ref.snapshotId()));
+        List<Snapshot> snapshots = ImmutableList.sortedCopyOf(comparingLong(Snapshot::sequenceNumber), table.snapshots());
+        for (int i = 1; i < snapshots.size(); i++) {
+            if (snapshots.get(i).timestampMillis() >= cutoff.toEpochMilli()) {
+                // A rebuild has no parent, and on a state table the parent need not be the snapshot before
+                kept.add(snapshots.get(i).snapshotId());
+                kept.add(snapshots.get(i).parentId());
+                kept.add(snapshots.get(i - 1).snapshotId());
+            }
+        }
+        List<Snapshot> expired = snapshots.stream()
+                .filter(snapshot -> !kept.contains(snapshot.snapshotId()) && !needed.test(snapshot))
+                .collect(toImmutableList());
+        if (!expired.isEmpty()) {
+            ExpireSnapshots update = table.expireSnapshots().expireOlderThan(0);
+            expired.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
+            update.commit();
+        }
+        return expired.size();
+    }
+}
