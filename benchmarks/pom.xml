@@ -29,12 +29,12 @@
 
         <dependency>
             <groupId>io.trino</groupId>
-            <artifactId>trino-benchto-benchmarks</artifactId>
+            <artifactId>trino-jdbc</artifactId>
         </dependency>
 
         <dependency>
-            <groupId>io.trino</groupId>
-            <artifactId>trino-jdbc</artifactId>
+            <groupId>io.trino.tpch</groupId>
+            <artifactId>tpch</artifactId>
         </dependency>
 
         <dependency>

@@ -28,6 +28,7 @@ import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -72,10 +73,9 @@ public final class QueryLog
      * Waits until no statement is running, such as the upkeep that may follow a refresh.
      */
     public void awaitIdle()
-            throws InterruptedException
     {
         while (!statements().stream().allMatch(LoggedStatement::done)) {
-            Thread.sleep(Duration.ofMillis(200));
+            sleepUninterruptibly(Duration.ofMillis(200));
         }
     }
 

@@ -1,0 +1,161 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.benchmark;
+
+import com.google.common.collect.ImmutableList;
+import com.sun.management.OperatingSystemMXBean;
+import io.openivm.benchmark.report.Report;
+import io.openivm.benchmark.suite.AgeingSuite;
+import io.openivm.benchmark.suite.PipelineSuite;
+import io.openivm.benchmark.suite.ScalingSuite;
+import io.openivm.benchmark.suite.Suite;
+import io.openivm.benchmark.suite.TpchOptions;
+import io.openivm.benchmark.suite.TpchSuite;
+import io.openivm.benchmark.tpch.Tpch;
+import io.openivm.server.DevServer;
+import io.openivm.server.DevServerBuilder;
+import io.openivm.server.cli.Commands;
+import io.openivm.server.cli.Progress;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
+
+@Command(name = "bin/openivm bench", description = "Times refreshes against recomputing through the stock catalog, and checks every result", showDefaultValues = true, sortOptions = false)
+public final class BenchmarkMain
+        implements Callable<Integer>
+{
+    enum SuiteName
+    {
+        TPCH, PIPELINE, SCALING, AGEING
+    }
+
+    @Parameters(paramLabel = "SUITE", description = "Any of ${COMPLETION-CANDIDATES}")
+    List<SuiteName> suites = ImmutableList.of(SuiteName.TPCH);
+
+    @Option(names = "--scale", paramLabel = "N", description = "The TPC-H scale factor; the other suites' data grows with it too")
+    BigDecimal scale = BigDecimal.ONE;
+
+    @Mixin
+    TpchOptions tpchOptions = new TpchOptions();
+
+    @Option(names = "--refreshes", paramLabel = "N", description = "How often the ageing suite refreshes")
+    int refreshes = 200;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "Where loaded data is kept between runs, in a folder for each scale")
+    Path data = Commands.defaultDataDirectory("bench");
+
+    @Option(names = "--output", paramLabel = "DIR", description = "Where to write the report and the chart (default: beside the data)")
+    Path output;
+
+    @Option(names = "--load-only", description = "Load the data and stop")
+    boolean loadOnly;
+
+    @Option(names = "--heap", paramLabel = "SIZE", description = "The server's heap")
+    String heap = "8g";
+
+    @Option(names = "--jvm-option", paramLabel = "OPTION", description = "A further option for the server's JVM, such as a profiler's")
+    List<String> jvmOptions = new ArrayList<>();
+
+    @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help")
+    boolean help;
+
+    @Spec
+    CommandSpec command;
+
+    static void main(String[] arguments)
+    {
+        System.exit(run(arguments));
+    }
+
+    static int run(String... arguments)
+    {
+        return Commands.execute(new CommandLine(new BenchmarkMain()), arguments);
+    }
+
+    @Override
+    public Integer call()
+            throws IOException
+    {
+        checkArgument(scale.compareTo(new BigDecimal("0.01")) >= 0, "--scale must be at least 0.01");
+        BigDecimal factor = new BigDecimal(scale.stripTrailingZeros().toPlainString());
+        List<Suite> chosen = suites.stream().map(name -> suite(name, factor)).toList();
+        Path directory = data.resolve("sf" + factor);
+
+        try (DevServer server = Progress.call("Starting Trino on " + directory, () -> startServer(directory))) {
+            chosen.forEach(suite -> suite.prepare(server));
+            if (!loadOnly) {
+                Report report = new Report(requireNonNullElse(output, directory.resolve("results")), describeRun());
+                chosen.forEach(suite -> suite.run(server, report));
+                System.out.println("Every view equals its baseline. The report is in " + report.file());
+            }
+        }
+        return CommandLine.ExitCode.OK;
+    }
+
+    private Suite suite(SuiteName name, BigDecimal factor)
+    {
+        long rows = factor.multiply(BigDecimal.valueOf(500_000)).longValue();
+        return switch (name) {
+            case TPCH -> new TpchSuite(new Tpch(factor), tpchOptions);
+            case PIPELINE -> new PipelineSuite(factor);
+            case SCALING -> new ScalingSuite(rows);
+            case AGEING -> new AgeingSuite(rows, refreshes);
+        };
+    }
+
+    private DevServer startServer(Path directory)
+            throws IOException, InterruptedException, SQLException
+    {
+        DevServerBuilder builder = DevServer.builder()
+                .dataDirectory(directory)
+                .catalog(Tpch.GENERATOR_CATALOG, Tpch.GENERATOR_PROPERTIES)
+                // The query log must hold all statements of one measurement, and stay short enough to fetch for each
+                .coordinatorConfig("query.min-expire-age", "10s")
+                .coordinatorConfig("query.max-history", "300")
+                .config("query.max-memory-per-node", "60%")
+                .config("memory.heap-headroom-per-node", "20%")
+                .jvmOption("-Xmx" + heap);
+        jvmOptions.forEach(builder::jvmOption);
+        return builder.start().closeOnExit();
+    }
+
+    private String describeRun()
+    {
+        OperatingSystemMXBean machine = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+        return "`%s %s`, on %s cores (%s) with %.0f GiB of memory, a heap of %s and Java %s.".formatted(
+                command.name(),
+                String.join(" ", command.commandLine().getParseResult().originalArgs()),
+                machine.getAvailableProcessors(),
+                machine.getArch(),
+                machine.getTotalMemorySize() / Math.pow(2, 30),
+                heap,
+                Runtime.version());
+    }
+}

@@ -1,0 +1,171 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.benchmark.harness;
+
+import com.google.common.collect.ImmutableMultiset;
+import io.openivm.benchmark.report.Comparison;
+import io.openivm.server.DevServer;
+import io.openivm.server.cli.Progress;
+import io.openivm.server.client.Cost;
+import io.openivm.server.client.QueryLog;
+import io.openivm.server.client.Rows;
+import io.openivm.server.client.SqlClient;
+
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+
+import static com.google.common.base.Verify.verify;
+
+/**
+ * Two empty schemas, one for views in the {@code openivm} catalog and one for their baselines in the stock catalog,
+ * and the means to time and compare the two.
+ */
+public final class Workbench
+        implements AutoCloseable
+{
+    private static final String VIEWS = "maintained";
+    private static final String BASELINES = "rebuilt";
+
+    private final QueryLog log;
+    private final SqlClient views;
+    private final SqlClient stock;
+
+    public Workbench(DevServer server)
+    {
+        log = server.queryLog();
+        views = server.connect();
+        stock = server.connect();
+        Progress.run("Dropping earlier views and baselines", () -> {
+            useEmptySchema(views, "openivm." + VIEWS);
+            useEmptySchema(stock, "iceberg." + BASELINES);
+        });
+    }
+
+    /**
+     * A session of the stock catalog, through which sources are changed.
+     */
+    public SqlClient stock()
+    {
+        return stock;
+    }
+
+    public void create(View view)
+    {
+        views.execute("CREATE MATERIALIZED VIEW %s AS %s".formatted(view.name(), view.query()));
+    }
+
+    public Cost refresh(View view)
+    {
+        return refresh(view, "auto");
+    }
+
+    public Cost refresh(View view, String mode)
+    {
+        return measure(() -> views.execute("CALL openivm.system.refresh(view => '%s.%s', mode => '%s')".formatted(VIEWS, view.name(), mode)));
+    }
+
+    public Cost refreshSchema()
+    {
+        return measure(() -> views.execute("CALL openivm.system.refresh_schema('%s')".formatted(VIEWS)));
+    }
+
+    public Cost rebuildBaseline(View view)
+    {
+        return measure(() -> stock.execute("CREATE OR REPLACE TABLE %s AS %s".formatted(view.name(), view.query())));
+    }
+
+    public Cost queryViews(String sql)
+    {
+        return measure(() -> views.execute(sql));
+    }
+
+    public Cost queryStock(String sql)
+    {
+        return measure(() -> stock.execute(sql));
+    }
+
+    /**
+     * Times a refresh and then the baseline, and fails unless they agree.
+     */
+    public Comparison compareRefresh(View view, boolean withFullRefresh)
+    {
+        Cost refresh = refresh(view);
+        String mode = lastMode(view);
+        Cost baseline = rebuildBaseline(view);
+        checkEqualsBaseline(view);
+        long stateBytes = stateBytes(view);
+        Optional<Cost> fullRefresh = withFullRefresh ? Optional.of(refresh(view, "full")) : Optional.empty();
+        return new Comparison(view.name(), mode, refresh, baseline, fullRefresh, stateBytes);
+    }
+
+    /**
+     * Times a live read of a stale view and then its query, and fails unless they agree.
+     */
+    public Comparison compareLiveRead(View view)
+    {
+        AtomicReference<Rows> actual = new AtomicReference<>();
+        AtomicReference<Rows> expected = new AtomicReference<>();
+        views.execute("SET SESSION openivm.live_reads = true");
+        Cost live = measure(() -> actual.set(views.query("SELECT * FROM " + view.name())));
+        views.execute("RESET SESSION openivm.live_reads");
+        Cost baseline = measure(() -> expected.set(stock.query(view.query())));
+        verify(ImmutableMultiset.copyOf(actual.get().values()).equals(ImmutableMultiset.copyOf(expected.get().values())),
+                "A live read of %s differs from its query",
+                view.name());
+        return new Comparison(view.name(), "live", live, baseline, Optional.empty(), stateBytes(view));
+    }
+
+    public void checkEqualsBaseline(View view)
+    {
+        // A stale view could be expanded into its query, which would agree with the baseline whatever is stored
+        verify(views.query("SELECT is_fresh FROM openivm.system.views WHERE " + isView(view)).onlyValue(Boolean.class), "%s is stale after its refresh", view.name());
+        long differences = views.countDifferences("SELECT * FROM " + view.name(), "SELECT * FROM iceberg.%s.%s".formatted(BASELINES, view.name()));
+        verify(differences == 0, "%s differs from its baseline in %s rows", view.name(), differences);
+    }
+
+    public String lastMode(View view)
+    {
+        return views.query("SELECT max_by(mode, started_at) FROM openivm.system.refresh_history WHERE " + isView(view)).onlyValue(String.class);
+    }
+
+    @Override
+    public void close()
+    {
+        views.close();
+        stock.close();
+    }
+
+    private long stateBytes(View view)
+    {
+        return views.query("SELECT coalesce(state_bytes, 0) FROM openivm.system.views WHERE " + isView(view)).onlyValue(Long.class);
+    }
+
+    private Cost measure(Runnable work)
+    {
+        log.awaitIdle();
+        return log.measure(work);
+    }
+
+    private static String isView(View view)
+    {
+        return "schema_name = '%s' AND view_name = '%s'".formatted(VIEWS, view.name());
+    }
+
+    private static void useEmptySchema(SqlClient client, String schema)
+    {
+        client.execute("DROP SCHEMA IF EXISTS %s CASCADE".formatted(schema));
+        client.execute("CREATE SCHEMA " + schema);
+        client.execute("USE " + schema);
+    }
+}

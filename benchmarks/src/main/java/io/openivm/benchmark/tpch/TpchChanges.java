@@ -1,0 +1,161 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.benchmark.tpch;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.openivm.server.DevServer;
+import io.openivm.server.client.SqlClient;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Changes to TPC-H, each sized as a percentage of the rows. An update changes some column that each query reads,
+ * so that no view can pass it by.
+ */
+public final class TpchChanges
+{
+    private static final int UPSERT_COMMITS = 100;
+    private static final long BUCKETS = 1_000_003;
+
+    private final DevServer server;
+    private final SqlClient client;
+    private final long keyRange;
+    private final List<FactTable> facts;
+
+    private long lastDeletedKey;
+    private long nextBucket;
+
+    public TpchChanges(DevServer server, SqlClient client, Tpch tpch)
+    {
+        this.server = requireNonNull(server, "server is null");
+        this.client = requireNonNull(client, "client is null");
+        this.keyRange = tpch.scaled(6_000_000);
+        this.facts = ImmutableList.of(
+                new FactTable("orders", ImmutableList.of("o_orderkey"), ImmutableMap.of(
+                        // A step of three keeps the third of customers who have no orders
+                        "o_custkey", "(o_custkey + 2) %% %s + 1".formatted(tpch.scaled(150_000)),
+                        "o_totalprice", "CAST(o_totalprice + 1 AS decimal(12, 2))",
+                        "o_orderdate", "o_orderdate + INTERVAL '1' DAY")),
+                new FactTable("lineitem", ImmutableList.of("l_orderkey", "l_linenumber"), ImmutableMap.of(
+                        "l_quantity", "CAST(l_quantity % 50 + 1 AS decimal(12, 2))",
+                        "l_extendedprice", "CAST(l_extendedprice + 1 AS decimal(12, 2))",
+                        "l_shipdate", "l_shipdate + INTERVAL '1' DAY",
+                        "l_receiptdate", "l_receiptdate + INTERVAL '1' DAY")));
+    }
+
+    /**
+     * Deletes the orders with the lowest keys, with their lines, and inserts as many with keys above all others.
+     */
+    public void clustered(double percent)
+    {
+        long first = lastDeletedKey + 1;
+        // TPC-H uses the first 8 of every 32 keys
+        lastDeletedKey += Math.max(32, Math.round(keyRange * percent / 100));
+        for (FactTable table : facts) {
+            String oldest = "%s BETWEEN %s AND %s".formatted(table.orderKey(), first, lastDeletedKey);
+            String columns = columns(table, column -> column.equals(table.orderKey()) ? column + " + " + keyRange : column);
+            client.execute("INSERT INTO %1$s SELECT %2$s FROM %1$s WHERE %3$s".formatted(table.qualifiedName(), columns, oldest));
+            client.execute("DELETE FROM %s WHERE %s".formatted(table.qualifiedName(), oldest));
+        }
+    }
+
+    /**
+     * Updates orders that are spread over all keys, with their lines.
+     */
+    public void scattered(double percent)
+    {
+        UnaryOperator<String> sample = nextSample(percent);
+        for (FactTable table : facts) {
+            String assignments = table.updates().entrySet().stream()
+                    .map(update -> update.getKey() + " = " + update.getValue())
+                    .collect(joining(", "));
+            client.execute("UPDATE %s SET %s WHERE %s".formatted(table.qualifiedName(), assignments, sample.apply(table.orderKey())));
+        }
+    }
+
+    /**
+     * Updates customers, suppliers and parts.
+     */
+    public void dimensions(double percent)
+    {
+        UnaryOperator<String> sample = nextSample(percent);
+        client.execute("UPDATE tpch.customer SET c_nationkey = (c_nationkey + 1) % 25, c_mktsegment = 'BUILDING', c_acctbal = -c_acctbal WHERE " + sample.apply("c_custkey"));
+        client.execute("UPDATE tpch.supplier SET s_nationkey = (s_nationkey + 1) % 25, s_acctbal = -s_acctbal WHERE " + sample.apply("s_suppkey"));
+        client.execute("UPDATE tpch.part SET p_size = p_size % 50 + 1, p_brand = 'Brand#23', p_type = 'PROMO PLATED TIN' WHERE " + sample.apply("p_partkey"));
+    }
+
+    /**
+     * The scattered change as a streaming writer makes it: in many commits, with equality deletes.
+     */
+    public void upserts(double percent)
+    {
+        UnaryOperator<String> sample = nextSample(percent);
+        for (FactTable table : facts) {
+            client.execute("CREATE TABLE tpch.upserts WITH (partitioning = ARRAY['batch']) AS SELECT %s, %s / 32 %% %s AS batch FROM %s WHERE %s".formatted(
+                    columns(table, column -> table.updates().getOrDefault(column, column) + " AS " + column),
+                    table.orderKey(),
+                    UPSERT_COMMITS,
+                    table.qualifiedName(),
+                    sample.apply(table.orderKey())));
+            try (UpsertWriter writer = new UpsertWriter(server)) {
+                writer.commitEachFile("upserts", table.name(), table.key());
+            }
+            finally {
+                client.execute("DROP TABLE tpch.upserts");
+            }
+        }
+    }
+
+    public void compact()
+    {
+        facts.forEach(table -> client.execute("ALTER TABLE %s EXECUTE optimize".formatted(table.qualifiedName())));
+    }
+
+    /**
+     * Gives, for a key column, a condition that holds for other keys than the last one did.
+     */
+    private UnaryOperator<String> nextSample(double percent)
+    {
+        long offset = nextBucket;
+        long size = Math.round(BUCKETS * percent / 100);
+        nextBucket += size;
+        return key -> "(%s * 2654435761 + %s) %% %s < %s".formatted(key, offset, BUCKETS, size);
+    }
+
+    private String columns(FactTable table, UnaryOperator<String> expression)
+    {
+        return client.query("SELECT * FROM %s LIMIT 0".formatted(table.qualifiedName())).columns().stream()
+                .map(expression)
+                .collect(joining(", "));
+    }
+
+    private record FactTable(String name, List<String> key, Map<String, String> updates)
+    {
+        String qualifiedName()
+        {
+            return Tpch.SCHEMA + "." + name;
+        }
+
+        String orderKey()
+        {
+            return key.getFirst();
+        }
+    }
+}
