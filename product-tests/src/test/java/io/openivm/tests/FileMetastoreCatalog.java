@@ -1,0 +1,34 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.tests;
+
+import com.google.common.collect.ImmutableMap;
+
+/**
+ * Catalog properties that need no service, and no jar beyond the plugin's own.
+ */
+final class FileMetastoreCatalog
+{
+    private FileMetastoreCatalog() {}
+
+    static ImmutableMap.Builder<String, String> properties(String connector, String directory)
+    {
+        return ImmutableMap.<String, String>builder()
+                .put("connector.name", connector)
+                .put("iceberg.catalog.type", "TESTING_FILE_METASTORE")
+                .put("hive.metastore.catalog.dir", "local:///warehouse")
+                .put("fs.local.enabled", "true")
+                .put("local.location", directory);
+    }
+}
