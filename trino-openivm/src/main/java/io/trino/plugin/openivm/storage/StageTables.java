@@ -1,0 +1,175 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.storage;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.inject.Inject;
+import io.openivm.state.commit.TableLayout;
+import io.openivm.state.commit.ViewCommits;
+import io.openivm.state.record.StorageNames;
+import io.openivm.state.record.StoredColumn;
+import io.openivm.state.record.StoredView;
+import io.openivm.state.record.ViewDefinition;
+import io.trino.metastore.TableInfo;
+import io.trino.plugin.iceberg.catalog.TrinoCatalog;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.types.Types;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.plugin.iceberg.IcebergTableProperties.FORMAT_VERSION_PROPERTY;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Creates, renames and drops the tables of a view together. A companion outlives its view on both ends, so that a listing never misses one.
+ */
+public class StageTables
+{
+    private static final TableLayout COMPANION_LAYOUT = new TableLayout(
+            new Schema(Types.NestedField.optional(1, "unused", Types.BooleanType.get())),
+            PartitionSpec.unpartitioned(),
+            SortOrder.unsorted(),
+            ImmutableMap.of());
+
+    private final StageLayouts layouts;
+
+    @Inject
+    public StageTables(StageLayouts layouts)
+    {
+        this.layouts = requireNonNull(layouts, "layouts is null");
+    }
+
+    /**
+     * The names in a listing that have a companion. After a crash one may be an ordinary table's, which loading it shows.
+     */
+    public static List<SchemaTableName> listViews(Collection<SchemaTableName> listing)
+    {
+        Set<SchemaTableName> names = ImmutableSet.copyOf(listing);
+        return names.stream()
+                .filter(name -> names.contains(companion(name)))
+                .collect(toImmutableList());
+    }
+
+    public static Optional<BaseTable> load(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    {
+        try {
+            return Optional.of(catalog.loadTable(session, name));
+        }
+        catch (TableNotFoundException _) {
+            return Optional.empty();
+        }
+    }
+
+    public void createView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout, Optional<String> location)
+    {
+        loadOrCreate(session, catalog, companion(name), COMPANION_LAYOUT);
+        ViewCommits.create(newTable(session, catalog, name, layout, location), definition);
+    }
+
+    public StateTable loadOrCreateState(ConnectorSession session, TrinoCatalog catalog, SchemaTableName viewName, StoredView view, String stage, List<StoredColumn> columns, List<String> lookupFields)
+    {
+        SchemaTableName name = new SchemaTableName(viewName.getSchemaName(), StorageNames.stateTable(view.uuid(), stage, layouts.canonical(columns)));
+        return new StateTable(name.getTableName(), load(session, catalog, name).orElseGet(() -> {
+            // The catalog is known to accept the view's format version
+            Map<String, Object> properties = ImmutableMap.of(FORMAT_VERSION_PROPERTY, view.table().operations().current().formatVersion());
+            return loadOrCreate(session, catalog, name, layouts.layout(columns, lookupFields, properties));
+        }));
+    }
+
+    public void rename(ConnectorSession session, TrinoCatalog catalog, StoredView view, SchemaTableName from, SchemaTableName to)
+    {
+        loadOrCreate(session, catalog, companion(to), COMPANION_LAYOUT);
+        catalog.renameTable(session, from, to);
+        if (!from.getSchemaName().equals(to.getSchemaName())) {
+            for (SchemaTableName state : stateTables(session, catalog, from.getSchemaName(), view.uuid())) {
+                SchemaTableName target = new SchemaTableName(to.getSchemaName(), state.getTableName());
+                catalog.renameTable(session, state, target);
+            }
+        }
+        dropIfExists(session, catalog, companion(from));
+    }
+
+    /**
+     * The state goes first: a view without it can be rebuilt or dropped again, but nothing would find the state of a dropped view.
+     */
+    public void drop(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    {
+        String uuid = catalog.loadTable(session, name).uuid().toString();
+        stateTables(session, catalog, name.getSchemaName(), uuid).forEach(state -> dropIfExists(session, catalog, state));
+        catalog.dropTable(session, name);
+        dropIfExists(session, catalog, companion(name));
+    }
+
+    /**
+     * The state tables of every plan that the view has had.
+     */
+    public static List<SchemaTableName> stateTables(ConnectorSession session, TrinoCatalog catalog, String schema, String viewUuid)
+    {
+        return catalog.listTables(session, Optional.of(schema)).stream()
+                .map(TableInfo::tableName)
+                .filter(name -> StorageNames.isStateTableOf(viewUuid, name.getTableName()))
+                .collect(toImmutableList());
+    }
+
+    static void dropIfExists(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    {
+        if (load(session, catalog, name).isPresent()) {
+            catalog.dropTable(session, name);
+        }
+    }
+
+    private static BaseTable loadOrCreate(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, TableLayout layout)
+    {
+        return load(session, catalog, name).orElseGet(() -> {
+            try {
+                newTable(session, catalog, name, layout, Optional.empty()).commitTransaction();
+            }
+            catch (RuntimeException e) {
+                // Each catalog has its own way to say that someone else was first
+                return load(session, catalog, name).orElseThrow(() -> e);
+            }
+            return catalog.loadTable(session, name);
+        });
+    }
+
+    private static Transaction newTable(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, TableLayout layout, Optional<String> location)
+    {
+        return catalog.newCreateTableTransaction(
+                session,
+                name,
+                layout.schema(),
+                layout.spec(),
+                layout.sortOrder(),
+                location.or(() -> Optional.ofNullable(catalog.defaultTableLocation(session, name))),
+                layout.properties());
+    }
+
+    private static SchemaTableName companion(SchemaTableName view)
+    {
+        return new SchemaTableName(view.getSchemaName(), StorageNames.companion(view.getTableName()));
+    }
+}

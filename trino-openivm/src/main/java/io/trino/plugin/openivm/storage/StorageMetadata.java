@@ -1,0 +1,244 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.storage;
+
+import io.airlift.slice.Slice;
+import io.openivm.state.diff.Snapshots;
+import io.openivm.state.record.StoredColumn;
+import io.trino.plugin.iceberg.IcebergSessionProperties;
+import io.trino.plugin.iceberg.IcebergTableCredentials;
+import io.trino.plugin.openivm.storage.handle.ScanHandle;
+import io.trino.plugin.openivm.storage.handle.StorageColumn;
+import io.trino.plugin.openivm.storage.handle.StorageHandle;
+import io.trino.plugin.openivm.storage.handle.TableVersion;
+import io.trino.plugin.openivm.storage.read.SourceStatistics;
+import io.trino.plugin.openivm.storage.write.InsertHandle;
+import io.trino.plugin.openivm.storage.write.StageWrite;
+import io.trino.plugin.openivm.storage.write.StageWriter;
+import io.trino.plugin.openivm.storage.write.WriteHandle;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorInsertTableHandle;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorOutputMetadata;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTableLayout;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorWritableTableHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.RetryMode;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.WriterScalingOptions;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.statistics.ComputedStatistics;
+import io.trino.spi.statistics.TableStatistics;
+import io.trino.spi.type.TypeManager;
+import org.apache.iceberg.BaseTable;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+
+import static com.google.common.base.Verify.verify;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Makes each {@link StorageHandle} of one transaction, and answers the engine's questions about it.
+ */
+public final class StorageMetadata
+        implements ConnectorMetadata
+{
+    private final TypeManager typeManager;
+    private final SourceStatistics statistics;
+    private final StageWriter writer;
+    private final AtomicInteger nextWriteId = new AtomicInteger();
+    private final Map<Integer, StageWrite> writes = new ConcurrentHashMap<>();
+
+    StorageMetadata(TypeManager typeManager, SourceStatistics statistics, StageWriter writer)
+    {
+        this.typeManager = requireNonNull(typeManager, "typeManager is null");
+        this.statistics = requireNonNull(statistics, "statistics is null");
+        this.writer = requireNonNull(writer, "writer is null");
+    }
+
+    /**
+     * The stored rows of a view for any reader: its own columns, and nothing else.
+     */
+    public ConnectorTableHandle viewHandle(SchemaTableName name, BaseTable table)
+    {
+        return new ScanHandle(name, table, new TableVersion.Snapshot(Snapshots.current(table)), StorageColumn.of(table.schema(), table.properties(), false, typeManager));
+    }
+
+    /**
+     * A version of a source, a view or a state table, with the weight of each row.
+     *
+     * @param withHelpers whether to show the helper columns of a stage, and the identity of its rows
+     */
+    public ConnectorTableHandle versionHandle(SchemaTableName name, BaseTable table, TableVersion version, boolean withHelpers)
+    {
+        LongStream snapshots = switch (version) {
+            case TableVersion.Snapshot(OptionalLong id) -> id.stream();
+            case TableVersion.Changes(OptionalLong from, OptionalLong to) -> LongStream.concat(from.stream(), to.stream());
+            case TableVersion.Fragments(long id) -> LongStream.of(id);
+        };
+        snapshots.filter(id -> table.snapshot(id) == null).forEach(id -> {
+            throw new TrinoException(INVALID_ARGUMENTS, "Snapshot %s of table %s does not exist, or has expired".formatted(id, name));
+        });
+
+        List<StorageColumn> columns = new ArrayList<>(StorageColumn.of(table.schema(), table.properties(), withHelpers, typeManager));
+        if (columns.stream().anyMatch(column -> column.name().equals(StorageColumn.WEIGHT.name()))) {
+            throw new TrinoException(NOT_SUPPORTED, "Table %s has a column named \"%s\", which a refresh needs for itself".formatted(name, StorageColumn.WEIGHT.name()));
+        }
+        columns.add(StorageColumn.WEIGHT);
+        if (withHelpers && version instanceof TableVersion.Snapshot && !StoredColumn.of(table.properties()).isEmpty()) {
+            columns.add(StorageColumn.STORED_ROW);
+        }
+        return new ScanHandle(name, table, version, columns);
+    }
+
+    /**
+     * A table to insert into, with the stage's fields and the columns for copies and removals.
+     */
+    public ConnectorTableHandle writeHandle(SchemaTableName alias, StageWrite write)
+    {
+        int id = nextWriteId.getAndIncrement();
+        writes.put(id, write);
+        return new WriteHandle(alias, id);
+    }
+
+    @Override
+    public SchemaTableName getTableName(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return ((StorageHandle) table).name();
+    }
+
+    @Override
+    public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return new ConnectorTableMetadata(getTableName(session, table), columns(table).stream().map(StorageColumn::toMetadata).collect(toImmutableList()));
+    }
+
+    @Override
+    public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return columns(table).stream().collect(toImmutableMap(StorageColumn::name, ColumnHandle.class::cast, (first, _) -> first));
+    }
+
+    @Override
+    public ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
+    {
+        return ((StorageColumn) column).toMetadata();
+    }
+
+    @Override
+    public Optional<ConnectorTableCredentials> getTableCredentials(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return credentials(table instanceof ScanHandle scan ? scan.table() : write(table).table());
+    }
+
+    @Override
+    public Optional<ConnectorTableCredentials> getTableCredentials(ConnectorSession session, ConnectorWritableTableHandle table)
+    {
+        return credentials(writes.get(((InsertHandle) table).id()).table());
+    }
+
+    @Override
+    public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return table instanceof ScanHandle scan && IcebergSessionProperties.isStatisticsEnabled(session) ? statistics.of(scan) : TableStatistics.empty();
+    }
+
+    @Override
+    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(ConnectorSession session, ConnectorTableHandle table, Constraint constraint)
+    {
+        if (!(table instanceof ScanHandle scan)) {
+            return Optional.empty();
+        }
+        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(constraint.getSummary()
+                .transformKeys(StorageColumn.class::cast)
+                .filter((column, _) -> column.type().isOrderable() && column.type().getTypeParameters().isEmpty()));
+        if (predicate.equals(scan.predicate())) {
+            return Optional.empty();
+        }
+        return Optional.of(new ConstraintApplicationResult<>(scan.withPredicate(predicate), constraint.getSummary(), constraint.getExpression(), false));
+    }
+
+    @Override
+    public Optional<ConnectorTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return writer.layout(write(table));
+    }
+
+    @Override
+    public WriterScalingOptions getInsertWriterScalingOptions(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return WriterScalingOptions.ENABLED;
+    }
+
+    @Override
+    public ConnectorInsertTableHandle beginInsert(ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> columns, RetryMode retryMode)
+    {
+        StageWrite write = write(table);
+        InsertHandle insert = writer.begin((WriteHandle) table, write);
+        verify(insert.columns().equals(columns), "Unexpected columns: %s", columns);
+        return insert;
+    }
+
+    /**
+     * Commits nothing: the files go to the {@link StageWrite}.
+     */
+    @Override
+    public Optional<ConnectorOutputMetadata> finishInsert(
+            ConnectorSession session,
+            ConnectorInsertTableHandle insert,
+            List<ConnectorTableHandle> sources,
+            Collection<Slice> fragments,
+            Collection<ComputedStatistics> computedStatistics)
+    {
+        writer.finish(session, writes.get(((InsertHandle) insert).id()), fragments);
+        return Optional.empty();
+    }
+
+    private List<StorageColumn> columns(ConnectorTableHandle table)
+    {
+        return table instanceof ScanHandle scan ? scan.columns() : writer.columns(write(table));
+    }
+
+    private StageWrite write(ConnectorTableHandle table)
+    {
+        if (!(table instanceof WriteHandle handle)) {
+            throw new TrinoException(NOT_SUPPORTED, "Only a refresh can write to " + ((StorageHandle) table).name());
+        }
+        return writes.get(handle.id());
+    }
+
+    private static Optional<ConnectorTableCredentials> credentials(BaseTable table)
+    {
+        return Optional.of(IcebergTableCredentials.forFileIO(table.io()));
+    }
+}
