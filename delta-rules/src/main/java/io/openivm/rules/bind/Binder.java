@@ -16,7 +16,6 @@ package io.openivm.rules.bind;
 import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.BoundQuery;
-import io.openivm.rules.tree.Plan;
 
 import java.util.List;
 import java.util.stream.IntStream;
@@ -38,10 +37,8 @@ public final class Binder
     {
         BoundRelation result = new RelationBinder(catalog).bindView(view);
         List<String> names = IntStream.range(0, result.fields().size())
-                .mapToObj(index -> result.fields().get(index).name().orElse("_col" + index))
+                .mapToObj(index -> result.fields().get(index).lowerCaseName().orElse("_col" + index))
                 .collect(toImmutableList());
-        Plan plan = result.visible();
-        SizeLimits.checkOperators(plan);
-        return new BoundQuery(plan, names);
+        return new BoundQuery(SizeLimits.checkOperators(result.visible()), names);
     }
 }

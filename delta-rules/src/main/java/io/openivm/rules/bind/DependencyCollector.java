@@ -81,7 +81,7 @@ final class DependencyCollector
         switch (node) {
             case Query query -> visitQuery(query, visit);
             case Table table -> visitTable(table, visit);
-            default -> Syntax.childrenOf(node).forEach(child -> pending.add(visit.at(child)));
+            default -> node.getChildren().forEach(child -> pending.add(visit.at(child)));
         }
     }
 

@@ -84,7 +84,6 @@ final class JoinBinder
     private BoundRelation unnest(BoundRelation left, Join join, Unnest unnest)
     {
         if (join.getCriteria().filter(criteria -> !criteria.equals(new JoinOn(TRUE))).isPresent()) {
-            // Trino cannot plan this, but it means the same as a lateral subquery
             throw new NotIncrementalException("A join with UNNEST has a condition other than ON TRUE; move it to WHERE");
         }
         boolean keepsEmpty = join.getType() == Join.Type.LEFT || join.getType() == Join.Type.FULL;
@@ -145,8 +144,7 @@ final class JoinBinder
         }
         PlanBuilder builder = new PlanBuilder(binder, binder.subqueries().innerJoin(left, right), scope);
         builder.where(condition);
-        SizeLimits.checkOperators(builder.plan());
-        return builder.plan();
+        return SizeLimits.checkOperators(builder.plan());
     }
 
     /**
@@ -182,8 +180,6 @@ final class JoinBinder
         if (preserved == Side.BOTH) {
             throw new NotIncrementalException("A subquery in the condition of a FULL JOIN reads both sides of the join");
         }
-        Plan join = binder.subqueries().leftJoin(left, right, conjuncts);
-        SizeLimits.checkOperators(join);
-        return join;
+        return SizeLimits.checkOperators(binder.subqueries().leftJoin(left, right, conjuncts));
     }
 }

@@ -30,6 +30,7 @@ import io.trino.sql.tree.LambdaArgumentDeclaration;
 import io.trino.sql.tree.LambdaExpression;
 import io.trino.sql.tree.MethodCall;
 import io.trino.sql.tree.QualifiedName;
+import io.trino.sql.tree.SubscriptExpression;
 import io.trino.sql.tree.Window;
 import io.trino.sql.tree.WindowDefinition;
 import io.trino.sql.tree.WindowFrame;
@@ -42,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Sql.NOWHERE;
@@ -96,6 +98,10 @@ final class NameResolver
     Expression resolve(Expression expression)
     {
         return Expressions.replace(expression, node -> switch (node) {
+            case DereferenceExpression access when isJsonColumn(access.getBase()) && Syntax.asName(access).flatMap(scope::column).isEmpty() -> throw jsonAccessor();
+            case SubscriptExpression access when isJsonColumn(access.getBase()) -> throw jsonAccessor();
+            case MethodCall method when isJsonColumn(method.getReceiver()) -> throw jsonAccessor();
+            case FunctionCall function when isMethod(function.getName()) -> Optional.of(method(function));
             case Identifier _, DereferenceExpression _ -> Syntax.asName(node).flatMap(this::name);
             case LambdaExpression lambda -> Optional.of(lambda(lambda));
             case FunctionCall function -> Optional.of(function(function));
@@ -137,15 +143,31 @@ final class NameResolver
                 new NameResolver(binder, scope, windows, Sets.union(lambdaArguments, ImmutableSet.copyOf(names))).resolve(lambda.getBody()));
     }
 
+    /**
+     * The parser cannot tell a method of a column from a function of a schema.
+     */
+    private boolean isMethod(QualifiedName name)
+    {
+        return switch (name.getParts().size()) {
+            case 1 -> false;
+            case 2 -> scope.startsWithColumn(name) || lambdaArguments.contains(name.getParts().getFirst());
+            default -> Stream.iterate(name.getPrefix(), Optional::isPresent, prefix -> prefix.flatMap(QualifiedName::getPrefix))
+                    .anyMatch(prefix -> isJsonColumn(DereferenceExpression.from(prefix.orElseThrow())));
+        };
+    }
+
+    private Expression method(FunctionCall function)
+    {
+        QualifiedName name = function.getName();
+        return resolve(new MethodCall(NOWHERE, DereferenceExpression.from(name.getPrefix().orElseThrow()), name.getOriginalParts().getLast(), function.getArguments()));
+    }
+
     private Expression function(FunctionCall function)
     {
         List<CallArgument> arguments = function.getArguments().stream()
                 .map(argument -> new CallArgument(NOWHERE, argument.getName(), resolve(argument.getValue())))
                 .collect(toImmutableList());
         QualifiedName name = function.getName();
-        if (name.getPrefix().isPresent() && (scope.startsWithColumn(name) || lambdaArguments.contains(name.getParts().getFirst()))) {
-            return new MethodCall(NOWHERE, resolve(DereferenceExpression.from(name.getPrefix().orElseThrow())), name.getOriginalParts().getLast(), arguments);
-        }
         if (Volatility.isNow(function)) {
             return new CurrentTimestamp(NOWHERE, Optional.empty());
         }
@@ -178,6 +200,19 @@ final class NameResolver
                 base.map(WindowSpecification::getPartitionBy).orElseGet(() -> resolve(own.getPartitionBy())),
                 Syntax.mapKeys(own.getOrderBy(), this::resolve).or(() -> base.flatMap(WindowSpecification::getOrderBy)),
                 own.getFrame().map(frame -> Windows.mapBounds(frame, this::resolve)));
+    }
+
+    private boolean isJsonColumn(Expression expression)
+    {
+        return Syntax.asName(expression).flatMap(scope::column).filter(column -> column.type().isOneOf("json")).isPresent();
+    }
+
+    /**
+     * Trino takes an accessor only on a column, and a plan may put the column's expression in its place.
+     */
+    static NotIncrementalException jsonAccessor()
+    {
+        return new NotIncrementalException("The query reads JSON with a simplified accessor; use json_query or json_value instead");
     }
 
     private static NotIncrementalException patternWindow()

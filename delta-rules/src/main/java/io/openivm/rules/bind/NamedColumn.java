@@ -21,15 +21,10 @@ import java.util.Optional;
 import static java.util.Locale.ENGLISH;
 
 /**
- * A column as a query can name it. Names are in lower case, since Trino ignores their case even when they are quoted.
+ * A column as a query can name it. Trino ignores the case of a name even when it is quoted, but keeps it for the fields of row types.
  */
 record NamedColumn(Optional<QualifiedName> relation, Optional<String> name, Column column)
 {
-    NamedColumn
-    {
-        name = name.map(value -> value.toLowerCase(ENGLISH));
-    }
-
     static NamedColumn unqualified(Optional<String> name, Column column)
     {
         return new NamedColumn(Optional.empty(), name, column);
@@ -40,6 +35,11 @@ record NamedColumn(Optional<QualifiedName> relation, Optional<String> name, Colu
         return new NamedColumn(relation, name, column);
     }
 
+    Optional<String> lowerCaseName()
+    {
+        return name.map(value -> value.toLowerCase(ENGLISH));
+    }
+
     boolean belongsTo(QualifiedName prefix)
     {
         return relation.isPresent() && relation.get().hasSuffix(prefix);
@@ -47,6 +47,6 @@ record NamedColumn(Optional<QualifiedName> relation, Optional<String> name, Colu
 
     boolean answersTo(QualifiedName reference)
     {
-        return name.equals(Optional.of(reference.getSuffix())) && reference.getPrefix().map(this::belongsTo).orElse(true);
+        return lowerCaseName().equals(Optional.of(reference.getSuffix())) && reference.getPrefix().map(this::belongsTo).orElse(true);
     }
 }

@@ -50,7 +50,7 @@ final class PatternBinder
     static BoundRelation bind(RelationBinder binder, PatternRecognitionRelation written, Scope scope)
     {
         BoundRelation input = binder.bind(written.getInput(), scope);
-        List<Node> nodes = Syntax.childrenOf(written).stream()
+        List<Node> nodes = written.getChildren().stream()
                 .filter(child -> !(child instanceof Relation))
                 .flatMap(AstUtils::preOrder)
                 .collect(toImmutableList());
@@ -64,7 +64,7 @@ final class PatternBinder
         List<NamedColumn> fields = input.fields();
         if (written.getRowsPerMatch().orElse(PatternRecognitionRelation.RowsPerMatch.ONE) == PatternRecognitionRelation.RowsPerMatch.ONE) {
             Set<String> mentioned = nodes.stream().flatMap(PatternBinder::namesIn).collect(toImmutableSet());
-            List<NamedColumn> read = fields.stream().filter(field -> field.name().filter(mentioned::contains).isPresent()).collect(toImmutableList());
+            List<NamedColumn> read = fields.stream().filter(field -> field.lowerCaseName().filter(mentioned::contains).isPresent()).collect(toImmutableList());
             fields = read.isEmpty() ? fields.subList(0, 1) : read;
         }
         List<String> names = Streams.mapWithIndex(fields.stream(), (field, index) -> field.name().orElse("$unnamed" + index)).collect(toImmutableList());

@@ -78,8 +78,8 @@ final class PivotBinder
     private static String nameOf(PivotValueGroup group, PivotAggregation aggregation)
     {
         String prefix = group.getAlias()
-                .map(Identifier::getValue)
+                .map(Identifier::getCanonicalValue)
                 .orElseGet(() -> group.getValues().stream().map(ExpressionFormatter::formatExpression).collect(joining("_")));
-        return prefix + aggregation.getAlias().map(alias -> "_" + alias.getValue()).orElse("");
+        return prefix + aggregation.getAlias().map(alias -> "_" + alias.getCanonicalValue()).orElse("");
     }
 }

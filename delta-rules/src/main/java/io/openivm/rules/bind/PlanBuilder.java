@@ -95,6 +95,27 @@ final class PlanBuilder
     }
 
     /**
+     * @return whether some row of the subquery satisfies the conjuncts
+     */
+    Expression joinMark(Plan subquery, List<Expression> conjuncts)
+    {
+        Column mark = Column.create("mark", SqlType.BOOLEAN);
+        plan = SizeLimits.checkOperators(binder.subqueries().mark(plan, subquery, conjuncts, mark));
+        return mark.ref();
+    }
+
+    Expression joinScalar(Plan subquery)
+    {
+        plan = SizeLimits.checkOperators(binder.subqueries().scalar(plan, subquery));
+        return subquery.outputs().getFirst().ref();
+    }
+
+    void joinSingleRow(Plan subquery)
+    {
+        plan = SizeLimits.checkOperators(binder.subqueries().innerJoin(plan, subquery));
+    }
+
+    /**
      * Conjuncts without subqueries go first, so that the subqueries are evaluated for fewer rows.
      */
     void where(Expression predicate)

@@ -119,7 +119,7 @@ final class RelationBinder
             throw new NotIncrementalException("The query sets properties with WITH SESSION; use the view property refresh_session_properties instead");
         }
         if (AstUtils.preOrder(query).anyMatch(ArrayWildcardSubscript.class::isInstance)) {
-            throw new NotIncrementalException("The query has a JSON accessor with [*]; use json_query instead");
+            throw NameResolver.jsonAccessor();
         }
         return bindQuery(query, Scope.of(view));
     }

@@ -18,11 +18,9 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
-import io.openivm.rules.tree.NotIncrementalException;
 import io.trino.sql.tree.AllColumns;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Select;
 import io.trino.sql.tree.SelectItem;
 import io.trino.sql.tree.SingleColumn;
@@ -44,7 +42,7 @@ record SelectList(List<Optional<String>> names, List<Expression> values)
         ImmutableList.Builder<Expression> values = ImmutableList.builder();
         for (SelectItem item : select.getSelectItems()) {
             if (item instanceof SingleColumn column) {
-                names.add(column.getAlias().map(Identifier::getValue).or(() -> Syntax.asName(column.getExpression()).map(QualifiedName::getSuffix)));
+                names.add(column.getAlias().or(() -> Syntax.asName(column.getExpression()).map(name -> name.getOriginalParts().getLast())).map(Identifier::getValue));
                 values.add(resolver.resolve(column.getExpression()));
                 continue;
             }
@@ -53,7 +51,7 @@ record SelectList(List<Optional<String>> names, List<Expression> values)
             if (!all.getAliases().isEmpty() && all.getAliases().size() != expanded.values().size()) {
                 throw new BindingException("'%s' stands for %s columns".formatted(all, expanded.values().size()));
             }
-            names.addAll(all.getAliases().isEmpty() ? expanded.names() : Lists.transform(all.getAliases(), alias -> Optional.of(alias.getValue())));
+            names.addAll(all.getAliases().isEmpty() ? expanded.names() : Lists.transform(all.getAliases(), alias -> Optional.of(alias.getCanonicalValue())));
             values.addAll(expanded.values());
         }
         return new SelectList(names.build(), values.build());
@@ -70,7 +68,7 @@ record SelectList(List<Optional<String>> names, List<Expression> values)
         PlanBuilder scratch = new PlanBuilder(builder.binder(), builder.plan(), builder.scope());
         SqlType type = scratch.typeOf(scratch.withoutSubqueries(ImmutableList.of(value)).getFirst());
         if (!type.isOneOf("row")) {
-            throw new NotIncrementalException("The query has a JSON accessor with .*; use json_query instead");
+            throw NameResolver.jsonAccessor();
         }
         return new SelectList(Syntax.fieldNames(type), Syntax.fieldsOf(value, type));
     }

@@ -53,9 +53,9 @@ final class SetOperations
         BoundRelation left = binder.bind(operation.getRelations().getFirst(), scope);
         BoundRelation right = binder.bind(operation.getRelations().getLast(), scope);
         if (operation.getCorresponding().isPresent()) {
-            Map<Optional<String>, NamedColumn> others = Maps.uniqueIndex(right.fields(), NamedColumn::name);
-            left = new BoundRelation(left.plan(), left.fields().stream().filter(field -> others.containsKey(field.name())).collect(toImmutableList()));
-            right = new BoundRelation(right.plan(), left.fields().stream().map(field -> others.get(field.name())).collect(toImmutableList()));
+            Map<Optional<String>, NamedColumn> others = Maps.uniqueIndex(right.fields(), NamedColumn::lowerCaseName);
+            left = new BoundRelation(left.plan(), left.fields().stream().filter(field -> others.containsKey(field.lowerCaseName())).collect(toImmutableList()));
+            right = new BoundRelation(right.plan(), left.fields().stream().map(field -> others.get(field.lowerCaseName())).collect(toImmutableList()));
         }
         if (left.fields().size() != right.fields().size()) {
             throw new BindingException("The sides of a set operation have %s and %s columns".formatted(left.fields().size(), right.fields().size()));

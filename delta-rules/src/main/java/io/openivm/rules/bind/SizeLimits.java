@@ -25,9 +25,9 @@ import java.util.function.Supplier;
  */
 final class SizeLimits
 {
-    static final int MAX_RELATIONS = 2_000;
-    static final int MAX_NESTING = 64;
-    static final int MAX_OPERATORS = 10_000;
+    private static final int MAX_RELATIONS = 2_000;
+    private static final int MAX_NESTING = 64;
+    private static final int MAX_OPERATORS = 10_000;
 
     private int relations;
     private int nesting;
@@ -51,9 +51,10 @@ final class SizeLimits
         return result;
     }
 
-    static void checkOperators(Plan plan)
+    static Plan checkOperators(Plan plan)
     {
         countOperators(plan, 0, Sets.newIdentityHashSet());
+        return plan;
     }
 
     private static int countOperators(Plan plan, int before, Set<Plan> shared)

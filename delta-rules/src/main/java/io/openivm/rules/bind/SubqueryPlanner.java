@@ -15,20 +15,16 @@ package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
-import io.openivm.rules.decorrelate.Subqueries;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
-import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.openivm.rules.tree.Sql;
 import io.trino.sql.tree.ComparisonPredicate;
 import io.trino.sql.tree.ExistsPredicate;
 import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.InPredicate;
 import io.trino.sql.tree.LogicalExpression;
 import io.trino.sql.tree.MatchPredicate;
-import io.trino.sql.tree.NotExpression;
 import io.trino.sql.tree.Predicated;
 import io.trino.sql.tree.QuantifiedComparisonPredicate;
 import io.trino.sql.tree.SearchedCaseExpression;
@@ -65,7 +61,6 @@ import static io.openivm.rules.tree.Sql.not;
 import static io.openivm.rules.tree.Sql.nullOf;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.or;
-import static io.openivm.rules.tree.Sql.row;
 import static io.trino.sql.tree.ComparisonPredicate.Operator.EQUAL;
 import static io.trino.sql.tree.ComparisonPredicate.Operator.LESS_THAN;
 import static io.trino.sql.tree.ComparisonPredicate.Operator.LESS_THAN_OR_EQUAL;
@@ -77,16 +72,12 @@ import static java.util.Objects.requireNonNull;
  */
 final class SubqueryPlanner
 {
-    private static final Expression UNKNOWN = nullOf(SqlType.BOOLEAN);
-
     private final PlanBuilder builder;
-    private final Subqueries subqueries;
-    private final Map<Expression, Optional<Expression>> planned = new HashMap<>();
+    private final Map<Expression, Expression> planned = new HashMap<>();
 
     SubqueryPlanner(PlanBuilder builder)
     {
         this.builder = requireNonNull(builder, "builder is null");
-        this.subqueries = builder.binder().subqueries();
     }
 
     Expression value(Expression expression)
@@ -95,42 +86,42 @@ final class SubqueryPlanner
             return expression;
         }
         return Expressions.replace(expression, node -> {
-            Optional<Expression> result = planned.get(node);
-            if (result == null) {
-                result = plan(node);
-                planned.put(node, result);
-            }
+            Optional<Expression> result = Optional.ofNullable(planned.get(node)).or(() -> plan(node));
+            result.ifPresent(value -> planned.put(node, value));
             return result;
         });
     }
 
     /**
-     * Like {@link #value}, but the result may be FALSE where the predicate is NULL.
+     * Like {@link #value} for a conjunct of a filter, but the result may be FALSE where the conjunct is NULL.
      */
-    Expression condition(Expression predicate)
+    Expression condition(Expression conjunct)
+    {
+        return InSubquery.of(conjunct).filter(in -> !in.negated())
+                .map(in -> in.withOperand(value(in.operand())).asConjunct(builder))
+                .orElseGet(() -> term(conjunct));
+    }
+
+    private Expression term(Expression predicate)
     {
         if (predicate instanceof LogicalExpression logical) {
-            return new LogicalExpression(NOWHERE, logical.getOperator(), logical.getTerms().stream().map(this::condition).collect(toImmutableList()));
+            return new LogicalExpression(NOWHERE, logical.getOperator(), logical.getTerms().stream().map(this::term).collect(toImmutableList()));
         }
-        Optional<Membership> membership = Membership.of(predicate);
-        if (membership.isEmpty()) {
-            return value(predicate);
-        }
-        Expression operand = value(membership.get().operand());
-        Expression found = found(operand, membership.get().subquery());
-        return membership.get().negated() ? and(not(found), not(undecided(operand, membership.get().subquery()))) : found;
+        return InSubquery.of(predicate)
+                .map(in -> in.withOperand(value(in.operand())).isTrue(builder))
+                .orElseGet(() -> value(predicate));
     }
 
     private Optional<Expression> plan(Expression node)
     {
-        Optional<Membership> membership = Membership.of(node);
+        Optional<InSubquery> membership = InSubquery.of(node);
         if (membership.isPresent()) {
-            return membership.map(this::in);
+            return membership.map(in -> in.withOperand(value(in.operand())).value(builder));
         }
         return Optional.ofNullable(switch (node) {
-            case SubqueryExpression _ -> scalar(node);
-            case ExistsPredicate exists -> mark(bind(exists.getSubquery()), ImmutableList.of());
-            case UniquePredicate unique -> unique(bind(unique.getSubquery()));
+            case SubqueryExpression _ -> builder.joinScalar(new SubqueryRows(builder, node).asOneColumn());
+            case ExistsPredicate exists -> builder.joinMark(new SubqueryRows(builder, exists.getSubquery()).plan(), ImmutableList.of());
+            case UniquePredicate unique -> unique(new SubqueryRows(builder, unique.getSubquery()).plan());
             case Predicated test when test.getPredicate() instanceof QuantifiedComparisonPredicate comparison -> quantified(value(test.getValue()), comparison);
             case Predicated test when test.getPredicate() instanceof MatchPredicate match -> match(value(test.getValue()), match);
             case SimpleCaseExpression simple when simple.getWhenClauses().stream().anyMatch(SubqueryPlanner::testsSubquery) -> value(searched(simple));
@@ -138,58 +129,13 @@ final class SubqueryPlanner
         });
     }
 
-    private Expression scalar(Expression subquery)
-    {
-        Plan rows = asOneColumn(bind(subquery));
-        setPlan(subqueries.scalar(builder.plan(), rows));
-        return rows.outputs().getFirst().ref();
-    }
-
-    private Expression in(Membership membership)
-    {
-        Expression operand = value(membership.operand());
-        Expression result = or(found(operand, membership.subquery()), and(undecided(operand, membership.subquery()), UNKNOWN));
-        return membership.negated() ? not(result) : result;
-    }
-
-    /**
-     * Whether the operand equals some row of the subquery.
-     */
-    private Expression found(Expression operand, Expression subquery)
-    {
-        Plan rows = bind(subquery);
-        if (rows.outputs().size() > 1) {
-            List<Expression> fields = Syntax.fieldsOf(operand, builder.typeOf(operand));
-            return mark(rows, Streams.zip(fields.stream(), refs(rows.outputs()).stream(), Sql::equal).collect(toImmutableList()));
-        }
-        return mark(rows, ImmutableList.of(equal(operand, valueOf(rows))));
-    }
-
-    /**
-     * Whether comparing the operand with some row of the subquery gives NULL.
-     */
-    private Expression undecided(Expression operand, Expression subquery)
-    {
-        Plan rows = bind(subquery);
-        if (rows.outputs().size() > 1 || rows.outputs().getFirst().type().isNested() || Subqueries.isCorrelated(rows, builder.plan())) {
-            return mark(rows, ImmutableList.of(isNull(equal(operand, valueOf(rows)))));
-        }
-        // Only two facts leave the aggregation, so that a change of the counts does not touch every outer row
-        Assignment all = Assignment.of("rows", SqlType.BIGINT, call("count"));
-        Assignment values = Assignment.of("values", SqlType.BIGINT, call("count", valueOf(rows)));
-        Assignment hasRows = Assignment.of("has_rows", SqlType.BOOLEAN, greater(all.column().ref(), number(0)));
-        Assignment hasNull = Assignment.of("has_null", SqlType.BOOLEAN, greater(all.column().ref(), values.column().ref()));
-        join(new Plan.Project(new Plan.Aggregate(rows, ImmutableList.of(), ImmutableList.of(all, values)), ImmutableList.of(hasRows, hasNull)));
-        return or(hasNull.column().ref(), and(isNull(operand), hasRows.column().ref()));
-    }
-
     /**
      * Compares with the extremes of the subquery, as Trino does.
      */
     private Expression quantified(Expression operand, QuantifiedComparisonPredicate comparison)
     {
-        Plan rows = asOneColumn(bind(comparison.getSubquery()));
-        SqlType type = builder.binder().types().typeOf(coalesce(operand, valueOf(rows)), concat(builder.plan().outputs(), rows.outputs()));
+        Plan rows = new SubqueryRows(builder, comparison.getSubquery()).asOneColumn();
+        SqlType type = builder.binder().types().typeOf(coalesce(operand, rows.outputs().getFirst().ref()), concat(builder.plan().outputs(), rows.outputs()));
         rows = new Plan.Project(rows, ImmutableList.of(BoundRelation.coerce(rows.outputs().getFirst(), type)));
 
         boolean all = comparison.getQuantifier() == QuantifiedComparisonPredicate.Quantifier.ALL;
@@ -197,20 +143,23 @@ final class SubqueryPlanner
         List<String> extremes = operator == EQUAL || operator == NOT_EQUAL
                 ? ImmutableList.of("min", "max")
                 : ImmutableList.of((operator == LESS_THAN || operator == LESS_THAN_OR_EQUAL) == all ? "min" : "max");
-        Expression value = valueOf(rows);
+        Expression value = rows.outputs().getFirst().ref();
         List<Assignment> bounds = extremes.stream().map(extreme -> Assignment.of(extreme, type, call(extreme, value))).collect(toImmutableList());
         Assignment count = Assignment.of("rows", SqlType.BIGINT, call("count"));
         Assignment values = Assignment.of("values", SqlType.BIGINT, call("count", value));
         Assignment isEmpty = Assignment.of("is_empty", SqlType.BOOLEAN, equal(count.column().ref(), number(0)));
         Assignment hasNull = Assignment.of("has_null", SqlType.BOOLEAN, greater(count.column().ref(), values.column().ref()));
-        join(new Plan.Project(
+        builder.joinSingleRow(new Plan.Project(
                 new Plan.Aggregate(rows, ImmutableList.of(), concat(bounds, ImmutableList.of(count, values))),
                 concat(identities(columnsOf(bounds)), ImmutableList.of(isEmpty, hasNull))));
 
         Expression neutral = all ? TRUE : FALSE;
+        Expression last = bounds.getLast().column().ref();
         List<Expression> terms = append(
-                bounds.stream().map(bound -> compare(operand, operator, bound.column().ref())).collect(toImmutableList()),
-                ifElse(hasNull.column().ref(), UNKNOWN, neutral));
+                bounds.size() == 1
+                        ? ImmutableList.of(compare(operand, operator, last))
+                        : ImmutableList.of(compare(bounds.getFirst().column().ref(), operator, last), compare(operand, operator, last)),
+                ifElse(hasNull.column().ref(), nullOf(SqlType.BOOLEAN), neutral));
         return ifElse(isEmpty.column().ref(), neutral, all ? and(terms) : or(terms));
     }
 
@@ -222,14 +171,14 @@ final class SubqueryPlanner
         Assignment count = Assignment.of("count", SqlType.BIGINT, call("count"));
         Plan complete = filter(rows, refs(rows.outputs()).stream().map(Sql::isNotNull).collect(toImmutableList()));
         Plan groups = new Plan.Aggregate(complete, rows.outputs(), ImmutableList.of(count));
-        return not(mark(new Plan.Filter(groups, greater(count.column().ref(), number(1))), ImmutableList.of()));
+        return not(builder.joinMark(new Plan.Filter(groups, greater(count.column().ref(), number(1))), ImmutableList.of()));
     }
 
     private Expression match(Expression operand, MatchPredicate match)
     {
-        Plan rows = bind(match.getSubquery());
-        SqlType type = builder.typeOf(operand);
-        List<Expression> fields = type.isOneOf("row") ? Syntax.fieldsOf(operand, type) : ImmutableList.of(operand);
+        SubqueryRows subquery = new SubqueryRows(builder, match.getSubquery());
+        Plan rows = subquery.plan();
+        List<Expression> fields = subquery.fieldsOf(operand);
         List<Expression> nulls = fields.stream().map(Sql::isNull).collect(toImmutableList());
         List<Expression> conjuncts = Streams.zip(
                         fields.stream(),
@@ -238,10 +187,10 @@ final class SubqueryPlanner
                 .collect(toImmutableList());
         Expression exempt = match.getType() == MatchPredicate.Type.SIMPLE ? or(nulls) : and(nulls);
         if (!match.isUnique()) {
-            return or(exempt, mark(rows, conjuncts));
+            return or(exempt, builder.joinMark(rows, conjuncts));
         }
         Assignment count = Assignment.of("count", SqlType.BIGINT, call("count"));
-        join(new Plan.Aggregate(filter(rows, conjuncts), ImmutableList.of(), ImmutableList.of(count)));
+        builder.joinSingleRow(new Plan.Aggregate(filter(rows, conjuncts), ImmutableList.of(), ImmutableList.of(count)));
         return or(exempt, equal(count.column().ref(), number(1)));
     }
 
@@ -262,67 +211,5 @@ final class SubqueryPlanner
                         clause.getResult()))
                 .collect(toImmutableList());
         return new SearchedCaseExpression(NOWHERE, clauses, simple.getDefaultValue());
-    }
-
-    private Plan bind(Expression subquery)
-    {
-        return builder.binder().bindQuery(((SubqueryExpression) subquery).getQuery(), builder.scope()).visible();
-    }
-
-    private static Expression valueOf(Plan rows)
-    {
-        return rows.outputs().size() == 1 ? rows.outputs().getFirst().ref() : row(refs(rows.outputs()));
-    }
-
-    private Plan asOneColumn(Plan rows)
-    {
-        if (rows.outputs().size() == 1) {
-            return rows;
-        }
-        return new Plan.Project(rows, ImmutableList.of(Assignment.of("row", builder.binder().types().typeOf(valueOf(rows), rows.outputs()), valueOf(rows))));
-    }
-
-    private Expression mark(Plan rows, List<Expression> conjuncts)
-    {
-        Column mark = Column.create("mark", SqlType.BOOLEAN);
-        setPlan(subqueries.mark(builder.plan(), rows, conjuncts, mark));
-        return mark.ref();
-    }
-
-    private void join(Plan singleRow)
-    {
-        setPlan(subqueries.innerJoin(builder.plan(), singleRow));
-    }
-
-    private void setPlan(Plan plan)
-    {
-        SizeLimits.checkOperators(plan);
-        builder.setPlan(plan);
-    }
-
-    /**
-     * {@code [NOT] IN} over a subquery, however it is spelled.
-     */
-    private record Membership(Expression operand, Expression subquery, boolean negated)
-    {
-        static Optional<Membership> of(Expression expression)
-        {
-            if (expression instanceof NotExpression negation) {
-                return of(negation.getValue()).map(inner -> new Membership(inner.operand(), inner.subquery(), !inner.negated()));
-            }
-            if (!(expression instanceof Predicated test)) {
-                return Optional.empty();
-            }
-            if (test.getPredicate() instanceof InPredicate in && in.getValueList() instanceof SubqueryExpression) {
-                return Optional.of(new Membership(test.getValue(), in.getValueList(), in.isNegated()));
-            }
-            if (test.getPredicate() instanceof QuantifiedComparisonPredicate comparison) {
-                boolean all = comparison.getQuantifier() == QuantifiedComparisonPredicate.Quantifier.ALL;
-                if (comparison.getOperator() == (all ? NOT_EQUAL : EQUAL)) {
-                    return Optional.of(new Membership(test.getValue(), comparison.getSubquery(), all));
-                }
-            }
-            return Optional.empty();
-        }
     }
 }

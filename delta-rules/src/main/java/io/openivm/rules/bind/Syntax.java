@@ -23,7 +23,6 @@ import io.trino.sql.tree.DereferenceExpression;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.LongLiteral;
-import io.trino.sql.tree.Node;
 import io.trino.sql.tree.OrderBy;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
@@ -165,11 +164,6 @@ final class Syntax
             throw new BindingException("Position %s is not in the select list".formatted(ordinal.getParsedValue()));
         }
         return outputs.get((int) ordinal.getParsedValue() - 1);
-    }
-
-    static List<Node> childrenOf(Node node)
-    {
-        return ImmutableList.copyOf(node.getChildren());
     }
 
     static Expression subscript(Expression base, int position)

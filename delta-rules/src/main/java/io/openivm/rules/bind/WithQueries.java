@@ -81,7 +81,7 @@ final class WithQueries
         boolean shadowed = node instanceof Query query && query.getWith().stream()
                 .flatMap(with -> with.getQueries().stream())
                 .anyMatch(inner -> inner.getName().getValue().equalsIgnoreCase(name.getValue()));
-        return !shadowed && Syntax.childrenOf(node).stream().anyMatch(child -> reads(child, name));
+        return !shadowed && node.getChildren().stream().anyMatch(child -> reads(child, name));
     }
 
     /**

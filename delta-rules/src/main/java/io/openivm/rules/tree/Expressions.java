@@ -14,6 +14,7 @@
 package io.openivm.rules.tree;
 
 import com.google.common.collect.ImmutableList;
+import io.trino.sql.tree.DataType;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.ExpressionRewriter;
 import io.trino.sql.tree.ExpressionTreeRewriter;
@@ -109,7 +110,8 @@ public final class Expressions
             @Override
             protected Expression rewriteExpression(Expression node, Void context, ExpressionTreeRewriter<Void> treeRewriter)
             {
-                return replacement.apply(node).orElse(null);
+                // The names within a type are not references to anything
+                return node instanceof DataType ? node : replacement.apply(node).orElse(null);
             }
         }, expression);
     }
