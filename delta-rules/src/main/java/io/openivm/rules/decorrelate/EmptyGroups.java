@@ -45,8 +45,28 @@ public final class EmptyGroups
 {
     private static final Set<String> ZERO = ImmutableSet.of("count", "count_if", "approx_distinct");
     private static final Set<String> NULLS = ImmutableSet.of(
-            "any_value", "arbitrary", "array_agg", "avg", "bool_and", "bool_or", "corr", "covar_pop", "covar_samp", "every", "listagg", "max", "max_by",
-            "min", "min_by", "stddev", "stddev_pop", "stddev_samp", "sum", "var_pop", "var_samp", "variance");
+            "any_value",
+            "arbitrary",
+            "array_agg",
+            "avg",
+            "bool_and",
+            "bool_or",
+            "corr",
+            "covar_pop",
+            "covar_samp",
+            "every",
+            "listagg",
+            "max",
+            "max_by",
+            "min",
+            "min_by",
+            "stddev",
+            "stddev_pop",
+            "stddev_samp",
+            "sum",
+            "var_pop",
+            "var_samp",
+            "variance");
 
     private EmptyGroups() {}
 

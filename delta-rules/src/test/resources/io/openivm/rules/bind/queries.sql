@@ -17,7 +17,7 @@ SELECT r_name FROM tpch.tiny.region
 -- VALUES and set operations
 VALUES 1, 2.5, NULL
 VALUES (1, 'a'), (BIGINT '2', 'long'), (NULL, NULL)
-SELECT a FROM (VALUES CAST(ROW(1, 2) AS row(a integer, b integer)), CAST(NULL AS row(a bigint, c integer)))
+SELECT a FROM (VALUES CAST(ROW(1, 2) AS row(a integer, b integer)), CAST(ROW(3, NULL) AS row(a bigint, c integer)))
 VALUES ROW(ROW(1, 2)), ROW(NULL)
 SELECT NULL, ARRAY[] UNION ALL SELECT NULL, ARRAY[]
 SELECT k, s FROM t UNION SELECT w, 'x' FROM u UNION ALL SELECT 1, NULL
