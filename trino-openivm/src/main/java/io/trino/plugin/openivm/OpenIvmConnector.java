@@ -1,0 +1,236 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm;
+
+import com.google.common.annotations.VisibleForTesting;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.inject.Inject;
+import com.google.inject.Injector;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProviderFactory;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
+import io.trino.plugin.iceberg.IcebergConnector;
+import io.trino.plugin.openivm.metadata.OpenIvmMetadataFactory;
+import io.trino.plugin.openivm.metadata.RoutineGuards;
+import io.trino.plugin.openivm.procedure.RefreshProcedure;
+import io.trino.plugin.openivm.storage.read.StoragePageSourceProviderFactory;
+import io.trino.plugin.openivm.storage.read.StorageSplitManager;
+import io.trino.plugin.openivm.storage.write.StoragePageSinkProvider;
+import io.trino.plugin.openivm.view.ViewOptions;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorCapabilities;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorNodePartitioningProvider;
+import io.trino.spi.connector.ConnectorPageSinkProvider;
+import io.trino.spi.connector.ConnectorPageSourceProviderFactory;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.connector.TableProcedureMetadata;
+import io.trino.spi.function.FunctionProvider;
+import io.trino.spi.function.table.ConnectorTableFunction;
+import io.trino.spi.procedure.Procedure;
+import io.trino.spi.session.PropertyMetadata;
+import io.trino.spi.transaction.IsolationLevel;
+import io.trino.spi.type.TypeManager;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+
+public class OpenIvmConnector
+        implements Connector
+{
+    private final IcebergConnector iceberg;
+    private final OpenIvmMetadataFactory metadataFactory;
+    private final ConnectorSplitManager splitManager;
+    private final ConnectorPageSourceProviderFactory pageSourceProviderFactory;
+    private final ConnectorPageSinkProvider pageSinkProvider;
+    private final Set<Procedure> procedures;
+    private final Set<ConnectorTableFunction> tableFunctions;
+    private final List<PropertyMetadata<?>> materializedViewProperties;
+    private final Map<ConnectorTransactionHandle, ConnectorMetadata> transactions = new ConcurrentHashMap<>();
+
+    @Inject
+    public OpenIvmConnector(
+            IcebergConnector iceberg,
+            OpenIvmMetadataFactory metadataFactory,
+            StorageSplitManager splitManager,
+            StoragePageSourceProviderFactory pageSourceProviderFactory,
+            StoragePageSinkProvider pageSinkProvider,
+            RoutineGuards guards,
+            RefreshProcedure refresh,
+            TypeManager typeManager)
+    {
+        ClassLoader classLoader = getClass().getClassLoader();
+        this.iceberg = requireNonNull(iceberg, "iceberg is null");
+        this.metadataFactory = requireNonNull(metadataFactory, "metadataFactory is null");
+        this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
+        this.pageSourceProviderFactory = new ClassLoaderSafeConnectorPageSourceProviderFactory(pageSourceProviderFactory, classLoader);
+        this.pageSinkProvider = new ClassLoaderSafeConnectorPageSinkProvider(pageSinkProvider, classLoader);
+        this.procedures = Stream.concat(iceberg.getProcedures().stream().map(guards::guard), Stream.of(refresh.inSchema("system"), refresh.inSchema("openivm")))
+                .collect(toImmutableSet());
+        this.tableFunctions = iceberg.getTableFunctions().stream().map(guards::guard).collect(toImmutableSet());
+        this.materializedViewProperties = ImmutableList.copyOf(Iterables.concat(ViewOptions.declarations(typeManager), iceberg.getTableProperties()));
+    }
+
+    @Override
+    public ConnectorTransactionHandle beginTransaction(IsolationLevel isolationLevel, boolean readOnly, boolean autoCommit)
+    {
+        return iceberg.beginTransaction(isolationLevel, readOnly, autoCommit);
+    }
+
+    @Override
+    public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction)
+    {
+        return transactions.computeIfAbsent(transaction, _ -> metadataFactory.create(session, iceberg.getMetadata(session, transaction)));
+    }
+
+    @Override
+    public void commit(ConnectorTransactionHandle transaction)
+    {
+        transactions.remove(transaction);
+        iceberg.commit(transaction);
+    }
+
+    @Override
+    public void rollback(ConnectorTransactionHandle transaction)
+    {
+        transactions.remove(transaction);
+        iceberg.rollback(transaction);
+    }
+
+    @Override
+    public ConnectorSplitManager getSplitManager()
+    {
+        return splitManager;
+    }
+
+    @Override
+    public ConnectorPageSourceProviderFactory getPageSourceProviderFactory()
+    {
+        return pageSourceProviderFactory;
+    }
+
+    @Override
+    public ConnectorPageSinkProvider getPageSinkProvider()
+    {
+        return pageSinkProvider;
+    }
+
+    @Override
+    public ConnectorNodePartitioningProvider getNodePartitioningProvider()
+    {
+        return iceberg.getNodePartitioningProvider();
+    }
+
+    @Override
+    public Set<Procedure> getProcedures()
+    {
+        return procedures;
+    }
+
+    @Override
+    public Set<TableProcedureMetadata> getTableProcedures()
+    {
+        return iceberg.getTableProcedures();
+    }
+
+    @Override
+    public Set<ConnectorTableFunction> getTableFunctions()
+    {
+        return tableFunctions;
+    }
+
+    @Override
+    public Optional<FunctionProvider> getFunctionProvider()
+    {
+        return iceberg.getFunctionProvider();
+    }
+
+    @Override
+    public Set<SystemTable> getSystemTables()
+    {
+        return iceberg.getSystemTables();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getSessionProperties()
+    {
+        return iceberg.getSessionProperties();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getSchemaProperties()
+    {
+        return iceberg.getSchemaProperties();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getTableProperties()
+    {
+        return iceberg.getTableProperties();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getViewProperties()
+    {
+        return iceberg.getViewProperties();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getMaterializedViewProperties()
+    {
+        return materializedViewProperties;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getAnalyzeProperties()
+    {
+        return iceberg.getAnalyzeProperties();
+    }
+
+    @Override
+    public ConnectorAccessControl getAccessControl()
+    {
+        return iceberg.getAccessControl();
+    }
+
+    @Override
+    public Set<ConnectorCapabilities> getCapabilities()
+    {
+        return iceberg.getCapabilities();
+    }
+
+    @Override
+    public void shutdown()
+    {
+        iceberg.shutdown();
+    }
+
+    @VisibleForTesting
+    public Injector getInjector()
+    {
+        return iceberg.getInjector();
+    }
+}

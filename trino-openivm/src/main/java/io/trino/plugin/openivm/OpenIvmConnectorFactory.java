@@ -1,0 +1,55 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm;
+
+import com.google.inject.Module;
+import io.trino.plugin.iceberg.IcebergConnector;
+import io.trino.plugin.iceberg.IcebergConnectorFactory;
+import io.trino.plugin.openivm.storage.StorageModule;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorFactory;
+
+import java.util.Map;
+import java.util.Optional;
+
+import static io.airlift.configuration.ConfigurationAwareModule.combine;
+import static io.trino.plugin.base.Versions.checkStrictSpiVersionMatch;
+import static java.util.Objects.requireNonNull;
+
+public class OpenIvmConnectorFactory
+        implements ConnectorFactory
+{
+    private final Module extension;
+
+    OpenIvmConnectorFactory(Module extension)
+    {
+        this.extension = requireNonNull(extension, "extension is null");
+    }
+
+    @Override
+    public String getName()
+    {
+        return "openivm";
+    }
+
+    @Override
+    public Connector create(String catalogName, Map<String, String> config, ConnectorContext context)
+    {
+        checkStrictSpiVersionMatch(context, this);
+        // One injector serves both connectors, so that this one can use the parts of the embedded one
+        Connector iceberg = IcebergConnectorFactory.createConnector(catalogName, config, context, combine(new StorageModule(), new OpenIvmModule(), extension), Optional.empty());
+        return ((IcebergConnector) iceberg).getInjector().getInstance(OpenIvmConnector.class);
+    }
+}

@@ -1,0 +1,75 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.metadata;
+
+import com.google.common.base.Suppliers;
+import com.google.inject.Inject;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
+import io.trino.plugin.openivm.procedure.Callers;
+import io.trino.plugin.openivm.procedure.RefreshStatement;
+import io.trino.plugin.openivm.source.FreshnessChecker;
+import io.trino.plugin.openivm.storage.StorageMetadata;
+import io.trino.plugin.openivm.storage.StorageMetadataFactory;
+import io.trino.plugin.openivm.view.Grants;
+import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.function.Supplier;
+
+import static java.util.Objects.requireNonNull;
+
+public class OpenIvmMetadataFactory
+{
+    private final ViewCatalogFactory catalogs;
+    private final StorageMetadataFactory storageFactory;
+    private final Grants grants;
+    private final ViewDefinitions definitions;
+    private final FreshnessChecker freshness;
+    private final RefreshStatement refreshStatement;
+    private final Callers callers;
+
+    @Inject
+    public OpenIvmMetadataFactory(
+            ViewCatalogFactory catalogs,
+            StorageMetadataFactory storageFactory,
+            Grants grants,
+            ViewDefinitions definitions,
+            FreshnessChecker freshness,
+            RefreshStatement refreshStatement,
+            Callers callers)
+    {
+        this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.storageFactory = requireNonNull(storageFactory, "storageFactory is null");
+        this.grants = requireNonNull(grants, "grants is null");
+        this.definitions = requireNonNull(definitions, "definitions is null");
+        this.freshness = requireNonNull(freshness, "freshness is null");
+        this.refreshStatement = requireNonNull(refreshStatement, "refreshStatement is null");
+        this.callers = requireNonNull(callers, "callers is null");
+    }
+
+    /**
+     * The metadata of one transaction, as layers around the embedded connector's.
+     */
+    public ConnectorMetadata create(ConnectorSession session, ConnectorMetadata iceberg)
+    {
+        Supplier<ViewCatalog> catalog = Suppliers.memoize(() -> catalogs.open(session));
+        StorageMetadata storage = storageFactory.create();
+        ConnectorMetadata tables = new TablesMetadata(HandleRouter.route(iceberg, storage), storage, catalog, grants);
+        ConnectorMetadata listings = new ListingMetadata(tables, catalog);
+        ConnectorMetadata views = new ViewsMetadata(listings, catalog, grants, definitions, freshness, refreshStatement, callers);
+        return new ClassLoaderSafeConnectorMetadata(views, getClass().getClassLoader());
+    }
+}

@@ -1,0 +1,283 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.metadata;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.inject.Inject;
+import io.openivm.rules.spi.Strategy;
+import io.openivm.state.commit.LostRaceException;
+import io.openivm.state.commit.TableLayout;
+import io.openivm.state.commit.ViewCommits;
+import io.openivm.state.record.StorageNames;
+import io.openivm.state.record.StoredColumn;
+import io.openivm.state.record.ViewDefinition;
+import io.openivm.state.record.ViewRecord;
+import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.base.OpenIvmConfig;
+import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.plugin.openivm.plan.Fingerprints;
+import io.trino.plugin.openivm.plan.PlanCache;
+import io.trino.plugin.openivm.refresh.RefreshRequest;
+import io.trino.plugin.openivm.refresh.Refresher;
+import io.trino.plugin.openivm.refresh.Trigger;
+import io.trino.plugin.openivm.source.SourceSnapshots;
+import io.trino.plugin.openivm.storage.StageLayouts;
+import io.trino.plugin.openivm.storage.StageTables;
+import io.trino.plugin.openivm.view.Grant;
+import io.trino.plugin.openivm.view.Grants;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.RefreshMode;
+import io.trino.plugin.openivm.view.SourceRetention;
+import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewGraph;
+import io.trino.plugin.openivm.view.ViewOptions;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaNotFoundException;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.PrincipalType;
+import io.trino.spi.security.TrinoPrincipal;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.plugin.iceberg.IcebergTableProperties.getTableLocation;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
+import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
+import static io.trino.spi.StandardErrorCode.INVALID_MATERIALIZED_VIEW_PROPERTY;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Objects.requireNonNull;
+import static org.apache.iceberg.util.LocationUtil.stripTrailingSlash;
+
+/**
+ * Creates, alters and drops materialized views.
+ */
+public class ViewDefinitions
+{
+    private static final int MAX_ATTEMPTS = 10;
+
+    private final ViewCatalogFactory catalogs;
+    private final Grants grants;
+    private final PlanCache plans;
+    private final StageLayouts layouts;
+    private final StageTables tables;
+    private final SourceRetention retention;
+    private final Refresher refresher;
+    private final boolean refreshOnCreate;
+
+    @Inject
+    public ViewDefinitions(
+            ViewCatalogFactory catalogs,
+            Grants grants,
+            PlanCache plans,
+            StageLayouts layouts,
+            StageTables tables,
+            SourceRetention retention,
+            Refresher refresher,
+            OpenIvmConfig config)
+    {
+        this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.grants = requireNonNull(grants, "grants is null");
+        this.plans = requireNonNull(plans, "plans is null");
+        this.layouts = requireNonNull(layouts, "layouts is null");
+        this.tables = requireNonNull(tables, "tables is null");
+        this.retention = requireNonNull(retention, "retention is null");
+        this.refresher = requireNonNull(refresher, "refresher is null");
+        this.refreshOnCreate = config.isRefreshOnCreate();
+    }
+
+    void create(ConnectorSession session, SchemaTableName name, ConnectorMaterializedViewDefinition statement, Map<String, Object> properties, boolean replace, Cancellation cancellation)
+    {
+        change("create", session, name, catalog -> {
+            Optional<MaterializedView> existing = catalog.find(name).filter(_ -> replace);
+            if (existing.isEmpty()) {
+                checkNameIsFree(catalog, name);
+            }
+            ViewDefinition declared = toDefinition(session, statement, properties, ImmutableMap.of());
+            ViewGraph.checkNoCycle(catalog, name, declared);
+            CompiledView compiled = compile(catalog, name, declared, cancellation);
+            ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations());
+            TableLayout layout = layouts.layout(compiled.viewColumns(), compiled.lookupFields(compiled.viewStage()), Maps.filterKeys(properties, key -> !ViewOptions.NAMES.contains(key)));
+
+            cancellation.throwIfCancelled();
+            existing.ifPresentOrElse(
+                    view -> replace(view, definition, compiled, layout, getTableLocation(properties)),
+                    () -> tables.createView(session, catalog.iceberg(), name, definition, layout, getTableLocation(properties)));
+        });
+        if (refreshOnCreate) {
+            refresher.refresh(new RefreshRequest(session, name, Optional.empty(), Trigger.CREATE, new SourceSnapshots(), cancellation));
+        }
+    }
+
+    private void replace(MaterializedView view, ViewDefinition definition, CompiledView compiled, TableLayout layout, Optional<String> location)
+    {
+        String current = view.stored().table().location();
+        if (location.isPresent() && !stripTrailingSlash(location.get()).equals(current)) {
+            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "Its location is %s, and cannot be changed. Drop the view first".formatted(current));
+        }
+        boolean sameRows = Fingerprints.of(view.definition()).equals(Fingerprints.of(definition)) &&
+                view.hasTablePropertiesOf(definition) &&
+                StoredColumn.of(view.stored().table().properties()).equals(compiled.viewColumns()) &&
+                view.frontier().filter(frontier -> frontier.planSignature().equals(compiled.plan().signature())).isPresent();
+        updateTags(view, sameRows ? ViewCommits.alter(view.stored(), definition) : ViewCommits.replace(view.stored(), definition, layout));
+    }
+
+    void setProperties(ConnectorSession session, SchemaTableName name, Map<String, Optional<Object>> properties, Cancellation cancellation)
+    {
+        alter(session, name, view -> {
+            Set<String> fixed = Sets.difference(properties.keySet(), ViewOptions.NAMES);
+            if (!fixed.isEmpty()) {
+                throw new TrinoException(NOT_SUPPORTED, "The properties %s cannot be set. Change them with CREATE OR REPLACE MATERIALIZED VIEW".formatted(fixed));
+            }
+            ViewOptions options = view.options().with(properties);
+            ViewDefinition definition = view.definition().withProperties(options.values());
+            if (options.refreshMode() == RefreshMode.INCREMENTAL && view.options().refreshMode() != RefreshMode.INCREMENTAL) {
+                compile(catalogs.openAs(view.owner()), name, definition, cancellation);
+            }
+            return definition;
+        });
+    }
+
+    void setColumnComment(ConnectorSession session, SchemaTableName name, String column, Optional<String> comment)
+    {
+        alter(session, name, view -> view.definition().withColumns(view.definition().columns().stream()
+                .map(declared -> declared.name().equalsIgnoreCase(column) ? new ViewDefinition.Column(declared.name(), declared.type(), comment) : declared)
+                .collect(toImmutableList())));
+    }
+
+    void setOwner(ConnectorSession session, SchemaTableName name, TrinoPrincipal principal)
+    {
+        alter(session, name, view -> {
+            if (principal.getType() != PrincipalType.USER) {
+                throw new TrinoException(NOT_SUPPORTED, "Refreshes run as its owner, so that must be a user and not a role");
+            }
+            return view.definition().withOwner(Optional.of(principal.getName()));
+        });
+    }
+
+    void rename(ConnectorSession session, MaterializedView view, SchemaTableName target)
+    {
+        change("rename", session, view.name(), catalog -> {
+            checkNameIsFree(catalog, target);
+            ViewGraph.checkNoCycle(catalog, target, view.definition());
+            tables.rename(session, catalog.iceberg(), view.stored(), view.name(), target);
+        });
+    }
+
+    void drop(ConnectorSession session, MaterializedView view)
+    {
+        change("drop", session, view.name(), catalog -> tables.drop(session, catalog.iceberg(), view.name()));
+        retention.release(view);
+    }
+
+    /**
+     * Removes what would keep a schema from being dropped and that its user cannot see, or that a plain drop would leave on other tables.
+     */
+    void clearSchema(ConnectorSession session, String schema, boolean cascade)
+    {
+        ViewCatalog catalog = catalogs.open(session);
+        Set<SchemaTableName> names = catalog.listAll(Optional.of(schema));
+        if (cascade) {
+            StageTables.listViews(names).forEach(name -> catalog.find(name).ifPresent(retention::release));
+        }
+        else if (names.stream().allMatch(name -> StorageNames.isReserved(name.getTableName()))) {
+            names.forEach(name -> catalog.iceberg().dropTable(session, name));
+        }
+    }
+
+    private void alter(ConnectorSession session, SchemaTableName name, Function<MaterializedView, ViewDefinition> alteration)
+    {
+        change("alter", session, name, catalog -> {
+            MaterializedView view = catalog.get(name);
+            updateTags(view, ViewCommits.alter(view.stored(), alteration.apply(view)));
+        });
+    }
+
+    private void updateTags(MaterializedView before, ViewRecord after)
+    {
+        Optional<Duration> duration = new ViewOptions(after.definition().properties()).retainSources().filter(_ -> after.frontier().isPresent());
+        if (!duration.equals(before.options().retainSources())) {
+            retention.release(before);
+            duration.ifPresent(value -> retention.retain(before, after.frontier().orElseThrow(), value));
+        }
+    }
+
+    private void change(String verb, ConnectorSession session, SchemaTableName name, Consumer<ViewCatalog> change)
+    {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                change.accept(catalogs.open(session));
+                return;
+            }
+            catch (RuntimeException e) {
+                if (!(e instanceof LostRaceException) || attempt == MAX_ATTEMPTS) {
+                    throw Failures.explain("Cannot %s materialized view %s".formatted(verb, name), e);
+                }
+            }
+        }
+    }
+
+    private CompiledView compile(ViewCatalog catalog, SchemaTableName name, ViewDefinition definition, Cancellation cancellation)
+    {
+        try (Grant grant = grants.open(name, definition, cancellation)) {
+            CompiledView compiled = plans.compile(catalog, grant, definition);
+            if (compiled.plan().strategy() == Strategy.FULL && new ViewOptions(definition.properties()).refreshMode() == RefreshMode.INCREMENTAL) {
+                throw new TrinoException(OPENIVM_NOT_INCREMENTAL, "Its query can only be refreshed in full: %s. Change the query, or set refresh_mode = 'auto'".formatted(compiled.plan().reason().orElseThrow()));
+            }
+            return compiled;
+        }
+    }
+
+    private static void checkNameIsFree(ViewCatalog catalog, SchemaTableName name)
+    {
+        Guards.checkNotReserved(name);
+        if (!ViewCatalog.isUserName(name)) {
+            throw new TrinoException(NOT_SUPPORTED, "The name of a materialized view cannot contain $ or @");
+        }
+        if (!catalog.iceberg().namespaceExists(catalog.session(), name.getSchemaName())) {
+            throw new SchemaNotFoundException(name.getSchemaName());
+        }
+        if (catalog.table(name).isPresent() || catalog.ordinaryView(name).isPresent()) {
+            throw new TrinoException(ALREADY_EXISTS, "A table or view named '%s' already exists. Drop it, or choose another name".formatted(name));
+        }
+    }
+
+    private static ViewDefinition toDefinition(ConnectorSession session, ConnectorMaterializedViewDefinition statement, Map<String, Object> properties, Map<String, List<String>> sourceColumns)
+    {
+        return new ViewDefinition(
+                statement.getOriginalSql(),
+                statement.getCatalog(),
+                statement.getSchema(),
+                statement.getPath().stream().map(element -> new ViewDefinition.PathElement(element.getCatalogName(), element.getSchemaName())).toList(),
+                statement.getColumns().stream().map(column -> new ViewDefinition.Column(column.getName(), column.getType().getId(), column.getComment())).toList(),
+                Optional.of(statement.getOwner().orElse(session.getUser())),
+                statement.getComment(),
+                statement.getGracePeriod(),
+                statement.getWhenStaleBehavior().orElse(ConnectorMaterializedViewDefinition.WhenStaleBehavior.INLINE).name(),
+                session.getTimeZoneKey().getZoneId().getId(),
+                MaterializedView.toStoredProperties(properties),
+                sourceColumns);
+    }
+}

@@ -1,0 +1,82 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.procedure;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import io.trino.plugin.openivm.refresh.RefreshRequest;
+import io.trino.plugin.openivm.refresh.Refresher;
+import io.trino.plugin.openivm.refresh.Trigger;
+import io.trino.plugin.openivm.source.SourceSnapshots;
+import io.trino.plugin.openivm.view.RefreshMode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.procedure.Procedure;
+import io.trino.spi.procedure.Procedure.Argument;
+
+import java.lang.invoke.MethodHandle;
+import java.util.Optional;
+
+import static io.trino.plugin.openivm.base.Methods.methodHandle;
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * {@code refresh}, in schema {@code system} and, so that {@code CALL openivm.refresh} resolves, in schema {@code openivm}.
+ */
+public class RefreshProcedure
+{
+    private static final MethodHandle REFRESH = methodHandle(RefreshProcedure.class, "refresh", ConnectorSession.class, ConnectorAccessControl.class, String.class, String.class, String.class);
+
+    private final ViewNames names;
+    private final Callers callers;
+    private final Refresher refresher;
+
+    @Inject
+    public RefreshProcedure(ViewNames names, Callers callers, Refresher refresher)
+    {
+        this.names = requireNonNull(names, "names is null");
+        this.callers = requireNonNull(callers, "callers is null");
+        this.refresher = requireNonNull(refresher, "refresher is null");
+    }
+
+    public Procedure inSchema(String schema)
+    {
+        return new Procedure(
+                schema,
+                "refresh",
+                ImmutableList.of(
+                        new Argument("VIEW", VARCHAR),
+                        new Argument("MODE", VARCHAR, false, null),
+                        new Argument("CASCADE", VARCHAR, false, null)),
+                REFRESH.bindTo(this));
+    }
+
+    public void refresh(ConnectorSession session, ConnectorAccessControl accessControl, String view, String mode, String cascade)
+    {
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+            Optional<RefreshMode> refreshMode = Optional.ofNullable(mode).map(text -> RefreshMode.parse(text, INVALID_PROCEDURE_ARGUMENT));
+            if (cascade != null && !cascade.equalsIgnoreCase("none")) {
+                throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Unknown cascade '%s': use 'none'".formatted(cascade));
+            }
+            SchemaTableName name = names.resolve(session, accessControl, view);
+            accessControl.checkCanRefreshMaterializedView(null, name);
+            callers.whileRunning(session, cancellation -> refresher.refresh(new RefreshRequest(session, name, refreshMode, Trigger.MANUAL, new SourceSnapshots(), cancellation)));
+        }
+    }
+}

@@ -1,0 +1,88 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.refresh;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Streams;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.TableName;
+import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.sql.tree.BooleanLiteral;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.NodeLocation;
+import io.trino.sql.tree.Query;
+import io.trino.sql.tree.SelectItem;
+import io.trino.sql.tree.SingleColumn;
+import io.trino.sql.tree.Table;
+import io.trino.sql.tree.TableSubquery;
+import io.trino.sql.tree.With;
+import io.trino.sql.tree.WithQuery;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static io.trino.sql.QueryUtil.selectAll;
+import static io.trino.sql.QueryUtil.simpleQuery;
+
+/**
+ * A plan reads a source catalog's tables under this catalog's name, and inlines ordinary views. The names that the
+ * user wrote are added as unused {@code WITH} queries, which the engine authorizes and does not run.
+ */
+final class AccessChecks
+{
+    private static final NodeLocation START = new NodeLocation(1, 1);
+
+    private AccessChecks() {}
+
+    static StageStatement addTo(StageStatement statement, Stage stage, CompiledView compiled, String catalogName)
+    {
+        List<Query> checks = Stream.concat(
+                        compiled.sources().entrySet().stream()
+                                .filter(source -> stage.inputs().contains(source.getKey()) && !source.getKey().name().catalog().equals(catalogName))
+                                .map(source -> select(source.getKey().name(), source.getValue())),
+                        compiled.dependencies().views().stream()
+                                .filter(_ -> stage.inputs().stream().anyMatch(input -> !(input instanceof Input.State)))
+                                .map(view -> select(view.name(), ImmutableSet.of())))
+                .toList();
+        if (checks.isEmpty()) {
+            return statement;
+        }
+
+        Query query = statement.query();
+        List<WithQuery> named = Stream.concat(
+                        Streams.mapWithIndex(checks.stream(), (check, index) -> new WithQuery(START, new Identifier("$access_" + index, true), check, Optional.empty())),
+                        query.getWith().stream().flatMap(with -> with.getQueries().stream()))
+                .toList();
+        With with = new With(START, query.getWith().map(With::isRecursive).orElse(false), named);
+        // The engine wants column names on every query of a recursive WITH, so such a query goes inside
+        Query checked = with.isRecursive()
+                ? new Query(START, ImmutableList.of(), ImmutableList.of(), Optional.of(new With(START, false, named.subList(0, checks.size()))), new TableSubquery(START, query), Optional.empty(), Optional.empty(), Optional.empty())
+                : new Query(START, query.getSessionProperties(), query.getFunctions(), Optional.of(with), query.getQueryBody(), query.getOrderBy(), query.getOffset(), query.getLimit());
+        return new StageStatement(checked, statement.columns(), statement.sessionProperties());
+    }
+
+    private static Query select(TableName name, Set<String> columns)
+    {
+        List<SelectItem> items = Stream.<Expression>concat(Stream.of(new BooleanLiteral(START, "true")), columns.stream().map(column -> new Identifier(column, true)))
+                .<SelectItem>map(expression -> new SingleColumn(START, expression, Optional.empty()))
+                .toList();
+        return simpleQuery(selectAll(items), new Table(START, name.toQualifiedName()));
+    }
+}

@@ -1,0 +1,171 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.refresh;
+
+import com.google.inject.Inject;
+import io.openivm.state.commit.ViewCommits;
+import io.openivm.state.diff.SnapshotDiffs;
+import io.openivm.state.record.Frontier;
+import io.openivm.state.record.StoredView;
+import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.plugin.openivm.plan.PlanCache;
+import io.trino.plugin.openivm.plan.ReasonCode;
+import io.trino.plugin.openivm.source.Inspection;
+import io.trino.plugin.openivm.source.Inspector;
+import io.trino.plugin.openivm.storage.StageLayouts;
+import io.trino.plugin.openivm.storage.StageTables;
+import io.trino.plugin.openivm.storage.write.StageWrite;
+import io.trino.plugin.openivm.view.Grant;
+import io.trino.plugin.openivm.view.Grants;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.RefreshMode;
+import io.trino.plugin.openivm.view.SourceRetention;
+import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.spi.TrinoException;
+import jakarta.annotation.PreDestroy;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+
+import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.Executors.newCachedThreadPool;
+
+/**
+ * Makes one attempt to refresh a view, from the record that it was loaded with.
+ */
+public class RefreshAttempts
+{
+    private final Inspector inspector;
+    private final PlanCache plans;
+    private final RefreshPlanner planner;
+    private final Grants grants;
+    private final Frontiers frontiers;
+    private final SourceRetention retention;
+    private final ExecutorService executor = newCachedThreadPool(daemonThreadsNamed("openivm-stage-%s"));
+    private final StageRunner.Services services;
+
+    record Outcome(Decision decision, long rowsAdded, long rowsRemoved) {}
+
+    @Inject
+    public RefreshAttempts(
+            Inspector inspector,
+            PlanCache plans,
+            RefreshPlanner planner,
+            Grants grants,
+            Frontiers frontiers,
+            SourceRetention retention,
+            TrinoClient client,
+            StageLayouts layouts,
+            StageTables tables,
+            SnapshotDiffs diffs)
+    {
+        this.inspector = requireNonNull(inspector, "inspector is null");
+        this.plans = requireNonNull(plans, "plans is null");
+        this.planner = requireNonNull(planner, "planner is null");
+        this.grants = requireNonNull(grants, "grants is null");
+        this.frontiers = requireNonNull(frontiers, "frontiers is null");
+        this.retention = requireNonNull(retention, "retention is null");
+        this.services = new StageRunner.Services(client, layouts, tables, diffs, executor);
+    }
+
+    @PreDestroy
+    public void stop()
+    {
+        executor.shutdownNow();
+    }
+
+    /**
+     * @param catalog as the view's owner
+     * @param refreshUpstream refreshes the views under this one that have no rows, and says whether there were any
+     * @return empty if tables have changed since they were loaded, so that another attempt is needed
+     * @throws LostRaceException if the record has changed
+     */
+    Optional<Outcome> attempt(ViewCatalog catalog, MaterializedView view, RefreshRequest request, Progress progress, java.util.function.BooleanSupplier refreshUpstream)
+    {
+        boolean forced = request.mode().equals(Optional.of(RefreshMode.FULL));
+        Inspection inspection = inspector.inspect(catalog, view, request.snapshots(), request.cancellation());
+        if (!forced && !inspection.isStale() && !inspection.isUnknowable() && frontiers.isFromThisRelease(view.frontier().orElseThrow())) {
+            return Optional.of(catchUp(inspection, progress));
+        }
+        if (refreshUpstream.getAsBoolean()) {
+            return Optional.empty();
+        }
+
+        try (Grant grant = grants.open(view.name(), view.definition(), request.cancellation())) {
+            CompiledView compiled = forced ? plans.compile(catalog, grant, view.definition()) : plans.get(catalog, grant, view.definition());
+            RefreshPlan plan = planner.plan(catalog, inspection, compiled, request.mode().orElse(view.options().refreshMode()), request.snapshots());
+            boolean mayRebuild = !request.mode().equals(Optional.of(RefreshMode.INCREMENTAL)) || view.frontier().isEmpty();
+            if (plan.isRebuild() && !mayRebuild) {
+                throw new TrinoException(OPENIVM_NOT_INCREMENTAL, "It needs a full refresh (%s): %s. Refresh it with mode => 'auto' or 'full'"
+                        .formatted(plan.decision().code().code(), plan.decision().reason()));
+            }
+            try {
+                return Optional.of(run(catalog, grant, plan, progress));
+            }
+            catch (StatementFailedException e) {
+                if (plan.isRebuild() || !mayRebuild) {
+                    throw e;
+                }
+                Decision decision = Decision.full(ReasonCode.INCREMENTAL_FAILED, "The delta plan failed with " + e.redacted().getMessage());
+                return Optional.of(run(catalog, grant, planner.rebuild(catalog, inspection, compiled, decision, request.snapshots()), progress));
+            }
+        }
+    }
+
+    private Outcome catchUp(Inspection inspection, Progress progress)
+    {
+        MaterializedView view = inspection.view();
+        Optional<Frontier> moved = Frontiers.caughtUp(inspection);
+        moved.ifPresent(frontier -> commit(progress, () -> ViewCommits.advance(view.stored(), frontier)));
+        retainSources(view, moved.or(view::frontier).orElseThrow());
+        Decision decision = moved.isPresent()
+                ? Decision.noop(ReasonCode.COMPACTION, "Sources have new snapshots with the same rows")
+                : Decision.noop(ReasonCode.UP_TO_DATE, "No source has changed");
+        return new Outcome(decision, 0, 0);
+    }
+
+    private Outcome run(ViewCatalog catalog, Grant grant, RefreshPlan plan, Progress progress)
+    {
+        StoredView view = plan.view().stored();
+        long start = System.nanoTime();
+        StageRunner.Outcome outcome = new StageRunner(services, catalog, grant, plan, progress).run();
+        Frontier frontier = frontiers.after(plan, outcome.states(), Duration.ofNanos(System.nanoTime() - start));
+        long storedRows = Math.max(view.record().snapshot().rows(), 0);
+
+        Optional<StageWrite> write = outcome.viewWrite();
+        commit(progress, () -> {
+            grant.context().cancellation().throwIfCancelled();
+            write.ifPresentOrElse(rows -> ViewCommits.refresh(view, rows.result(), frontier), () -> ViewCommits.advance(view, frontier));
+        });
+        retainSources(plan.view(), frontier);
+        return new Outcome(plan.decision(), write.map(StageWrite::rowsAdded).orElse(0L), plan.isRebuild() ? storedRows : write.map(StageWrite::rowsRemoved).orElse(0L));
+    }
+
+    private void retainSources(MaterializedView view, Frontier frontier)
+    {
+        view.options().retainSources().ifPresent(duration -> retention.retain(view, frontier, duration));
+    }
+
+    private static void commit(Progress progress, Runnable commit)
+    {
+        progress.step(RefreshResult.COMMIT_STEP, _ -> {
+            commit.run();
+            return Optional.empty();
+        });
+    }
+}

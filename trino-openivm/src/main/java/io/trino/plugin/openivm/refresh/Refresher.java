@@ -1,0 +1,146 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.refresh;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.inject.Inject;
+import io.openivm.state.commit.LostRaceException;
+import io.openivm.state.record.StoredView;
+import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewGraph;
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Refreshes one view. When it returns, the view reflects the snapshots of the request, or later ones.
+ */
+public class Refresher
+{
+    private static final int MAX_ATTEMPTS = 10;
+    private static final long RETRY_MILLIS = 50;
+
+    private final ViewCatalogFactory catalogs;
+    private final RefreshAttempts attempts;
+    private final Set<RefreshListener> listeners;
+    private final ViewLocks locks = new ViewLocks();
+
+    @Inject
+    public Refresher(ViewCatalogFactory catalogs, RefreshAttempts attempts, Set<RefreshListener> listeners)
+    {
+        this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.attempts = requireNonNull(attempts, "attempts is null");
+        this.listeners = ImmutableSet.copyOf(listeners);
+    }
+
+    /**
+     * Blocks until the refresh has ended, after any other of the same view in this process.
+     *
+     * @throws TrinoException that names the view, and that the user of the request's session may see
+     */
+    public RefreshResult refresh(RefreshRequest request)
+    {
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+            String owner = catalogs.open(request.session()).get(request.view()).owner();
+            String action = "Cannot refresh materialized view " + request.view();
+            Progress progress = new Progress(listeners, request);
+            try {
+                RefreshAttempts.Outcome outcome = locks.withLock(request.view(), request.cancellation(), () -> refreshWithRetries(request, owner, progress));
+                return progress.finished(outcome.decision(), outcome.rowsAdded(), outcome.rowsRemoved());
+            }
+            catch (StatementFailedException e) {
+                TrinoException redacted = Failures.explain(action, e.redacted());
+                StatementFailedException detailed = new StatementFailedException(Failures.explain(action, e).getMessage(), redacted.getMessage(), e);
+                progress.failed(detailed);
+                throw request.session().getUser().equals(owner) ? detailed : redacted;
+            }
+            catch (RuntimeException e) {
+                throw failed(progress, Failures.explain(action, e));
+            }
+            catch (StackOverflowError e) {
+                throw failed(progress, new TrinoException(NOT_SUPPORTED, action + ": Its query is nested too deeply. Split it into several views", e));
+            }
+        }
+    }
+
+    private static TrinoException failed(Progress progress, TrinoException failure)
+    {
+        progress.failed(failure);
+        return failure;
+    }
+
+    private RefreshAttempts.Outcome refreshWithRetries(RefreshRequest request, String owner, Progress progress)
+    {
+        for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+            request.cancellation().throwIfCancelled();
+            ViewCatalog catalog = catalogs.openAs(owner);
+            MaterializedView view = catalog.get(request.view());
+            try {
+                Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));
+                if (outcome.isPresent()) {
+                    return outcome.get();
+                }
+            }
+            catch (RuntimeException e) {
+                // Whatever broke, it does not matter if the view has been refreshed, replaced or dropped meanwhile
+                if (request.cancellation().isCancelled() || !(hasChanged(view, e) || e instanceof LostRaceException)) {
+                    throw e;
+                }
+                com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(RETRY_MILLIS * attempt)));
+            }
+        }
+        throw new TrinoException(OPENIVM_CONCURRENT_CHANGE, "It was changed by others during each of %s attempts. Refresh it again".formatted(MAX_ATTEMPTS));
+    }
+
+    private boolean hasChanged(MaterializedView view, RuntimeException failure)
+    {
+        try {
+            ViewCatalog catalog = catalogs.openAs(view.owner());
+            Optional<StoredView> now = catalog.find(view.name()).map(MaterializedView::stored).filter(stored -> stored.uuid().equals(view.stored().uuid()));
+            return now.map(stored -> stored.record().generation() != view.stored().record().generation()).orElse(true);
+        }
+        catch (RuntimeException e) {
+            failure.addSuppressed(e);
+            return false;
+        }
+    }
+
+    private boolean refreshEmptyUpstream(ViewCatalog catalog, MaterializedView view, RefreshRequest request)
+    {
+        List<SchemaTableName> empty = ViewGraph.upstream(catalog, view.definition()).stream()
+                .filter(upstream -> catalog.get(upstream).frontier().isEmpty())
+                .toList();
+        if (empty.isEmpty()) {
+            return false;
+        }
+        ViewGraph.checkNoCycle(catalog, view.name(), view.definition());
+        for (SchemaTableName upstream : empty) {
+            refresh(new RefreshRequest(request.session(), upstream, Optional.empty(), Trigger.CASCADE, request.snapshots(), request.cancellation()));
+        }
+        return true;
+    }
+}

@@ -1,0 +1,82 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.source;
+
+import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.ClockUse;
+import io.openivm.rules.spi.Input;
+import io.openivm.state.record.Frontier;
+import io.trino.plugin.openivm.plan.Dependencies;
+import io.trino.plugin.openivm.plan.ReasonCode;
+import io.trino.plugin.openivm.view.MaterializedView;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.Optional;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What has happened to the things that a view reads since its last refresh.
+ *
+ * @param obstacle why the stored rows cannot be carried on from
+ * @param sources the frontier's sources, complete only if there is no obstacle
+ * @param clock the instant that a refresh would use
+ */
+public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map<Input.Source, TableChange> sources, Instant clock)
+{
+    public Inspection
+    {
+        requireNonNull(view, "view is null");
+        requireNonNull(obstacle, "obstacle is null");
+        sources = ImmutableMap.copyOf(sources);
+        requireNonNull(clock, "clock is null");
+    }
+
+    public record Obstacle(ReasonCode code, String reason) {}
+
+    /**
+     * Whether a refresh is known to have something to do.
+     */
+    public boolean isStale()
+    {
+        return obstacle.isPresent() ||
+                sources.values().stream().anyMatch(source -> !source.diff().isEmpty()) ||
+                (dependencies().clockUse() == ClockUse.DATE && !day(clock).equals(day(frontier().clock())));
+    }
+
+    /**
+     * Whether only running the plan can tell if the rows are still right.
+     */
+    public boolean isUnknowable()
+    {
+        return dependencies().alwaysRuns() || dependencies().clockUse() == ClockUse.INSTANT;
+    }
+
+    LocalDate day(Instant instant)
+    {
+        return LocalDate.ofInstant(instant, view.timeZone());
+    }
+
+    Frontier frontier()
+    {
+        return view.frontier().orElseThrow();
+    }
+
+    Dependencies dependencies()
+    {
+        return Dependencies.of(frontier());
+    }
+}

@@ -1,0 +1,114 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.source;
+
+import io.openivm.rules.spi.Change;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.TableName;
+import io.openivm.rules.spi.Version;
+import io.openivm.state.diff.SnapshotDiff;
+import io.openivm.state.record.Frontier;
+import io.trino.plugin.openivm.storage.read.SourceStatistics;
+import io.trino.plugin.openivm.view.Grant;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.StageAlias;
+import io.trino.sql.tree.NodeLocation;
+import io.trino.sql.tree.QueryPeriod;
+import io.trino.sql.tree.Relation;
+import io.trino.sql.tree.StringLiteral;
+import io.trino.sql.tree.Table;
+
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The inputs of a plan as versions of tables in this catalog. Stages are added as they become known.
+ */
+public final class PlanInputs
+        implements Inputs
+{
+    private static final NodeLocation START = new NodeLocation(1, 1);
+
+    private final String catalogName;
+    private final MaterializedView view;
+    private final Instant clock;
+    private final Map<Input, TableChange> tables;
+
+    public PlanInputs(String catalogName, MaterializedView view, Map<Input.Source, TableChange> sources, Instant clock)
+    {
+        this.catalogName = requireNonNull(catalogName, "catalogName is null");
+        this.view = requireNonNull(view, "view is null");
+        this.tables = new ConcurrentHashMap<>(sources);
+        this.clock = requireNonNull(clock, "clock is null");
+    }
+
+    public void setStage(String stage, TableChange change)
+    {
+        tables.put(new Input.State(stage), change);
+    }
+
+    /**
+     * An upstream view is read under its own name, which has versions only in a statement with a {@link Grant} for it.
+     */
+    @Override
+    public Relation read(Input input, Version version)
+    {
+        TableName name = switch (input) {
+            case Input.Source source -> new TableName(catalogName, source.name().schema(), source.name().table());
+            case Input.State state -> new StageAlias(view.name(), state.stage()).in(catalogName);
+            case Input.External external -> throw new IllegalArgumentException("Relation has no versions: " + external.name());
+        };
+        QueryPeriod period = new QueryPeriod(START, QueryPeriod.RangeType.VERSION, new StringLiteral(START, table(input).version(version).text()));
+        return new Table(START, name.toQualifiedName(), period, Optional.empty());
+    }
+
+    @Override
+    public Change change(Input input)
+    {
+        SnapshotDiff diff = table(input).diff();
+        return new Change(diff.maxAddedRows(), diff.maxRemovedRows(), diff.hasTransients());
+    }
+
+    @Override
+    public long rows(Input input)
+    {
+        return table(input).rows();
+    }
+
+    @Override
+    public OptionalLong distinctValues(Input input, String field)
+    {
+        TableChange table = table(input);
+        return SourceStatistics.distinctValues(table.table(), table.current(), field);
+    }
+
+    @Override
+    public ZonedDateTime clock(Version version)
+    {
+        Instant instant = version == Version.PREVIOUS ? view.frontier().map(Frontier::clock).orElse(clock) : clock;
+        return instant.atZone(view.timeZone());
+    }
+
+    private TableChange table(Input input)
+    {
+        return requireNonNull(tables.get(input), () -> "Unknown input " + input);
+    }
+}

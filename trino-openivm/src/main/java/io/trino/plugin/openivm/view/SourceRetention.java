@@ -1,0 +1,76 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.view;
+
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.openivm.state.record.Frontier;
+import io.openivm.state.record.SourcePosition;
+import io.openivm.state.record.ViewRecord;
+import io.openivm.state.upkeep.SourceTags;
+import io.trino.spi.connector.SchemaTableName;
+import org.apache.iceberg.BaseTable;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.BiConsumer;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Keeps the tags of {@code retain_sources} in step with a view's frontier.
+ */
+public class SourceRetention
+{
+    private static final Logger log = Logger.get(SourceRetention.class);
+
+    private final ViewCatalogFactory catalogs;
+    private final Clock clock;
+
+    @Inject
+    public SourceRetention(ViewCatalogFactory catalogs, Clock clock)
+    {
+        this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.clock = requireNonNull(clock, "clock is null");
+    }
+
+    public void retain(MaterializedView view, Frontier frontier, Duration retention)
+    {
+        forEachSource(view, frontier, (source, table) -> source.snapshotId().ifPresent(snapshotId ->
+                SourceTags.retain(table, view.stored().uuid(), source.ref(), snapshotId, retention, clock.instant())));
+    }
+
+    public void release(MaterializedView view)
+    {
+        if (view.options().retainSources().isPresent()) {
+            view.frontier().ifPresent(frontier -> forEachSource(view, frontier, (_, table) -> SourceTags.release(table, view.stored().uuid())));
+        }
+    }
+
+    private void forEachSource(MaterializedView view, Frontier frontier, BiConsumer<SourcePosition, BaseTable> action)
+    {
+        for (SourcePosition source : frontier.sources()) {
+            try {
+                // Upkeep spares the snapshots of an upstream view without a tag
+                catalogs.openAs(view.owner()).table(new SchemaTableName(source.schema(), source.table()))
+                        .filter(table -> table.uuid().toString().equals(source.tableUuid()) && !ViewRecord.isView(table.properties()))
+                        .ifPresent(table -> action.accept(source, table));
+            }
+            catch (RuntimeException e) {
+                // The view's own commit stands. A missing tag costs at most a rebuild, and a leftover one expires.
+                log.warn(e, "Cannot update the tag of materialized view %s on %s.%s", view.name(), source.schema(), source.table());
+            }
+        }
+    }
+}
