@@ -13,19 +13,49 @@
  */
 package io.openivm.rules;
 
+import io.openivm.rules.bind.Binder;
+import io.openivm.rules.bind.QueryDependencies;
+import io.openivm.rules.normalize.Normalizer;
 import io.openivm.rules.spi.Catalog;
+import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.ViewQuery;
+import io.openivm.rules.tree.BoundQuery;
+import io.openivm.rules.tree.NotIncrementalException;
+import io.trino.sql.parser.SqlParser;
+import io.trino.sql.tree.Query;
+
+import java.util.List;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Locale.ENGLISH;
 
 /**
- * View SQL in, maintenance plan out.
+ * View SQL in, maintenance plan out: bind, normalize, and cut into stages. Each refresh then derives and prints its statements.
  */
 public final class ViewCompiler
 {
     private ViewCompiler() {}
 
+    /**
+     * Any valid query has a plan. One without a delta plan gets the strategy full, with the reason.
+     *
+     * @throws BindingException if a name in the query no longer resolves
+     */
     public static MaintenancePlan compile(ViewQuery view, Catalog catalog)
     {
-        throw new UnsupportedOperationException("not written yet");
+        QueryDependencies dependencies = QueryDependencies.of(view, catalog);
+        try {
+            if (dependencies.sources().isEmpty() && !dependencies.externals().isEmpty()) {
+                throw new NotIncrementalException("The query reads no Iceberg table of this catalog or of openivm.source-catalogs, so there are no snapshots to compare");
+            }
+            BoundQuery bound = Binder.bind(view, catalog);
+            return new IncrementalPlan(new BoundQuery(Normalizer.normalize(bound.plan()), bound.names()), dependencies.functions());
+        }
+        catch (NotIncrementalException e) {
+            Query query = (Query) new SqlParser().createStatement(view.sql());
+            List<Field> columns = catalog.describe(query).stream().map(field -> new Field(field.name().toLowerCase(ENGLISH), field.type())).collect(toImmutableList());
+            return new FullPlan(query, columns, dependencies, e.getMessage());
+        }
     }
 }

@@ -1,0 +1,178 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.rules.spi.Strategy;
+import io.openivm.rules.testing.Estimates;
+import io.openivm.rules.testing.ViewTester;
+import org.junit.jupiter.api.Test;
+
+import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
+import static io.openivm.rules.testing.ViewTester.given;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Which rule keeps an operator, that it is right at its edges, and that it writes no more than it must.
+ */
+final class TestStageRules
+{
+    private static final String WITHIN_REACH = "recompute rows within reach";
+    private static final String AFFECTED_KEYS = "recompute affected keys";
+    private static final String TOP_N = "top-N, rereading partitions that lose a row";
+
+    @Test
+    void testBoundedWindows()
+    {
+        for (String functions : ImmutableList.of(
+                "sum(v) OVER (PARTITION BY k ORDER BY t, v ROWS 2 PRECEDING) AS a",
+                "sum(v) OVER (PARTITION BY k ORDER BY t DESC NULLS FIRST, v ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING) AS a",
+                "lag(v, 2) OVER (PARTITION BY k ORDER BY t NULLS FIRST, v) AS a, lead(v) OVER (PARTITION BY k ORDER BY t NULLS FIRST, v) AS b",
+                "max(v) OVER (PARTITION BY k ORDER BY t DESC GROUPS BETWEEN 1 PRECEDING AND CURRENT ROW) AS a",
+                "count(*) OVER (PARTITION BY k ORDER BY t RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING) AS a",
+                "count(*) OVER (PARTITION BY k ORDER BY t RANGE CURRENT ROW) AS a")) {
+            assertRule(changeThroughout("SELECT k, t, v, %s FROM series".formatted(functions)), WITHIN_REACH);
+        }
+    }
+
+    @Test
+    void testWindowsThatSeeArbitrarilyFar()
+    {
+        for (String function : ImmutableList.of(
+                "sum(v) OVER (PARTITION BY k ORDER BY t)",
+                "lag(v) IGNORE NULLS OVER (PARTITION BY k ORDER BY t, v)",
+                "rank() OVER (PARTITION BY k ORDER BY t)",
+                "sum(v) OVER (PARTITION BY k ORDER BY t, v ROWS BETWEEN 1 PRECEDING AND UNBOUNDED FOLLOWING)")) {
+            assertRule(changeThroughout("SELECT k, t, v, %s AS a FROM series".formatted(function)), AFFECTED_KEYS);
+        }
+    }
+
+    @Test
+    void testWindowWritesOnlyRowsThatDiffer()
+    {
+        ViewTester view = series()
+                .view("SELECT k, t, sum(v) OVER (PARTITION BY k ORDER BY t) AS running FROM series WHERE t IS NOT NULL")
+                .refresh("INSERT INTO series VALUES (1, 100, 1)");
+        assertThat(view.written(VIEW_STAGE).added()).isEqualTo(1);
+        assertThat(view.written(VIEW_STAGE).removed()).isZero();
+    }
+
+    @Test
+    void testTopN()
+    {
+        for (String ranking : ImmutableList.of("row_number() OVER (PARTITION BY k ORDER BY t DESC, v)", "rank() OVER (PARTITION BY k ORDER BY t)", "dense_rank() OVER (ORDER BY t)")) {
+            for (String bound : ImmutableList.of("= 1", "<= 3", "= 2")) {
+                assertRule(changeThroughout("SELECT * FROM (SELECT *, %s AS n FROM series) WHERE n %s".formatted(ranking, bound)), TOP_N);
+            }
+        }
+        assertRule(changeThroughout("SELECT t, v FROM series ORDER BY t DESC, v OFFSET 2 LIMIT 3"), TOP_N);
+    }
+
+    @Test
+    void testTopNKeepsTheStoredRowAmongTies()
+    {
+        ViewTester view = series()
+                .comparing("SELECT t FROM result")
+                .view("SELECT t, v FROM series ORDER BY t LIMIT 1")
+                .refresh("INSERT INTO series VALUES (1, 1, -5), (1, 1, 500)");
+        assertThat(view.written(VIEW_STAGE).isEmpty()).isTrue();
+    }
+
+    @Test
+    void testAggregates()
+    {
+        assertRule(changeThroughout("SELECT k, count(v) AS n, avg(v) AS mean, var_pop(v) AS spread, corr(t, v) AS r, bool_and(v > 2) AS large FROM series GROUP BY k"), "running state");
+        assertRule(changeThroughout("SELECT k, min(v) AS low, max(t) FILTER (WHERE v > 3) AS high FROM series GROUP BY k"), "running state, rereading groups that lose an extreme");
+        assertRule(changeThroughout("SELECT k, count(DISTINCT v) AS kinds, sum(DISTINCT t) AS times, sum(v) AS total FROM series GROUP BY ROLLUP (k)"), "running state");
+        assertRule(changeThroughout("SELECT k, array_agg(v ORDER BY v) AS all_values FROM series GROUP BY k"), AFFECTED_KEYS);
+    }
+
+    @Test
+    void testGroupKeyFollowsTheRowsThatRemain()
+    {
+        given("CREATE TABLE t (id integer, x double, zone varchar)", "INSERT INTO t VALUES (1, -0e0, 'Asia/Tokyo')")
+                .view("SELECT x, at_timezone(TIMESTAMP '2026-01-01 00:00 UTC', zone) AS moment, count(*) AS n FROM t GROUP BY 1, 2")
+                .refresh("INSERT INTO t VALUES (2, 0e0, 'Europe/Oslo')", "DELETE FROM t WHERE id = 1")
+                .refresh("UPDATE t SET zone = 'UTC'");
+    }
+
+    @Test
+    void testKeylessOperatorsArePartial()
+    {
+        assertThat(series().strategy(Strategy.PARTIAL).view("SELECT sum(v) OVER () AS total FROM series").refresh("DELETE FROM series WHERE t = 1").plan().reason().orElseThrow())
+                .contains("without PARTITION BY");
+        assertThat(series().strategy(Strategy.PARTIAL).view("SELECT count(*) AS n, approx_distinct(v) AS kinds FROM series").refresh("DELETE FROM series WHERE t = 1").plan().reason().orElseThrow())
+                .contains("approx_distinct");
+    }
+
+    @Test
+    void testEqualSubplansShareAStage()
+    {
+        ViewTester view = changeThroughout("WITH totals AS (SELECT k, sum(v) AS total FROM series GROUP BY k) SELECT a.k, b.k AS other FROM totals a JOIN totals b ON a.total < b.total");
+        assertThat(view.plan().stages()).hasSize(2);
+    }
+
+    @Test
+    void testSignatureFollowsMeaning()
+    {
+        String query = "SELECT k, sum(v) AS total FROM series WHERE t > %s GROUP BY k";
+        String signature = series().view(query.formatted(1)).plan().signature();
+        assertThat(series().view(query.formatted(1)).plan().signature()).isEqualTo(signature);
+        assertThat(series().view(query.formatted(2)).plan().signature()).isNotEqualTo(signature);
+    }
+
+    @Test
+    void testClock()
+    {
+        ViewTester tester = given(
+                "CREATE TABLE events (day date, moment timestamp(6) with time zone)",
+                "INSERT INTO events VALUES (DATE '2026-03-01', TIMESTAMP '2026-03-01 10:00 UTC'), (DATE '2026-03-03', TIMESTAMP '2026-03-03 10:00 UTC'), (DATE '2026-03-05', TIMESTAMP '2026-03-05 10:00 UTC'), (NULL, NULL)");
+        for (String window : ImmutableList.of(
+                "day BETWEEN current_date - INTERVAL '2' DAY AND current_date",
+                "moment > now() - INTERVAL '36' HOUR OR day IS NULL",
+                "day < nullif(current_date, DATE '2026-03-04')")) {
+            tester.at("2026-03-02T12:00:00Z").view("SELECT count(*) AS n, min(day) AS first FROM events WHERE " + window)
+                    .at("2026-03-04T12:00:00Z").refresh()
+                    .at("2026-03-06T12:00:00Z").refresh("INSERT INTO events VALUES (DATE '2026-03-04', TIMESTAMP '2026-03-06 01:00 UTC')")
+                    .at("2026-03-02T12:00:00Z").refresh("DELETE FROM events WHERE day = DATE '2026-03-04'");
+        }
+        assertThat(tester.strategy(Strategy.FULL).view("SELECT date_diff('day', day, current_date) AS age FROM events").plan().reason().orElseThrow())
+                .contains("current_date");
+    }
+
+    private static ViewTester series()
+    {
+        return given(
+                "CREATE TABLE series (k integer, t integer, v integer)",
+                """
+                INSERT INTO series VALUES (1, 1, 1), (1, 2, 2), (1, 2, 3), (1, 3, NULL), (1, 4, 5), (1, 4, 5), (1, 5, 6), (1, 7, 7), (1, 8, 8), (1, 8, 9), (1, 9, 1),
+                    (1, NULL, 4), (2, 1, 1), (NULL, 3, 3), (NULL, 4, 4), (NULL, NULL, 5)
+                """);
+    }
+
+    private static ViewTester changeThroughout(String query)
+    {
+        return series().view(query)
+                .refresh("INSERT INTO series VALUES (1, 10, 2), (NULL, 5, 1), (3, 1, 1)")
+                .refresh("UPDATE series SET v = 20 WHERE t = 5")
+                .checkReads()
+                .estimates(Estimates.values())
+                .refresh("DELETE FROM series WHERE t = 1 OR t = 10", "INSERT INTO series VALUES (NULL, NULL, 7)");
+    }
+
+    private static void assertRule(ViewTester view, String rule)
+    {
+        assertThat(view.plan().stages()).anySatisfy(stage -> assertThat(stage.rules()).contains(rule));
+    }
+}
