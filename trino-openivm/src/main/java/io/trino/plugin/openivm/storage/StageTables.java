@@ -22,8 +22,12 @@ import io.openivm.state.record.StorageNames;
 import io.openivm.state.record.StoredColumn;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewDefinition;
+import io.trino.filesystem.Location;
 import io.trino.metastore.TableInfo;
+import io.trino.plugin.iceberg.IcebergFileSystemFactory;
+import io.trino.plugin.iceberg.IcebergTableCredentials;
 import io.trino.plugin.iceberg.catalog.TrinoCatalog;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
@@ -31,9 +35,11 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.types.Types;
 
+import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +47,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_FILESYSTEM_ERROR;
 import static io.trino.plugin.iceberg.IcebergTableProperties.FORMAT_VERSION_PROPERTY;
 import static java.util.Objects.requireNonNull;
 
@@ -56,11 +63,13 @@ public class StageTables
             ImmutableMap.of());
 
     private final StageLayouts layouts;
+    private final IcebergFileSystemFactory fileSystems;
 
     @Inject
-    public StageTables(StageLayouts layouts)
+    public StageTables(StageLayouts layouts, IcebergFileSystemFactory fileSystems)
     {
         this.layouts = requireNonNull(layouts, "layouts is null");
+        this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
     }
 
     /**
@@ -86,8 +95,23 @@ public class StageTables
 
     public void createView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout, Optional<String> location)
     {
+        Transaction creation = newTable(session, catalog, name, layout, location);
+        checkEmptyLocation(session, creation.table());
         loadOrCreate(session, catalog, companion(name), COMPANION_LAYOUT);
-        ViewCommits.create(newTable(session, catalog, name, layout, location), definition);
+        ViewCommits.create(creation, definition);
+    }
+
+    // Upkeep and DROP delete whatever they find there
+    private void checkEmptyLocation(ConnectorSession session, Table table)
+    {
+        try {
+            if (fileSystems.create(session.getIdentity(), IcebergTableCredentials.forFileIO(table.io())).listFiles(Location.of(table.location())).hasNext()) {
+                throw new TrinoException(ICEBERG_FILESYSTEM_ERROR, "Cannot create a materialized view on a non-empty location: " + table.location());
+            }
+        }
+        catch (IOException e) {
+            throw new TrinoException(ICEBERG_FILESYSTEM_ERROR, "Failed to check the location of the materialized view: " + table.location(), e);
+        }
     }
 
     public StateTable loadOrCreateState(ConnectorSession session, TrinoCatalog catalog, SchemaTableName viewName, StoredView view, String stage, List<StoredColumn> columns, List<String> lookupFields)

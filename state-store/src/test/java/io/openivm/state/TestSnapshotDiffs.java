@@ -1,0 +1,160 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.state;
+
+import com.google.common.collect.Lists;
+import io.openivm.state.diff.FileTotals;
+import io.openivm.state.diff.SnapshotDiff;
+import io.openivm.state.diff.SnapshotDiffs;
+import io.openivm.state.diff.SnapshotExpiredException;
+import io.openivm.state.diff.SnapshotFiles;
+import io.openivm.state.diff.Snapshots;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.FileMetadata;
+import org.junit.jupiter.api.Test;
+
+import java.util.List;
+import java.util.OptionalLong;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.state.TestingTables.compact;
+import static io.openivm.state.TestingTables.data;
+import static io.openivm.state.TestingTables.expireAll;
+import static io.openivm.state.TestingTables.name;
+import static io.openivm.state.TestingTables.positions;
+import static io.openivm.state.diff.Snapshots.current;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+final class TestSnapshotDiffs
+{
+    private static final DataFile A = data("a", 100);
+    private static final DataFile B = data("b", 10);
+
+    @Test
+    void testAppendsAndRemovedFiles()
+    {
+        for (int formatVersion = 1; formatVersion <= 3; formatVersion++) {
+            BaseTable table = new TestingTables().create("t", formatVersion);
+            table.newAppend().appendFile(A).commit();
+            OptionalLong first = current(table);
+            assertThat(describe(diff(table, OptionalLong.empty()))).containsExactly("+a");
+
+            table.newAppend().appendFile(B).commit();
+            assertThat(describe(diff(table, first))).containsExactly("+b");
+            assertThat(diff(table, first).maxRemovedRows()).isZero();
+
+            table.newDelete().deleteFile(A).commit();
+            SnapshotDiff diff = diff(table, first);
+            assertThat(describe(diff)).containsExactlyInAnyOrder("+b", "-a");
+            assertThat(diff.maxAddedRows()).isEqualTo(10);
+            assertThat(diff.maxRemovedRows()).isEqualTo(100);
+            assertThat(diff.changedFiles()).isEqualTo(new FileTotals(2, 1100));
+        }
+    }
+
+    @Test
+    void testFileAddedTwice()
+    {
+        BaseTable table = tableWith(A);
+        OptionalLong first = current(table);
+        table.newAppend().appendFile(A).commit();
+        assertThat(describe(diff(table, first))).containsExactly("+a");
+    }
+
+    @Test
+    void testPositionDeletesAndRollback()
+    {
+        BaseTable table = tableWith(A);
+        table.newAppend().appendFile(B).commit();
+        OptionalLong first = current(table);
+        table.newRowDelta().addDeletes(positions("d", A, 3)).commit();
+        OptionalLong second = current(table);
+        SnapshotDiff diff = diff(table, first);
+        assertThat(describe(diff)).containsExactly("-a[d]");
+        assertThat(diff.maxAddedRows()).isZero();
+        assertThat(diff.maxRemovedRows()).isEqualTo(3);
+
+        table.manageSnapshots().rollbackTo(first.orElseThrow()).commit();
+        assertThat(describe(diff(table, second))).containsExactly("+a[d]");
+    }
+
+    @Test
+    void testEqualityDeletesSpareLaterFiles()
+    {
+        BaseTable table = tableWith(A);
+        OptionalLong first = current(table);
+        DeleteFile keys = FileMetadata.deleteFileBuilder(table.spec()).ofEqualityDeletes(1).withPath("e.parquet").withRecordCount(2).withFileSizeInBytes(1).build();
+        table.newRowDelta().addDeletes(keys).addRows(B).commit();
+        SnapshotDiff diff = diff(table, first);
+        assertThat(describe(diff)).containsExactlyInAnyOrder("-a[e]", "+b");
+        assertThat(diff.maxRemovedRows()).isEqualTo(100);
+        assertThat(diff.estimatedRows()).isEqualTo(12);
+    }
+
+    @Test
+    void testRewrittenFilesAreNotRead()
+    {
+        BaseTable table = tableWith(A);
+        OptionalLong first = current(table);
+        compact(table, A, data("a2", 100));
+        assertThat(diff(table, first).isEmpty()).isTrue();
+
+        table.newAppend().appendFile(B).commit();
+        assertThat(diff(table, first).hasTransients()).isFalse();
+        compact(table, B, data("b2", 10));
+        table.newRowDelta().addDeletes(positions("d", data("b2", 10), 1)).commit();
+        assertThat(describe(diff(table, first))).containsExactlyInAnyOrder("+b", "-b2[d]");
+        assertThat(diff(table, first).hasTransients()).isTrue();
+    }
+
+    @Test
+    void testExpiry()
+    {
+        BaseTable table = tableWith(A);
+        OptionalLong first = current(table);
+        table.newAppend().appendFile(B).commit();
+        OptionalLong second = current(table);
+        compact(table, B, data("b2", 10));
+        table.expireSnapshots().expireSnapshotId(second.orElseThrow()).cleanupLevel(ExpireSnapshots.CleanupLevel.NONE).commit();
+        assertThat(describe(diff(table, first))).containsExactly("+b2");
+
+        expireAll(table);
+        assertThatThrownBy(() -> diff(table, first)).isInstanceOf(SnapshotExpiredException.class);
+        assertThat(Snapshots.withRowsOf(table, first.orElseThrow())).isEmpty();
+        assertThat(Snapshots.withRowsOf(table, second.orElseThrow())).isEqualTo(current(table));
+    }
+
+    private static BaseTable tableWith(DataFile file)
+    {
+        BaseTable table = new TestingTables().create("t", 2);
+        table.newAppend().appendFile(file).commit();
+        return table;
+    }
+
+    private static SnapshotDiff diff(BaseTable table, OptionalLong from)
+    {
+        return new SnapshotDiffs(new SnapshotFiles()).diff(table, from, current(table));
+    }
+
+    private static List<String> describe(SnapshotDiff diff)
+    {
+        return diff.parts().stream()
+                .map(part -> (part.weight() > 0 ? "+" : "-") + name(part.file().data()) + (part.selectors().isEmpty() ? "" : Lists.transform(part.selectors(), TestingTables::name)))
+                .collect(toImmutableList());
+    }
+}

@@ -1,0 +1,196 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.storage;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import io.openivm.state.commit.RewriteCommits;
+import io.openivm.state.commit.RowWrite;
+import io.openivm.state.diff.LiveFile;
+import io.openivm.state.diff.SnapshotFiles;
+import io.openivm.state.record.StatePosition;
+import io.openivm.state.record.StoredView;
+import io.openivm.state.upkeep.Compaction;
+import io.openivm.state.upkeep.Expiry;
+import io.trino.filesystem.FileEntry;
+import io.trino.filesystem.FileIterator;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.plugin.iceberg.IcebergFileSystemFactory;
+import io.trino.plugin.iceberg.IcebergTableCredentials;
+import io.trino.plugin.iceberg.IcebergUtil;
+import io.trino.plugin.iceberg.catalog.TrinoCatalog;
+import io.trino.plugin.openivm.storage.handle.TableVersion;
+import io.trino.plugin.openivm.storage.write.StageWrite;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_FILESYSTEM_ERROR;
+import static java.util.Objects.requireNonNull;
+import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
+
+/**
+ * Tidies the tables of a view. Every step is safe beside refreshes and readers, and leaves the rows and the frontier as they are.
+ */
+public class Upkeep
+{
+    private static final List<String> FILE_DIRECTORIES = ImmutableList.of("data", "metadata");
+
+    private final SnapshotFiles files;
+    private final IcebergFileSystemFactory fileSystems;
+
+    @Inject
+    public Upkeep(SnapshotFiles files, IcebergFileSystemFactory fileSystems)
+    {
+        this.files = requireNonNull(files, "files is null");
+        this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
+    }
+
+    /**
+     * Has the engine insert every column of a version of the write's table, helpers included, into the write.
+     */
+    public interface Compactor
+    {
+        void copy(SchemaTableName table, TableVersion version, StageWrite write);
+    }
+
+    /**
+     * Rewrites small files, and those with many deleted rows. From metadata alone when there are none.
+     *
+     * @param catalog one that has not loaded the view's tables yet, here and below
+     * @return the number of files rewritten
+     * @throws LostRaceException if the view was refreshed meanwhile
+     */
+    public int compact(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Compactor compactor)
+    {
+        Optional<StoredView> loaded = loadView(session, catalog, name);
+        if (loaded.isEmpty() || loaded.orElseThrow().frontier().isEmpty()) {
+            return 0;
+        }
+        StoredView view = loaded.orElseThrow();
+        int rewritten = compact(name, view.table(), MAIN_BRANCH, view.intactSnapshot(), compactor);
+        for (StatePosition position : view.frontier().orElseThrow().states().values()) {
+            SchemaTableName stateName = new SchemaTableName(name.getSchemaName(), position.table());
+            rewritten += StageTables.load(session, catalog, stateName)
+                    .map(state -> compact(stateName, state, position.branch(), position.resolve(state), compactor))
+                    .orElse(0);
+        }
+        return rewritten;
+    }
+
+    /**
+     * Expires the snapshots that were replaced before the cutoff, with their files, and the branches of dead refreshes.
+     *
+     * @param consumed the view's snapshots that downstream views have consumed
+     * @return the number of snapshots expired
+     */
+    public int expire(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff, Set<Long> consumed)
+    {
+        Optional<StoredView> loaded = loadView(session, catalog, name);
+        if (loaded.isEmpty()) {
+            return 0;
+        }
+        StoredView view = loaded.orElseThrow();
+        int expired = Expiry.expireView(view, cutoff, consumed);
+        for (StatePosition position : view.frontier().map(frontier -> frontier.states().values()).orElse(ImmutableList.of())) {
+            expired += StageTables.load(session, catalog, new SchemaTableName(name.getSchemaName(), position.table()))
+                    .map(state -> Expiry.expireState(view, state, cutoff))
+                    .orElse(0);
+        }
+        return expired;
+    }
+
+    /**
+     * Removes what failed refreshes and earlier plans left behind. This lists the schema and the tables' directories.
+     *
+     * @param cutoff earlier than the start of any refresh that may still be running
+     * @return the number of files and state tables removed
+     */
+    public int removeLeftovers(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff)
+    {
+        Optional<StoredView> loaded = loadView(session, catalog, name);
+        if (loaded.isEmpty()) {
+            return 0;
+        }
+        StoredView view = loaded.orElseThrow();
+        int removed = removeOrphans(session, view.table(), cutoff);
+        for (SchemaTableName stateName : StageTables.stateTables(session, catalog, name.getSchemaName(), view.uuid())) {
+            BaseTable state = catalog.loadTable(session, stateName);
+            if (Expiry.isAbandoned(view, stateName.getTableName(), state, cutoff)) {
+                catalog.dropTable(session, stateName);
+                removed++;
+            }
+            else {
+                removed += removeOrphans(session, state, cutoff);
+            }
+        }
+        return removed;
+    }
+
+    private int compact(SchemaTableName name, BaseTable table, String branch, OptionalLong snapshot, Compactor compactor)
+    {
+        if (snapshot.isEmpty()) {
+            return 0;
+        }
+        long snapshotId = snapshot.orElseThrow();
+        List<LiveFile> fragments = Compaction.select(table, files.all(table, snapshotId));
+        if (!fragments.isEmpty()) {
+            StageWrite write = StageWrite.compaction(table, snapshotId, fragments);
+            compactor.copy(name, new TableVersion.Fragments(snapshotId), write);
+            RewriteCommits.commit(table, branch, new RowWrite.Update(snapshotId, write.result().files()));
+        }
+        return fragments.size();
+    }
+
+    private int removeOrphans(ConnectorSession session, Table table, Instant cutoff)
+    {
+        // By name, since one location can be spelled in several ways
+        Set<String> reachable = Expiry.reachableFiles(table).stream().map(IcebergUtil::fileName).collect(toImmutableSet());
+        TrinoFileSystem fileSystem = fileSystems.create(session.getIdentity(), IcebergTableCredentials.forFileIO(table.io()));
+        List<Location> orphans = new ArrayList<>();
+        try {
+            for (String directory : FILE_DIRECTORIES) {
+                FileIterator listing = fileSystem.listFiles(Location.of(table.location()).appendPath(directory));
+                while (listing.hasNext()) {
+                    FileEntry file = listing.next();
+                    if (file.lastModified().isBefore(cutoff) && !reachable.contains(file.location().fileName())) {
+                        orphans.add(file.location());
+                    }
+                }
+            }
+            fileSystem.deleteFiles(orphans);
+        }
+        catch (IOException e) {
+            throw new TrinoException(ICEBERG_FILESYSTEM_ERROR, "Failed to remove orphan files of " + table.name(), e);
+        }
+        return orphans.size();
+    }
+
+    private static Optional<StoredView> loadView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    {
+        return StageTables.load(session, catalog, name).flatMap(StoredView::of);
+    }
+}
