@@ -206,10 +206,11 @@ public final class PlanPrinter
     private Block union(Plan.UnionAll union)
     {
         List<Identifier> names = Names.of(union.outputs());
-        List<Relation> branches = union.children().stream()
-                .map(child -> block(child).select(child.outputs(), names))
-                .collect(toImmutableList());
-        return aliased(subquery(new Union(branches, false, Optional.empty())), union.outputs(), false);
+        QueryBody branches = union.children().stream()
+                .<QueryBody>map(child -> block(child).select(child.outputs(), names))
+                .reduce((earlier, next) -> new Union(ImmutableList.of(earlier, next), false, Optional.empty()))
+                .orElseThrow();
+        return aliased(subquery(branches), union.outputs(), false);
     }
 
     private Block aggregate(Plan.Aggregate aggregate)
