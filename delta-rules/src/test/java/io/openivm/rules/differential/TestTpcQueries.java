@@ -42,7 +42,9 @@ final class TestTpcQueries
     void testStrategy(TpcQuery query)
     {
         MaintenancePlan plan = ViewCompiler.compile(Database.viewQuery(query.sql()), TpcTables.empty(query).database());
-        assertThat(plan.strategy()).as(plan.reason().orElse("strategy")).isEqualTo(Strategy.INCREMENTAL);
+        // Query 49 ranks without partitions, under a condition that bounds neither rank
+        Strategy expected = query.toString().equals("tpcds49") ? Strategy.PARTIAL : Strategy.INCREMENTAL;
+        assertThat(plan.strategy()).as(plan.reason().orElse("strategy")).isEqualTo(expected);
     }
 
     @ParameterizedTest
