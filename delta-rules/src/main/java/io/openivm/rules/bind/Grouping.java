@@ -19,6 +19,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.trino.sql.tree.AutoGroupBy;
 import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.GroupBy;
 import io.trino.sql.tree.GroupingElement;
 import io.trino.sql.tree.GroupingSets;
@@ -56,12 +57,20 @@ record Grouping(List<Expression> keys, List<Set<Integer>> sets)
                 continue;
             }
             Stream<Expression> expressions = element instanceof AutoGroupBy
-                    ? selected.stream().filter(value -> Aggregation.callsIn(ImmutableList.of(value), binder).isEmpty())
+                    ? selected.stream().filter(value -> !callsAggregate(value, binder))
                     : element.getExpressions().stream().map(key -> key instanceof LongLiteral ordinal ? Syntax.atOrdinal(selected, ordinal) : resolver.resolve(key));
             factors.add(ImmutableList.of(positions(expressions.collect(toImmutableList()), keys)));
         }
         List<Set<Integer>> sets = Lists.cartesianProduct(factors).stream().map(Grouping::union).collect(toImmutableList());
         return new Grouping(ImmutableList.copyOf(keys), groupBy.map(GroupBy::isDistinct).orElse(false) ? ImmutableSet.copyOf(sets).asList() : sets);
+    }
+
+    /**
+     * Also as a window function.
+     */
+    private static boolean callsAggregate(Expression value, RelationBinder binder)
+    {
+        return !Syntax.find(ImmutableList.of(value), node -> node instanceof FunctionCall function && binder.function(function.getName()).aggregate()).isEmpty();
     }
 
     private static List<Set<Integer>> expand(GroupingSets.Type type, List<Set<Integer>> parts)

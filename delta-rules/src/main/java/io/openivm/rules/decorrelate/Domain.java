@@ -14,14 +14,19 @@
 package io.openivm.rules.decorrelate;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import io.openivm.rules.analysis.Ambiguity;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
@@ -30,28 +35,56 @@ import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.copiesOf;
 import static io.openivm.rules.tree.Plans.expressionsOf;
 import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Plans.mapChildren;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.identityOf;
 import static io.openivm.rules.tree.Sql.sameGroup;
+import static java.util.Objects.requireNonNull;
 
 /**
  * The distinct values of the outer columns that a subquery reads. Joined to it, the subquery is evaluated for all outer rows at once.
  */
 final class Domain
 {
-    private final Plan source;
+    private static final Set<String> WITHOUT_EQUALITY = ImmutableSet.of("geometry", "hyperloglog", "p4hyperloglog", "qdigest", "setdigest", "sphericalgeography", "tdigest");
+
+    private final Plan outer;
     private final List<Column> columns;
     private final List<Assignment> values;
+    private Optional<Plan> sharedOuter = Optional.empty();
 
     Domain(Plan outer, List<Column> columns)
     {
-        this.source = sourceOf(outer, columns);
+        this.outer = requireNonNull(outer, "outer is null");
         this.columns = ImmutableList.copyOf(columns);
         // Grouping merges values that the subquery can tell apart, such as -0.0 and 0.0
         List<Column> loose = columns.stream().filter(column -> column.type().hasLooseEquality()).collect(toImmutableList());
         this.values = loose.isEmpty()
                 ? identities(columns)
                 : append(identities(columns), Assignment.of("identity", SqlType.VARBINARY, identityOf(refs(loose))));
+    }
+
+    /**
+     * The plan to join the subquery to, once it has been decorrelated.
+     */
+    Plan outer()
+    {
+        return sharedOuter.orElse(outer);
+    }
+
+    /**
+     * The domain evaluates the outer plan a second time, so an operator with several right answers has to give one answer to both.
+     */
+    private static Plan shareChoices(Plan plan)
+    {
+        if (!Ambiguity.isPossibleIn(plan)) {
+            return plan;
+        }
+        return switch (plan) {
+            case Plan.Shared _ -> plan;
+            case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _ -> new Plan.Shared("outer", plan);
+            default -> mapChildren(plan, Domain::shareChoices);
+        };
     }
 
     /**
@@ -76,6 +109,15 @@ final class Domain
      */
     Plan newCopy()
     {
+        for (Column column : columns) {
+            if (WITHOUT_EQUALITY.contains(column.type().baseName())) {
+                throw new NotIncrementalException("A subquery is evaluated for each value of %s, but values of type %s cannot be grouped; use a join instead".formatted(Column.hintOf(column.name()), column.type()));
+            }
+        }
+        if (sharedOuter.isEmpty()) {
+            sharedOuter = Optional.of(shareChoices(outer));
+        }
+        Plan source = sourceOf(outer(), columns);
         List<Column> copy = copiesOf(columnsOf(values));
         return new Plan.Aggregate(new Plan.Project(source, assign(copy, expressionsOf(values))), copy, ImmutableList.of());
     }

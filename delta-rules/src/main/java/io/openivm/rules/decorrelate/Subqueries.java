@@ -88,7 +88,7 @@ public final class Subqueries
         }
         Correlation correlation = new Correlation(outer, subquery, types);
         Uncorrelated right = new Decorrelator(correlation).decorrelate(subquery);
-        return new Plan.MarkJoin(outer, right.plan(), concat(correlation.joinConjuncts(right), conjuncts), mark);
+        return new Plan.MarkJoin(correlation.domain().outer(), right.plan(), concat(correlation.joinConjuncts(right), conjuncts), mark);
     }
 
     /**
@@ -111,10 +111,10 @@ public final class Subqueries
             }
             case Plan.Filter filter -> filter.withInput(innerJoin(outer, filter.input()));
             case Plan.Unnest unnest -> unnest.withInput(innerJoin(outer, unnest.input()));
-            case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && aggregate.aggregates().stream().allMatch(EmptyGroups::isKnown) -> globalAggregate(outer, aggregate, correlation);
+            case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && aggregate.aggregates().stream().allMatch(EmptyGroups::isKnown) -> globalAggregate(aggregate, correlation);
             default -> {
                 Uncorrelated right = new Decorrelator(correlation).decorrelate(subquery);
-                yield new Plan.InnerJoin(ImmutableList.of(outer, right.plan()), correlation.joinConjuncts(right));
+                yield new Plan.InnerJoin(ImmutableList.of(correlation.domain().outer(), right.plan()), correlation.joinConjuncts(right));
             }
         };
     }
@@ -129,7 +129,7 @@ public final class Subqueries
         }
         Correlation correlation = new Correlation(outer, subquery, types);
         Uncorrelated right = new Decorrelator(correlation).decorrelate(subquery);
-        return new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, outer, right.plan(), concat(correlation.joinConjuncts(right), conjuncts));
+        return new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, correlation.domain().outer(), right.plan(), concat(correlation.joinConjuncts(right), conjuncts));
     }
 
     /**
@@ -170,7 +170,7 @@ public final class Subqueries
         }
 
         Assignment count = Assignment.of("count", SqlType.BIGINT, call("count"));
-        List<Expression> picks = arguments.stream().<Expression>map(column -> call("any_value", column.ref())).collect(toImmutableList());
+        List<Expression> picks = arguments.stream().map(Subqueries::onlyValue).collect(toImmutableList());
         Plan joined = innerJoin(outer, new Plan.Aggregate(rows, ImmutableList.of(), append(assign(copies, picks), count)));
         Expression failure = cast(call("fail", string("Scalar sub-query has returned multiple rows")), result.type());
         Expression checked = ifElse(greater(count.column().ref(), number(1)), failure, onlyIf(equal(count.column().ref(), number(1)), value));
@@ -178,9 +178,18 @@ public final class Subqueries
     }
 
     /**
+     * Where the type is ordered, an aggregate that is known to have one right answer.
+     */
+    private static Expression onlyValue(Column column)
+    {
+        boolean ordered = column.type().isOneOf("boolean", "tinyint", "smallint", "integer", "bigint", "decimal", "real", "double", "char", "varchar", "date", "timestamp");
+        return call(ordered ? "max" : "any_value", column.ref());
+    }
+
+    /**
      * An outer row that finds no group gets NULLs from the outer join, which only counts have to correct.
      */
-    private static Plan globalAggregate(Plan outer, Plan.Aggregate aggregate, Correlation correlation)
+    private static Plan globalAggregate(Plan.Aggregate aggregate, Correlation correlation)
     {
         ImmutableList.Builder<Assignment> aggregates = ImmutableList.builder();
         ImmutableList.Builder<Assignment> counts = ImmutableList.builder();
@@ -193,6 +202,6 @@ public final class Subqueries
             aggregates.add(new Assignment(column, assignment.expression()));
         }
         Uncorrelated groups = new Decorrelator(correlation).nonEmptyGroups(new Plan.Aggregate(aggregate.input(), ImmutableList.of(), aggregates.build()));
-        return extend(new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, outer, groups.plan(), correlation.joinConjuncts(groups)), counts.build());
+        return extend(new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, correlation.domain().outer(), groups.plan(), correlation.joinConjuncts(groups)), counts.build());
     }
 }

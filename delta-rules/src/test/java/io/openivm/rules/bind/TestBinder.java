@@ -25,6 +25,7 @@ import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.testing.Database;
 import io.openivm.rules.testing.Rows;
+import io.openivm.rules.testing.ViewTester;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.NotIncrementalException;
 import io.trino.sql.tree.QualifiedName;
@@ -102,6 +103,16 @@ final class TestBinder
     void testPlanEqualsRewrite(String sql, String rewrite)
     {
         assertEquivalent(sql, rewrite);
+    }
+
+    @Test
+    void testSubqueryOverAnyRowsOfLimit()
+    {
+        ViewTester.given("CREATE TABLE t (k integer, v integer)", "INSERT INTO t SELECT i, 100 - i FROM UNNEST(sequence(1, 20)) numbers (i)")
+                .comparing("SELECT v + smaller FROM result")
+                .view("SELECT v, (SELECT count(*) + 1 FROM t WHERE t.k < few.k) AS smaller FROM (SELECT * FROM t LIMIT 3) few")
+                .refresh("DELETE FROM t WHERE k > 10")
+                .refresh("INSERT INTO t SELECT i, 100 - i FROM UNNEST(sequence(11, 40)) numbers (i)");
     }
 
     @Test

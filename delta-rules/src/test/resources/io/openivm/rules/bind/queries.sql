@@ -51,6 +51,7 @@ SELECT t.v, u.w FROM t CROSS JOIN NEAREST (FROM u MATCH t.v < u.w)
 SELECT k + 1, sum(v) + (k + 1), count(DISTINCT v), avg(v * 2) FROM t GROUP BY 1 HAVING min(s) > ''
 SELECT CAST(t.k AS VARCHAR), r.A, 1, xs[1] FROM n t WHERE cardinality(xs) > 0 GROUP BY CAST(k AS varchar), r.a, 3, xs
 SELECT k % 2, s, count(*) FROM t GROUP BY AUTO
+SELECT k, count(*) OVER () FROM t GROUP BY AUTO
 SELECT 1 FROM t WHERE false HAVING true
 SELECT 1 FROM t ORDER BY count(*)
 SELECT k, array_agg(DISTINCT v + 1 ORDER BY v + 1), listagg(s, ',') WITHIN GROUP (ORDER BY s), sum(v * 2) FILTER (WHERE v > 10), max(v, 2) FROM t GROUP BY k
