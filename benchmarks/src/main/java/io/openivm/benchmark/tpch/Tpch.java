@@ -46,7 +46,7 @@ public record Tpch(BigDecimal scale)
 
     private static final List<String> TABLES = ImmutableList.of("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem");
     // Table names are looked for only here, since some queries also call a column "nation"
-    private static final Pattern FROM_CLAUSE = Pattern.compile("(?is)\\bFROM\\b.*?(?=\\b(?:SELECT|WHERE|GROUP|ORDER)\\b|\\z)");
+    private static final Pattern FROM_CLAUSE = Pattern.compile("(?is)(?<!YEAR )\\bFROM\\b.*?(?=\\b(?:SELECT|WHERE|GROUP|ORDER)\\b|\\z)");
     private static final Pattern TABLE_NAME = Pattern.compile("\\b(" + String.join("|", TABLES) + ")\\b");
 
     public SequencedMap<String, String> tables()
