@@ -124,7 +124,7 @@ final class TestViewLifecycle
                 AS\s""" + QUERY);
         schema.check("v");
         String created = (String) schema.value("SHOW CREATE MATERIALIZED VIEW v");
-        assertThat(created).contains("refresh_mode = 'incremental'", "format = 'ORC'", "partitioning = ARRAY['city']", "query_max_run_time", "COMMENT 'by city'", "GRACE PERIOD");
+        assertThat(created).contains("refresh_mode = 'incremental'", "format = 'ORC'", "partitioning = ARRAY['city']", "COMMENT 'by city'", "GRACE PERIOD");
 
         execute("ALTER MATERIALIZED VIEW v SET PROPERTIES refresh_mode = DEFAULT, paused = true, retain_sources = '7d'", "INSERT INTO trips VALUES ('lima', 1)");
         assertThat((String) schema.value("SHOW CREATE MATERIALIZED VIEW v")).contains("paused = true", "retain_sources = '7d'").doesNotContain("refresh_mode");

@@ -98,11 +98,14 @@ public record ViewOptions(Map<String, String> values)
         return new ViewOptions(updated);
     }
 
+    /**
+     * Leaves out the session properties, because the engine fails to print a map.
+     */
     public Map<String, Object> toProperties()
     {
-        return ImmutableMap.copyOf(Maps.<String, String, Object>transformEntries(Maps.filterKeys(values, NAMES::contains), (name, value) -> switch (name) {
+        Map<String, String> printable = Maps.filterKeys(values, name -> NAMES.contains(name) && !name.equals(REFRESH_SESSION_PROPERTIES));
+        return ImmutableMap.copyOf(Maps.<String, String, Object>transformEntries(printable, (name, value) -> switch (name) {
             case PAUSED, LIVE_READS -> Boolean.parseBoolean(value);
-            case REFRESH_SESSION_PROPERTIES -> refreshSessionProperties();
             default -> value;
         }));
     }
