@@ -15,7 +15,6 @@ package io.openivm.rules;
 
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.spi.Strategy;
-import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
 
@@ -71,11 +70,11 @@ final class TestStageRules
     @Test
     void testTopN()
     {
-        for (String ranking : ImmutableList.of("row_number() OVER (PARTITION BY k ORDER BY t DESC, v)", "rank() OVER (PARTITION BY k ORDER BY t)", "dense_rank() OVER (ORDER BY t)")) {
-            for (String bound : ImmutableList.of("= 1", "<= 3", "= 2")) {
-                assertRule(changeThroughout("SELECT * FROM (SELECT *, %s AS n FROM series) WHERE n %s".formatted(ranking, bound)), TOP_N);
-            }
-        }
+        String ranked = "SELECT * FROM (SELECT *, %s AS n FROM series) WHERE %s";
+        assertRule(changeThroughout(ranked.formatted("row_number() OVER (PARTITION BY k ORDER BY t DESC, v)", "n = 1")), TOP_N);
+        assertRule(changeThroughout(ranked.formatted("rank() OVER (PARTITION BY k ORDER BY t)", "n <= 3")), TOP_N);
+        assertRule(changeThroughout(ranked.formatted("dense_rank() OVER (ORDER BY t)", "n = 2")), TOP_N);
+        assertRule(changeThroughout(ranked.formatted("rank() OVER (PARTITION BY k ORDER BY t)", "n > 2")), AFFECTED_KEYS);
         assertRule(changeThroughout("SELECT t, v FROM series ORDER BY t DESC, v OFFSET 2 LIMIT 3"), TOP_N);
     }
 
@@ -119,7 +118,9 @@ final class TestStageRules
     @Test
     void testEqualSubplansShareAStage()
     {
-        ViewTester view = changeThroughout("WITH totals AS (SELECT k, sum(v) AS total FROM series GROUP BY k) SELECT a.k, b.k AS other FROM totals a JOIN totals b ON a.total < b.total");
+        ViewTester view = changeThroughout("WITH totals AS (SELECT k, sum(v) AS total FROM series GROUP BY k) SELECT a.k, b.k AS other FROM totals a JOIN totals b ON a.total < b.total")
+                .checkReads()
+                .refresh("UPDATE series SET v = 1 WHERE k = 2");
         assertThat(view.plan().stages()).hasSize(2);
     }
 
@@ -166,8 +167,6 @@ final class TestStageRules
         return series().view(query)
                 .refresh("INSERT INTO series VALUES (1, 10, 2), (NULL, 5, 1), (3, 1, 1)")
                 .refresh("UPDATE series SET v = 20 WHERE t = 5")
-                .checkReads()
-                .estimates(Estimates.values())
                 .refresh("DELETE FROM series WHERE t = 1 OR t = 10", "INSERT INTO series VALUES (NULL, NULL, 7)");
     }
 

@@ -1,0 +1,75 @@
+-- SELECT o.id, c.region FROM orders o JOIN customers c ON o.customer = c.id
+-- The rows that each stage writes after a refresh in which every input changed.
+
+SELECT
+  t_12."id"
+, t_12."region"
+, greatest(t_12."weight", BIGINT '0') "$copies"
+, t_12."stored_row" "$stored_row"
+FROM
+  (
+   SELECT
+     t_11."id"
+   , t_11."region"
+   , t_11."weight"
+   , t_11."row"
+   , t_2."$stored_row" "stored_row"
+   , row_number() OVER (PARTITION BY t_11."row") "nth"
+   , count(t_2."$stored_row") OVER (PARTITION BY t_11."row") "found"
+   FROM
+     ("test"."data"."$view$previous" t_2
+   RIGHT JOIN (
+      SELECT
+        t_10."id"
+      , t_10."region"
+      , t_10."weight"
+      , row_number() OVER () "row"
+      FROM
+        (
+         SELECT
+           t_9."id"
+         , t_9."region"
+         , sum(t_9."weight") "weight"
+         FROM
+           (
+            SELECT
+              t_6."id"
+            , t_6."customer"
+            , t_3."id" "id_2"
+            , t_3."region"
+            , t_6."weight"
+            FROM
+              ("test"."data"."customers$current" t_3
+            INNER JOIN (
+               SELECT
+                 t_5."id"
+               , t_5."customer"
+               , t_5."weight"
+               FROM
+                 (
+                  SELECT
+                    t_4."id"
+                  , t_4."customer"
+                  , sum(t_4."$weight") "weight"
+                  FROM
+                    "test"."data"."orders$changes" t_4
+                  GROUP BY t_4."id", t_4."customer"
+               )  t_5
+               WHERE (t_5."weight" <> 0)
+            )  t_6 ON (t_6."customer" = t_3."id"))
+UNION ALL             SELECT
+              t_7."id"
+            , t_7."customer"
+            , t_8."id" "id_2"
+            , t_8."region"
+            , t_8."$weight" "weight"
+            FROM
+              ("test"."data"."orders$previous" t_7
+            INNER JOIN "test"."data"."customers$changes" t_8 ON (t_7."customer" = t_8."id"))
+         )  t_9
+         GROUP BY t_9."id", t_9."region"
+      )  t_10
+      WHERE (t_10."weight" <> 0)
+   )  t_11 ON (("$ivm_identity"(ROW(t_2."id", t_2."region")) = "$ivm_identity"(ROW(t_11."id", t_11."region"))) AND (t_11."weight" < 0)))
+)  t_12
+WHERE IF((t_12."found" < -(t_12."weight")), fail('A row to retract is not in the stored state'), ((NOT (t_12."weight" < 0)) OR (t_12."nth" <= -(t_12."weight"))));
