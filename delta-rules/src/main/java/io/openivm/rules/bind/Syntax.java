@@ -49,13 +49,13 @@ import static io.openivm.rules.tree.Sql.number;
 /**
  * Reads the text of views.
  */
-final class Syntax
+public final class Syntax
 {
     private static final SqlParser PARSER = new SqlParser();
 
     private Syntax() {}
 
-    static Query parse(ViewQuery view)
+    public static Query parse(ViewQuery view)
     {
         if (PARSER.createStatement(view.sql()) instanceof Query query) {
             return query;

@@ -86,7 +86,7 @@ public class PlanCache
     public CompiledView compile(ViewCatalog catalog, Grant grant, ViewDefinition definition)
     {
         EngineCatalog answers = new EngineCatalog(engine, catalog, grant, definition, ImmutableMap.of());
-        MaintenancePlan plan = ViewCompiler.compile(ViewGraph.queryOf(definition), answers);
+        MaintenancePlan plan = ViewCompiler.compile(ViewGraph.queryOf(definition), definition.columns().stream().map(ViewDefinition.Column::name).toList(), answers);
         checkColumns(definition, plan);
 
         String key = Fingerprints.of(definition);
