@@ -1,0 +1,159 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.tests.faults;
+
+import io.openivm.server.client.SqlClient;
+import io.openivm.server.client.StatementException;
+import io.openivm.tests.services.PostgreSqlServer;
+import io.openivm.tests.services.RestCatalogServer;
+import io.openivm.tests.services.SeaweedServer;
+import io.openivm.tests.services.Services;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.Isolated;
+
+import java.util.Collection;
+import java.util.List;
+
+import static io.openivm.tests.services.Eventually.eventually;
+import static io.openivm.tests.services.Services.POSTGRESQL;
+import static io.openivm.tests.services.Services.REST;
+import static io.openivm.tests.services.Services.S3;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
+
+@Isolated
+@Execution(SAME_THREAD)
+final class TestMetastores
+{
+    private SqlClient client;
+
+    @BeforeEach
+    void connect()
+            throws Exception
+    {
+        client = Clusters.plain().connect();
+    }
+
+    @AfterEach
+    void disconnect()
+    {
+        client.close();
+    }
+
+    @Test
+    void testRestCatalog()
+    {
+        assertMainJobAndDrop(SalesView.create(client, REST, "main_job"));
+    }
+
+    @Test
+    void testPostgreSqlThatGoesAway()
+            throws Exception
+    {
+        PostgreSqlServer postgreSql = Services.get().postgreSql();
+        SalesView view = SalesView.create(client, POSTGRESQL, "main_job");
+        Collection<List<Object>> before = view.storedRows();
+        view.insert();
+
+        postgreSql.stop();
+        try {
+            assertThatThrownBy(() -> view.refresh("auto")).isInstanceOf(StatementException.class).hasMessageNotContaining("does not exist");
+        }
+        finally {
+            postgreSql.start();
+        }
+
+        assertThat(view.storedRows()).isEqualTo(before);
+        view.assertRefreshesIncrementally();
+        assertMainJobAndDrop(view);
+    }
+
+    @Test
+    void testS3ThatRunsOutOfSpace()
+            throws Exception
+    {
+        SeaweedServer seaweed = Services.get().seaweed();
+        seaweed.createBucket();
+        SalesView view = SalesView.create(client, S3, "main_job");
+        String location = client.query("SELECT regexp_extract(max(file_path), 's3://[^/]+/(.*/)data/', 1) FROM %s.main_job.\"totals$files\"".formatted(S3))
+                .onlyValue(String.class);
+
+        // The worker fails to write rows, and then the coordinator fails to write the commit
+        for (String directory : List.of("data/", "metadata/")) {
+            Collection<List<Object>> before = view.storedRows();
+            view.insert();
+            seaweed.refuseWrites(location + directory);
+            assertThatThrownBy(() -> view.refresh("incremental")).hasMessageContaining("Cannot refresh materialized view main_job.totals");
+            assertThat(view.storedRows()).isEqualTo(before);
+
+            seaweed.allowWrites(location + directory);
+            view.assertRefreshesIncrementally();
+        }
+        assertMainJobAndDrop(view);
+    }
+
+    @Test
+    void testViewsAreFoundWithoutOpeningTables()
+            throws Exception
+    {
+        RestCatalogServer rest = Services.get().rest();
+        client.execute("CREATE SCHEMA %s.crowded".formatted(REST));
+        Schema columns = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
+        for (int i = 0; i < 2000; i++) {
+            rest.catalog().createTable(TableIdentifier.of("crowded", "bystander_" + i), columns);
+        }
+        client.execute("USE %s.crowded".formatted(REST));
+        client.execute("CREATE TABLE events AS SELECT 1 AS id");
+        client.execute("CREATE MATERIALIZED VIEW needle AS TABLE events");
+
+        assertThat(client.execute("SHOW TABLES")).isEqualTo(2002);
+        client.execute("CALL openivm.refresh('needle')");
+        client.execute("CALL system.refresh_schema('crowded')");
+        assertThat(client.query("SELECT view_name FROM system.views WHERE schema_name = 'crowded'").onlyValue(String.class)).isEqualTo("needle");
+        assertThat(client.query("SELECT name FROM system.metadata.materialized_views WHERE catalog_name = '%s' AND schema_name = 'crowded'".formatted(REST)).onlyValue(String.class))
+                .isEqualTo("needle");
+        client.execute("ALTER MATERIALIZED VIEW needle SET PROPERTIES target_lag = '5s'");
+        client.execute("INSERT INTO events VALUES 2");
+        eventually(() -> assertThat(client.execute("TABLE needle")).isEqualTo(2));
+        client.execute("DROP MATERIALIZED VIEW needle");
+
+        assertThat(rest.openedTables("crowded")).contains("needle", "events").noneMatch(table -> table.startsWith("bystander_"));
+    }
+
+    private void assertMainJobAndDrop(SalesView view)
+    {
+        view.insert();
+        client.execute("UPDATE %s SET amount = amount + 3, store = 4 WHERE id %% 100 = 17".formatted(view.table()));
+        client.execute("DELETE FROM %s WHERE store = 2 AND id > 50".formatted(view.table()));
+        view.assertRefreshesIncrementally();
+
+        client.execute("ALTER MATERIALIZED VIEW %s RENAME TO %s_moved".formatted(view.name(), view.name()));
+        client.execute("ALTER MATERIALIZED VIEW %s_moved RENAME TO %s".formatted(view.name(), view.name()));
+        client.execute("ALTER TABLE %s EXECUTE optimize".formatted(view.table()));
+        view.insert();
+        view.assertRefreshesIncrementally();
+
+        client.execute("DROP MATERIALIZED VIEW " + view.name());
+        client.execute("DROP TABLE " + view.table());
+        // Fails if anything of the view is left
+        client.execute("DROP SCHEMA %s.%s".formatted(view.catalog(), view.schema()));
+    }
+}
