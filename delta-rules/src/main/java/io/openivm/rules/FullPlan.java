@@ -24,6 +24,7 @@ import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.RightAnswers;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.Strategy;
@@ -102,6 +103,12 @@ record FullPlan(Query query, List<Field> columns, QueryDependencies dependencies
     public boolean isAmbiguous()
     {
         return true;
+    }
+
+    @Override
+    public RightAnswers rightAnswers(Inputs inputs)
+    {
+        return RightAnswers.UNKNOWN;
     }
 
     @Override

@@ -21,6 +21,7 @@ import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import io.openivm.rules.analysis.Ambiguity;
 import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.analysis.Ties;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
 import io.openivm.rules.print.PlanPrinter;
@@ -29,6 +30,7 @@ import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.RightAnswers;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.spi.Version;
@@ -36,6 +38,7 @@ import io.openivm.rules.stage.CompiledStage;
 import io.openivm.rules.stage.LiveStages;
 import io.openivm.rules.stage.StagePlanner;
 import io.openivm.rules.tree.BoundQuery;
+import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
@@ -46,6 +49,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.nodesOf;
@@ -153,9 +157,26 @@ final class IncrementalPlan
     }
 
     @Override
+    public RightAnswers rightAnswers(Inputs inputs)
+    {
+        List<Column> outputs = query.plan().outputs();
+        return new RightAnswers(
+                Ties.freeColumns(query.plan()).map(free -> IntStream.range(0, outputs.size())
+                        .filter(index -> !free.contains(outputs.get(index).name()))
+                        .mapToObj(columns()::get)
+                        .collect(toImmutableList())),
+                Ties.candidates(query.plan()).map(candidates -> print(candidates, inputs)));
+    }
+
+    @Override
     public Query recompute(Inputs inputs)
     {
-        return PlanPrinter.print(new Derivation(inputs, new Leaves.Tables(inputs)).versions().whole(query.plan(), Version.CURRENT), query.names(), inputs::read);
+        return print(query.plan(), inputs);
+    }
+
+    private Query print(Plan plan, Inputs inputs)
+    {
+        return PlanPrinter.print(new Derivation(inputs, new Leaves.Tables(inputs)).versions().whole(plan, Version.CURRENT), query.names(), inputs::read);
     }
 
     @Override

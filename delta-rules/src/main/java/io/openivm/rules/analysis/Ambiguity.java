@@ -56,7 +56,7 @@ public final class Ambiguity
         return ORDER_FREE_AGGREGATES.contains(call.getName().toString());
     }
 
-    private static boolean treatsPeersAlike(Expression function)
+    static boolean treatsPeersAlike(Expression function)
     {
         return function instanceof FunctionCall call
                 && call.getWindow().orElseThrow() instanceof WindowSpecification window

@@ -75,6 +75,11 @@ public interface MaintenancePlan
     boolean isAmbiguous();
 
     /**
+     * What those answers have in common, over the current version of the sources.
+     */
+    RightAnswers rightAnswers(Inputs inputs);
+
+    /**
      * The view's own query over the current version of its sources, using no stage.
      */
     Query recompute(Inputs inputs);

@@ -22,11 +22,13 @@ import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProviderFactory;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.plugin.iceberg.IcebergConnector;
+import io.trino.plugin.openivm.explain.ExplainFunction;
+import io.trino.plugin.openivm.explain.ExplainFunctionProvider;
+import io.trino.plugin.openivm.explain.ExplainSplitManager;
 import io.trino.plugin.openivm.metadata.OpenIvmMetadataFactory;
 import io.trino.plugin.openivm.metadata.RoutineGuards;
-import io.trino.plugin.openivm.procedure.RefreshProcedure;
+import io.trino.plugin.openivm.procedure.Procedures;
 import io.trino.plugin.openivm.storage.read.StoragePageSourceProviderFactory;
-import io.trino.plugin.openivm.storage.read.StorageSplitManager;
 import io.trino.plugin.openivm.storage.write.StoragePageSinkProvider;
 import io.trino.plugin.openivm.view.ViewOptions;
 import io.trino.spi.connector.Connector;
@@ -75,11 +77,11 @@ public class OpenIvmConnector
     public OpenIvmConnector(
             IcebergConnector iceberg,
             OpenIvmMetadataFactory metadataFactory,
-            StorageSplitManager splitManager,
+            ExplainSplitManager splitManager,
             StoragePageSourceProviderFactory pageSourceProviderFactory,
             StoragePageSinkProvider pageSinkProvider,
             RoutineGuards guards,
-            RefreshProcedure refresh,
+            Procedures procedures,
             TypeManager typeManager)
     {
         ClassLoader classLoader = getClass().getClassLoader();
@@ -88,9 +90,9 @@ public class OpenIvmConnector
         this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
         this.pageSourceProviderFactory = new ClassLoaderSafeConnectorPageSourceProviderFactory(pageSourceProviderFactory, classLoader);
         this.pageSinkProvider = new ClassLoaderSafeConnectorPageSinkProvider(pageSinkProvider, classLoader);
-        this.procedures = Stream.concat(iceberg.getProcedures().stream().map(guards::guard), Stream.of(refresh.inSchema("system"), refresh.inSchema("openivm")))
+        this.procedures = Stream.concat(iceberg.getProcedures().stream().map(guards::guard), procedures.all().stream())
                 .collect(toImmutableSet());
-        this.tableFunctions = iceberg.getTableFunctions().stream().map(guards::guard).collect(toImmutableSet());
+        this.tableFunctions = Stream.concat(iceberg.getTableFunctions().stream().map(guards::guard), Stream.of(new ExplainFunction())).collect(toImmutableSet());
         this.materializedViewProperties = ImmutableList.copyOf(Iterables.concat(ViewOptions.declarations(typeManager), iceberg.getTableProperties()));
     }
 
@@ -165,7 +167,7 @@ public class OpenIvmConnector
     @Override
     public Optional<FunctionProvider> getFunctionProvider()
     {
-        return iceberg.getFunctionProvider();
+        return iceberg.getFunctionProvider().map(ExplainFunctionProvider::new);
     }
 
     @Override

@@ -49,7 +49,7 @@ public class OpenIvmConnectorFactory
     {
         checkStrictSpiVersionMatch(context, this);
         // One injector serves both connectors, so that this one can use the parts of the embedded one
-        Connector iceberg = IcebergConnectorFactory.createConnector(catalogName, config, context, combine(new StorageModule(), new OpenIvmModule(), extension), Optional.empty());
+        Connector iceberg = IcebergConnectorFactory.createConnector(catalogName, config, context, combine(new StorageModule(), new OpenIvmModule(), new OperationsModule(), extension), Optional.empty());
         return ((IcebergConnector) iceberg).getInjector().getInstance(OpenIvmConnector.class);
     }
 }

@@ -17,6 +17,11 @@ import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.ErrorType;
 
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STORAGE_ERROR;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_VERIFICATION_FAILED;
 import static io.trino.spi.ErrorType.EXTERNAL;
 import static io.trino.spi.ErrorType.INSUFFICIENT_RESOURCES;
 import static io.trino.spi.ErrorType.INTERNAL_ERROR;
@@ -32,7 +37,8 @@ public enum OpenIvmErrorCode
     OPENIVM_UNSUPPORTED_FORMAT(4, EXTERNAL),
     OPENIVM_STORAGE_ERROR(5, EXTERNAL),
     OPENIVM_INTERNAL_ERROR(6, INTERNAL_ERROR),
-    OPENIVM_VERIFICATION_FAILED(7, INTERNAL_ERROR);
+    OPENIVM_VERIFICATION_FAILED(7, INTERNAL_ERROR),
+    OPENIVM_NOT_VERIFIABLE(8, USER_ERROR);
 
     private final ErrorCode errorCode;
 

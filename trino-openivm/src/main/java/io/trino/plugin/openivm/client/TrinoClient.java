@@ -30,6 +30,7 @@ import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorType;
 import io.trino.spi.Node;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.sql.tree.Identifier;
 import jakarta.annotation.PreDestroy;
@@ -143,7 +144,7 @@ public class TrinoClient
         }
         catch (RuntimeException e) {
             cancellation.throwIfCancelled();
-            throw connectionFailed(context, e);
+            throw connectionFailed(context.user(), e);
         }
     }
 
@@ -152,22 +153,44 @@ public class TrinoClient
      */
     public boolean wasRestricted(StatementContext context, String queryId, CatalogSchemaTableName relation)
     {
+        List<JsonNode> references = queryDetails(context.user(), queryId).path("referencedTables").valueStream()
+                .filter(table -> relation.equals(new CatalogSchemaTableName(table.path("catalog").asText(), table.path("schema").asText(), table.path("table").asText())))
+                .toList();
+        return references.isEmpty() || references.stream().anyMatch(table ->
+                !table.path("filters").isEmpty() || table.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask")));
+    }
+
+    public record Namespace(Optional<String> catalog, Optional<String> schema, List<CatalogSchemaName> path) {}
+
+    /**
+     * Where the unqualified names of a running query resolve, which the engine does not tell a connector.
+     */
+    public Namespace namespaceOf(String user, String queryId)
+    {
+        JsonNode session = queryDetails(user, queryId).path("session");
+        return new Namespace(
+                Optional.ofNullable(session.path("catalog").textValue()),
+                Optional.ofNullable(session.path("schema").textValue()),
+                session.path("path").path("path").valueStream()
+                        .map(element -> new CatalogSchemaName(element.path("catalogName").asText(), element.path("schemaName").asText()))
+                        .filter(element -> !element.getCatalogName().equals("system"))
+                        .toList());
+    }
+
+    private JsonNode queryDetails(String user, String queryId)
+    {
         Request request = new Request.Builder()
                 .url(HttpUrl.get(url.toString()).newBuilder().encodedPath("/v1/query").addPathSegment(queryId).build())
-                .header(TRINO_HEADERS.requestUser(), context.user())
+                .header(TRINO_HEADERS.requestUser(), user)
                 .build();
         try (Response response = httpClient.newCall(request).execute()) {
             if (!response.isSuccessful()) {
                 throw new IOException("Status %s for the details of query %s".formatted(response.code(), queryId));
             }
-            List<JsonNode> references = JSON.readTree(response.body().byteStream()).path("referencedTables").valueStream()
-                    .filter(table -> relation.equals(new CatalogSchemaTableName(table.path("catalog").asText(), table.path("schema").asText(), table.path("table").asText())))
-                    .toList();
-            return references.isEmpty() || references.stream().anyMatch(table ->
-                    !table.path("filters").isEmpty() || table.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask")));
+            return JSON.readTree(response.body().byteStream());
         }
         catch (IOException e) {
-            throw connectionFailed(context, e);
+            throw connectionFailed(user, e);
         }
     }
 
@@ -213,12 +236,12 @@ public class TrinoClient
         return new TrinoException(() -> code, message, error.getFailureInfo() == null ? null : error.getFailureInfo().toException());
     }
 
-    private TrinoException connectionFailed(StatementContext context, Exception cause)
+    private TrinoException connectionFailed(String user, Exception cause)
     {
         return new TrinoException(
                 OPENIVM_CONNECTION_FAILED,
                 "The coordinator cannot run a statement on itself at %s as user %s: %s. Check openivm.trino.url and the other openivm.trino properties in the catalog file"
-                        .formatted(url, context.user(), cause.getMessage()),
+                        .formatted(url, user, cause.getMessage()),
                 cause);
     }
 }

@@ -16,11 +16,17 @@ package io.trino.plugin.openivm.metadata;
 import com.google.common.base.Suppliers;
 import com.google.inject.Inject;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
+import io.trino.plugin.openivm.base.BackgroundWrites;
+import io.trino.plugin.openivm.history.RefreshHistory;
+import io.trino.plugin.openivm.live.LiveReads;
+import io.trino.plugin.openivm.live.PendingRows;
 import io.trino.plugin.openivm.procedure.Callers;
 import io.trino.plugin.openivm.procedure.RefreshStatement;
+import io.trino.plugin.openivm.scheduler.ViewDirectory;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.storage.StorageMetadata;
 import io.trino.plugin.openivm.storage.StorageMetadataFactory;
+import io.trino.plugin.openivm.system.ViewTables;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
@@ -40,6 +46,12 @@ public class OpenIvmMetadataFactory
     private final FreshnessChecker freshness;
     private final RefreshStatement refreshStatement;
     private final Callers callers;
+    private final LiveReads liveReads;
+    private final ViewTables viewTables;
+    private final PendingRows pendingRows;
+    private final ViewDirectory directory;
+    private final BackgroundWrites backgroundWrites;
+    private final RefreshHistory history;
 
     @Inject
     public OpenIvmMetadataFactory(
@@ -49,7 +61,13 @@ public class OpenIvmMetadataFactory
             ViewDefinitions definitions,
             FreshnessChecker freshness,
             RefreshStatement refreshStatement,
-            Callers callers)
+            Callers callers,
+            LiveReads liveReads,
+            ViewTables viewTables,
+            PendingRows pendingRows,
+            ViewDirectory directory,
+            BackgroundWrites backgroundWrites,
+            RefreshHistory history)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.storageFactory = requireNonNull(storageFactory, "storageFactory is null");
@@ -58,6 +76,12 @@ public class OpenIvmMetadataFactory
         this.freshness = requireNonNull(freshness, "freshness is null");
         this.refreshStatement = requireNonNull(refreshStatement, "refreshStatement is null");
         this.callers = requireNonNull(callers, "callers is null");
+        this.liveReads = requireNonNull(liveReads, "liveReads is null");
+        this.viewTables = requireNonNull(viewTables, "viewTables is null");
+        this.pendingRows = requireNonNull(pendingRows, "pendingRows is null");
+        this.directory = requireNonNull(directory, "directory is null");
+        this.backgroundWrites = requireNonNull(backgroundWrites, "backgroundWrites is null");
+        this.history = requireNonNull(history, "history is null");
     }
 
     /**
@@ -70,6 +94,9 @@ public class OpenIvmMetadataFactory
         ConnectorMetadata tables = new TablesMetadata(HandleRouter.route(iceberg, storage), storage, catalog, grants);
         ConnectorMetadata listings = new ListingMetadata(tables, catalog);
         ConnectorMetadata views = new ViewsMetadata(listings, catalog, grants, definitions, freshness, refreshStatement, callers);
-        return new ClassLoaderSafeConnectorMetadata(views, getClass().getClassLoader());
+        ConnectorMetadata live = new LiveReadsMetadata(views, catalog, grants, liveReads);
+        ConnectorMetadata inspection = new InspectionMetadata(live, catalog, grants, viewTables, pendingRows);
+        ConnectorMetadata background = new BackgroundMetadata(inspection, catalog, catalogs, directory, backgroundWrites, history);
+        return new ClassLoaderSafeConnectorMetadata(background, getClass().getClassLoader());
     }
 }

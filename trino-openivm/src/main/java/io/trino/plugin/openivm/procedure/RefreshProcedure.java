@@ -14,13 +14,19 @@
 package io.trino.plugin.openivm.procedure;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import io.trino.plugin.openivm.pipeline.Cascade;
+import io.trino.plugin.openivm.pipeline.Lineage;
+import io.trino.plugin.openivm.pipeline.Pipelines;
 import io.trino.plugin.openivm.refresh.RefreshRequest;
 import io.trino.plugin.openivm.refresh.Refresher;
 import io.trino.plugin.openivm.refresh.Trigger;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.view.RefreshMode;
-import io.trino.spi.TrinoException;
+import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -30,6 +36,7 @@ import io.trino.spi.procedure.Procedure.Argument;
 
 import java.lang.invoke.MethodHandle;
 import java.util.Optional;
+import java.util.Set;
 
 import static io.trino.plugin.openivm.base.Methods.methodHandle;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
@@ -46,13 +53,17 @@ public class RefreshProcedure
     private final ViewNames names;
     private final Callers callers;
     private final Refresher refresher;
+    private final ViewCatalogFactory catalogs;
+    private final Pipelines pipelines;
 
     @Inject
-    public RefreshProcedure(ViewNames names, Callers callers, Refresher refresher)
+    public RefreshProcedure(ViewNames names, Callers callers, Refresher refresher, ViewCatalogFactory catalogs, Pipelines pipelines)
     {
         this.names = requireNonNull(names, "names is null");
         this.callers = requireNonNull(callers, "callers is null");
         this.refresher = requireNonNull(refresher, "refresher is null");
+        this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.pipelines = requireNonNull(pipelines, "pipelines is null");
     }
 
     public Procedure inSchema(String schema)
@@ -71,12 +82,18 @@ public class RefreshProcedure
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             Optional<RefreshMode> refreshMode = Optional.ofNullable(mode).map(text -> RefreshMode.parse(text, INVALID_PROCEDURE_ARGUMENT));
-            if (cascade != null && !cascade.equalsIgnoreCase("none")) {
-                throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Unknown cascade '%s': use 'none'".formatted(cascade));
-            }
+            Cascade others = cascade == null ? Cascade.NONE : Cascade.parse(cascade);
             SchemaTableName name = names.resolve(session, accessControl, view);
             accessControl.checkCanRefreshMaterializedView(null, name);
-            callers.whileRunning(session, cancellation -> refresher.refresh(new RefreshRequest(session, name, refreshMode, Trigger.MANUAL, new SourceSnapshots(), cancellation)));
+
+            ViewCatalog catalog = catalogs.open(session);
+            Lineage lineage = new Lineage(catalog);
+            Set<SchemaTableName> views = lineage.cascade(name, others, () -> accessControl.filterTables(null, ImmutableSet.copyOf(catalog.list(Optional.empty()))));
+            Sets.difference(views, ImmutableSet.of(name)).forEach(other -> accessControl.checkCanRefreshMaterializedView(null, other));
+
+            SourceSnapshots snapshots = new SourceSnapshots();
+            callers.whileRunning(session, cancellation -> pipelines.run(lineage, views, next ->
+                    refresher.refresh(new RefreshRequest(session, next, refreshMode, next.equals(name) ? Trigger.MANUAL : Trigger.CASCADE, snapshots, cancellation))));
         }
     }
 }

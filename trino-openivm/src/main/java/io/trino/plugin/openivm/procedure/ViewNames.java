@@ -72,6 +72,15 @@ public class ViewNames
         return new SchemaTableName(parts.get(parts.size() - 2), parts.getLast());
     }
 
+    static String schemaName(String argument)
+    {
+        Matcher matcher = Pattern.compile(PART).matcher(argument == null ? "" : argument);
+        if (!matcher.matches()) {
+            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "'%s' is not the name of a schema: write it without the catalog, with double quotes as in SQL".formatted(argument));
+        }
+        return parse(argument).getFirst();
+    }
+
     private SchemaTableName findBareName(ConnectorSession session, ConnectorAccessControl accessControl, String name)
     {
         Set<SchemaTableName> matches = accessControl.filterTables(null, catalogs.open(session).list(Optional.empty()).stream()

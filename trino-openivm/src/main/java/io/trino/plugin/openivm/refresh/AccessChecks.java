@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.refresh;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Stage;
@@ -45,7 +46,7 @@ import static io.trino.sql.QueryUtil.simpleQuery;
  * A plan reads a source catalog's tables under this catalog's name, and inlines ordinary views. The names that the
  * user wrote are added as unused {@code WITH} queries, which the engine authorizes and does not run.
  */
-final class AccessChecks
+public final class AccessChecks
 {
     private static final NodeLocation START = new NodeLocation(1, 1);
 
@@ -53,29 +54,40 @@ final class AccessChecks
 
     static StageStatement addTo(StageStatement statement, Stage stage, CompiledView compiled, String catalogName)
     {
+        return new StageStatement(addTo(statement.query(), stage.inputs(), compiled, catalogName), statement.columns(), statement.sessionProperties());
+    }
+
+    /**
+     * For a query that stands for the whole view.
+     */
+    public static Query addTo(Query query, CompiledView compiled, String catalogName)
+    {
+        return addTo(query, Sets.<Input>union(compiled.sources().keySet(), compiled.plan().externals()), compiled, catalogName);
+    }
+
+    private static Query addTo(Query query, Set<Input> inputs, CompiledView compiled, String catalogName)
+    {
         List<Query> checks = Stream.concat(
                         compiled.sources().entrySet().stream()
-                                .filter(source -> stage.inputs().contains(source.getKey()) && !source.getKey().name().catalog().equals(catalogName))
+                                .filter(source -> inputs.contains(source.getKey()) && !source.getKey().name().catalog().equals(catalogName))
                                 .map(source -> select(source.getKey().name(), source.getValue())),
                         compiled.dependencies().views().stream()
-                                .filter(_ -> stage.inputs().stream().anyMatch(input -> !(input instanceof Input.State)))
+                                .filter(_ -> inputs.stream().anyMatch(input -> !(input instanceof Input.State)))
                                 .map(view -> select(view.name(), ImmutableSet.of())))
                 .toList();
         if (checks.isEmpty()) {
-            return statement;
+            return query;
         }
 
-        Query query = statement.query();
         List<WithQuery> named = Stream.concat(
                         Streams.mapWithIndex(checks.stream(), (check, index) -> new WithQuery(START, new Identifier("$access_" + index, true), check, Optional.empty())),
                         query.getWith().stream().flatMap(with -> with.getQueries().stream()))
                 .toList();
         With with = new With(START, query.getWith().map(With::isRecursive).orElse(false), named);
         // The engine wants column names on every query of a recursive WITH, so such a query goes inside
-        Query checked = with.isRecursive()
+        return with.isRecursive()
                 ? new Query(START, ImmutableList.of(), ImmutableList.of(), Optional.of(new With(START, false, named.subList(0, checks.size()))), new TableSubquery(START, query), Optional.empty(), Optional.empty(), Optional.empty())
                 : new Query(START, query.getSessionProperties(), query.getFunctions(), Optional.of(with), query.getQueryBody(), query.getOrderBy(), query.getOffset(), query.getLimit());
-        return new StageStatement(checked, statement.columns(), statement.sessionProperties());
     }
 
     private static Query select(TableName name, Set<String> columns)

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.record.StoredView;
+import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
@@ -85,6 +86,17 @@ public class Refresher
                 throw failed(progress, new TrinoException(NOT_SUPPORTED, action + ": Its query is nested too deeply. Split it into several views", e));
             }
         }
+    }
+
+    /**
+     * Runs work that a refresh of the view in this process should not overlap with.
+     */
+    public void betweenRefreshes(SchemaTableName view, Cancellation cancellation, Runnable work)
+    {
+        locks.withLock(view, cancellation, () -> {
+            work.run();
+            return true;
+        });
     }
 
     private static TrinoException failed(Progress progress, TrinoException failure)

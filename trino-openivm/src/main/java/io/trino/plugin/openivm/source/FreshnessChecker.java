@@ -63,7 +63,12 @@ public class FreshnessChecker
     public MaterializedViewFreshness check(MaterializedView view)
     {
         // A reader of the view need not have access to its sources
-        return check(catalogs.openAs(view.owner()), view, new HashMap<>());
+        return check(catalogs.openAs(view.owner()), view);
+    }
+
+    public MaterializedViewFreshness check(ViewCatalog catalog, MaterializedView view)
+    {
+        return check(catalog, view, new HashMap<>());
     }
 
     private MaterializedViewFreshness check(ViewCatalog catalog, MaterializedView view, Map<SchemaTableName, MaterializedViewFreshness> known)

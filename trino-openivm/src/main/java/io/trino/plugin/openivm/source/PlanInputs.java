@@ -26,7 +26,6 @@ import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.StageAlias;
 import io.trino.sql.tree.NodeLocation;
 import io.trino.sql.tree.QueryPeriod;
-import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.StringLiteral;
 import io.trino.sql.tree.Table;
 
@@ -69,7 +68,7 @@ public final class PlanInputs
      * An upstream view is read under its own name, which has versions only in a statement with a {@link Grant} for it.
      */
     @Override
-    public Relation read(Input input, Version version)
+    public Table read(Input input, Version version)
     {
         TableName name = switch (input) {
             case Input.Source source -> new TableName(catalogName, source.name().schema(), source.name().table());

@@ -13,13 +13,17 @@
  */
 package io.trino.plugin.openivm.view;
 
+import com.google.common.collect.ImmutableList;
 import io.trino.plugin.openivm.client.StatementContext;
 import io.trino.plugin.openivm.storage.write.StageWrite;
+import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.BaseTable;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 import static java.util.Objects.requireNonNull;
@@ -34,6 +38,7 @@ public final class Grant
     private final Runnable revoke;
     private final Map<SchemaTableName, BaseTable> reads = new ConcurrentHashMap<>();
     private final Map<SchemaTableName, StageWrite> writes = new ConcurrentHashMap<>();
+    private final Set<ConnectorTableHandle> scans = ConcurrentHashMap.newKeySet();
 
     Grant(StatementContext context, Runnable revoke)
     {
@@ -67,6 +72,19 @@ public final class Grant
     public Optional<StageWrite> write(SchemaTableName name)
     {
         return Optional.ofNullable(writes.get(name));
+    }
+
+    public void recordScan(ConnectorTableHandle table)
+    {
+        scans.add(table);
+    }
+
+    /**
+     * The scans of this catalog's tables that the engine has planned for the statements.
+     */
+    public List<ConnectorTableHandle> scans()
+    {
+        return ImmutableList.copyOf(scans);
     }
 
     @Override

@@ -118,6 +118,9 @@ public final class TestingOpenIvm
         queryRunner.createCatalog(name, "openivm", ImmutableMap.<String, String>builder()
                 .putAll(warehouseProperties())
                 .put("openivm.source-catalogs", name.equals(CATALOG) ? "iceberg" : "iceberg," + CATALOG)
+                // Tests count files and statements, so only those that ask for background work get any
+                .put("openivm.upkeep.enabled", "false")
+                .put("openivm.scheduler.paused", String.valueOf(!name.equals(CATALOG)))
                 .putAll(properties)
                 .buildKeepingLast());
     }

@@ -1,0 +1,129 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.history;
+
+import com.google.common.collect.ImmutableList;
+import io.airlift.json.JsonCodec;
+import io.airlift.log.Logger;
+import io.trino.filesystem.FileEntry;
+import io.trino.filesystem.FileIterator;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.airlift.json.JsonCodec.listJsonCodec;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The stored history of one view. A write puts every record that it can find into a file with a new name, and only then
+ * deletes the files that it read. So there is usually one file, and two coordinators lose none of each other's records.
+ */
+final class HistoryFiles
+{
+    private static final Logger log = Logger.get(HistoryFiles.class);
+    private static final JsonCodec<List<RefreshRecord>> CODEC = listJsonCodec(RefreshRecord.class);
+    private static final int READ_ATTEMPTS = 3;
+    private static final Duration LONGEST_WRITE = Duration.ofHours(1);
+
+    private final TrinoFileSystem fileSystem;
+    private final Location directory;
+    private final int limit;
+
+    HistoryFiles(TrinoFileSystem fileSystem, Location directory, int limit)
+    {
+        this.fileSystem = requireNonNull(fileSystem, "fileSystem is null");
+        this.directory = requireNonNull(directory, "directory is null");
+        this.limit = limit;
+    }
+
+    /**
+     * The newest of the stored records and the given ones, newest first.
+     */
+    List<RefreshRecord> readWith(Collection<RefreshRecord> others)
+            throws IOException
+    {
+        return newest(others, read().values());
+    }
+
+    void add(Collection<RefreshRecord> records)
+            throws IOException
+    {
+        Map<Location, List<RefreshRecord>> files = read();
+        fileSystem.newOutputFile(directory.appendPath(UUID.randomUUID() + ".json")).createOrOverwrite(CODEC.toJsonBytes(newest(records, files.values())));
+        fileSystem.deleteFiles(files.keySet());
+    }
+
+    private List<RefreshRecord> newest(Collection<RefreshRecord> records, Collection<List<RefreshRecord>> stored)
+    {
+        Map<String, RefreshRecord> byId = new HashMap<>();
+        Stream.concat(records.stream(), stored.stream().flatMap(List::stream)).forEach(record -> byId.putIfAbsent(record.id(), record));
+        return byId.values().stream()
+                .sorted(comparing(RefreshRecord::startedAt).reversed())
+                .limit(limit)
+                .collect(toImmutableList());
+    }
+
+    private Map<Location, List<RefreshRecord>> read()
+            throws IOException
+    {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return readListed();
+            }
+            catch (IOException | UncheckedIOException e) {
+                // Another writer may have replaced a file since the listing
+                if (attempt == READ_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private Map<Location, List<RefreshRecord>> readListed()
+            throws IOException
+    {
+        Map<Location, List<RefreshRecord>> files = new HashMap<>();
+        FileIterator entries = fileSystem.listFiles(directory);
+        while (entries.hasNext()) {
+            FileEntry entry = entries.next();
+            byte[] json;
+            try (InputStream input = fileSystem.newInputFile(entry.location()).newStream()) {
+                json = input.readAllBytes();
+            }
+            try {
+                files.put(entry.location(), CODEC.fromJson(json));
+            }
+            catch (IllegalArgumentException e) {
+                log.debug(e, "Passing over history file %s, which is damaged or still being written", entry.location());
+                if (entry.lastModified().plus(LONGEST_WRITE).isBefore(Instant.now())) {
+                    files.put(entry.location(), ImmutableList.of());
+                }
+            }
+        }
+        return files;
+    }
+}

@@ -1,0 +1,147 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.live;
+
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.MaintenancePlan;
+import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.plugin.openivm.refresh.AccessChecks;
+import io.trino.plugin.openivm.refresh.RefreshPlan;
+import io.trino.plugin.openivm.source.FreshnessChecker;
+import io.trino.plugin.openivm.source.SourceSnapshots;
+import io.trino.plugin.openivm.source.TableChange;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.spi.connector.MaterializedViewFreshness.Freshness;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.sql.tree.Query;
+import io.trino.sql.tree.Table;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Builds the query for one live read: the stored rows of a view with its delta plan over them, through the stale views under it.
+ */
+final class LivePlanner
+{
+    // A query may have 150 stages, and a scan costs two or three
+    private static final int MAX_SCANS = 50;
+    // Below this, either way takes about as long as any query
+    private static final long SMALL_INPUT_ROWS = 50_000;
+
+    private final DryRuns dryRuns;
+    private final FreshnessChecker freshness;
+    private final ViewCatalog catalog;
+    private final MaterializedView top;
+    private final SourceSnapshots snapshots = new SourceSnapshots();
+    private final Map<SchemaTableName, Optional<Upstream>> planned = new HashMap<>();
+
+    private record Derivation(RefreshPlan plan, ReaderInputs inputs) {}
+
+    LivePlanner(DryRuns dryRuns, FreshnessChecker freshness, ViewCatalog catalog, MaterializedView top)
+    {
+        this.dryRuns = requireNonNull(dryRuns, "dryRuns is null");
+        this.freshness = requireNonNull(freshness, "freshness is null");
+        this.catalog = requireNonNull(catalog, "catalog is null");
+        this.top = requireNonNull(top, "top is null");
+    }
+
+    /**
+     * Empty where the delta plan cannot serve, or the view's own query should be as fast.
+     */
+    Optional<Query> currentRows()
+    {
+        return derive(top)
+                .flatMap(derivation -> query(derivation, MaintenancePlan::currentRows))
+                .filter(this::evaluatesSafely);
+    }
+
+    private Optional<Derivation> derive(MaterializedView view)
+    {
+        // The whole query has one time zone and one path
+        if (view.frontier().isEmpty()
+                || !view.timeZone().getRules().equals(top.timeZone().getRules())
+                || !view.definition().path().equals(top.definition().path())) {
+            return Optional.empty();
+        }
+        RefreshPlan plan = dryRuns.plan(catalog, view, view.options().refreshMode(), snapshots);
+        if (plan.isRebuild() || plan.compiled().plan().isVolatile() || !gains(plan)) {
+            return Optional.empty();
+        }
+        Map<Input, Upstream> upstream = new HashMap<>();
+        for (Map.Entry<Input.Source, MaterializedView> source : DryRuns.upstreamOf(catalog, plan).entrySet()) {
+            Optional<Upstream> read = upstream(source.getValue());
+            if (read.isEmpty()) {
+                return Optional.empty();
+            }
+            upstream.put(source.getKey(), read.get());
+        }
+        return Optional.of(new Derivation(plan, new ReaderInputs(plan.inputs(catalog.name()), upstream)));
+    }
+
+    private Optional<Upstream> upstream(MaterializedView view)
+    {
+        // The first entry also ends a cycle
+        if (planned.putIfAbsent(view.name(), Optional.empty()) == null) {
+            planned.put(view.name(), dryRuns.storage(catalog, top, view).flatMap(storage -> freshness.check(catalog, view).getFreshness() == Freshness.FRESH
+                    ? Optional.of(storage)
+                    : derive(view).flatMap(derivation -> refreshed(storage, derivation))));
+        }
+        return planned.get(view.name());
+    }
+
+    private Optional<Upstream> refreshed(Upstream.Stored storage, Derivation derivation)
+    {
+        MaintenancePlan plan = derivation.plan().compiled().plan();
+        long changedRows = 1 + derivation.plan().sources().keySet().stream().mapToLong(source -> derivation.inputs().change(source).rows()).sum();
+        // The last digits of a floating aggregate depend on the order of its rows
+        boolean repeatable = !plan.isAmbiguous() && plan.columns().stream().noneMatch(column -> column.type().isNested() || column.type().isOneOf("double", "real"));
+        return query(derivation, MaintenancePlan::currentRows).flatMap(current -> query(derivation, MaintenancePlan::pendingRows)
+                .map(pending -> new Upstream.Refreshed(storage, DryRuns.columnNames(derivation.plan().view()), current, pending, changedRows, repeatable)));
+    }
+
+    private Optional<Query> query(Derivation derivation, BiFunction<MaintenancePlan, Inputs, Optional<Query>> rows)
+    {
+        CompiledView compiled = derivation.plan().compiled();
+        return rows.apply(compiled.plan(), derivation.inputs())
+                .map(query -> AccessChecks.addTo(query, compiled, catalog.name()))
+                .filter(query -> Selects.evaluations(query, Table.class::isInstance) <= MAX_SCANS);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean evaluatesSafely(Query query)
+    {
+        return planned.values().stream()
+                .flatMap(Optional::stream)
+                .allMatch(upstream -> !(upstream instanceof Upstream.Refreshed refreshed)
+                        || refreshed.repeatable()
+                        || Selects.evaluations(query, node -> node == refreshed.currentRows() || node == refreshed.pendingRows()) <= 1);
+    }
+
+    private static boolean gains(RefreshPlan plan)
+    {
+        long sourceRows = plan.sources().values().stream().mapToLong(TableChange::rows).sum();
+        if (sourceRows < SMALL_INPUT_ROWS) {
+            return true;
+        }
+        boolean onlyCopies = plan.sources().size() == 1 && plan.stages().size() == 1 && 2 * plan.stages().get(MaintenancePlan.VIEW_STAGE).rows() > sourceRows;
+        return !onlyCopies && plan.decision().estimates().map(estimates -> estimates.incremental().compareTo(estimates.full()) < 0).orElse(true);
+    }
+}

@@ -1,0 +1,47 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.procedure;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import io.trino.spi.procedure.Procedure;
+
+import java.util.List;
+
+/**
+ * The procedures that this connector adds to Iceberg's.
+ */
+public class Procedures
+{
+    private final List<Procedure> procedures;
+
+    @Inject
+    public Procedures(RefreshProcedure refresh, RefreshSchemaProcedure refreshSchema, SchedulerProcedures scheduler, MaintenanceProcedures maintenance)
+    {
+        procedures = ImmutableList.of(
+                refresh.inSchema("system"),
+                refresh.inSchema("openivm"),
+                refreshSchema.procedure(),
+                scheduler.pauseProcedure(),
+                scheduler.resumeProcedure(),
+                scheduler.cancelProcedure(),
+                maintenance.verifyProcedure(),
+                maintenance.tidyProcedure());
+    }
+
+    public List<Procedure> all()
+    {
+        return procedures;
+    }
+}

@@ -1,0 +1,103 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.system;
+
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.airlift.slice.Slice;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Finds the materialized views that a user may see.
+ */
+public class VisibleViews
+{
+    static final String SCHEMA_NAME = "schema_name";
+    static final String VIEW_NAME = "view_name";
+
+    private static final Logger log = Logger.get(VisibleViews.class);
+
+    private final ViewCatalogFactory catalogs;
+
+    @Inject
+    public VisibleViews(ViewCatalogFactory catalogs)
+    {
+        this.catalogs = requireNonNull(catalogs, "catalogs is null");
+    }
+
+    record VisibleView(ViewCatalog catalog, MaterializedView view)
+    {
+        boolean isOwner()
+        {
+            return catalog.session().getUser().equals(view.owner());
+        }
+
+        String schemaName()
+        {
+            return view.name().getSchemaName();
+        }
+
+        String viewName()
+        {
+            return view.name().getTableName();
+        }
+    }
+
+    Stream<VisibleView> list(ConnectorSession session, ConnectorAccessControl accessControl, TupleDomain<String> constraint)
+    {
+        ViewCatalog catalog = catalogs.open(session);
+        Domain schemas = constraint.getDomain(SCHEMA_NAME, VARCHAR);
+        Domain names = constraint.getDomain(VIEW_NAME, VARCHAR);
+        Optional<String> schema = schemas.isSingleValue() ? Optional.of(((Slice) schemas.getSingleValue()).toStringUtf8()) : Optional.empty();
+        if (schema.isPresent() && (schema.get().isEmpty() || !catalog.iceberg().namespaceExists(session, schema.get()))) {
+            return Stream.empty();
+        }
+        Set<SchemaTableName> matching = catalog.list(schema).stream()
+                .filter(name -> schemas.includesNullableValue(utf8Slice(name.getSchemaName())) && names.includesNullableValue(utf8Slice(name.getTableName())))
+                .collect(toImmutableSet());
+        return accessControl.filterTables(null, matching).stream()
+                .sorted(comparing(SchemaTableName::toString))
+                .flatMap(name -> find(catalog, name).stream())
+                .map(view -> new VisibleView(catalog, view));
+    }
+
+    private static Optional<MaterializedView> find(ViewCatalog catalog, SchemaTableName name)
+    {
+        try {
+            return catalog.find(name);
+        }
+        catch (TrinoException e) {
+            log.warn(e, "Leaving materialized view %s out of a listing", name);
+            return Optional.empty();
+        }
+    }
+}
