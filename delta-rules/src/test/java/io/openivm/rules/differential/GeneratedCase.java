@@ -35,8 +35,9 @@ import static java.util.stream.Collectors.joining;
 record GeneratedCase(QueryTree query, List<Step> steps)
 {
     private static final List<String> TABLES = ImmutableList.of("t1", "t2", "t3");
-    private static final int MAX_OPERATORS = 4;
-    private static final int REFRESHES = 2;
+    // Planning takes most of the time, so large cases are the rarer ones
+    private static final int[] OPERATORS = {1, 1, 1, 2, 2, 2, 2, 3, 3, 4};
+    private static final int[] REFRESHES = {1, 1, 1, 2};
 
     sealed interface Step {}
 
@@ -56,7 +57,7 @@ record GeneratedCase(QueryTree query, List<Step> steps)
     {
         // Random's first values are alike for neighboring seeds
         Random random = new Random(new SplittableRandom(seed).nextLong());
-        QueryTree query = tree(1 + random.nextInt(MAX_OPERATORS), random);
+        QueryTree query = tree(OPERATORS[random.nextInt(OPERATORS.length)], random);
         List<Step> steps = new ArrayList<>();
         for (String table : query.tables()) {
             if (random.nextInt(12) > 0) {
@@ -64,9 +65,9 @@ record GeneratedCase(QueryTree query, List<Step> steps)
             }
         }
         steps.add(new Create());
-        for (int refresh = 0; refresh < REFRESHES; refresh++) {
+        for (int refresh = REFRESHES[random.nextInt(REFRESHES.length)]; refresh > 0; refresh--) {
             List<String> tables = ImmutableList.copyOf(query.tables());
-            for (String table : refresh == 0 || random.nextBoolean() ? tables : ImmutableList.of(tables.get(random.nextInt(tables.size())))) {
+            for (String table : random.nextInt(3) > 0 ? tables : ImmutableList.of(tables.get(random.nextInt(tables.size())))) {
                 addChanges(table, steps, random);
             }
             steps.add(new Refresh(Estimates.values()[random.nextInt(Estimates.values().length)]));

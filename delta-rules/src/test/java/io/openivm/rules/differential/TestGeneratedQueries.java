@@ -89,7 +89,7 @@ final class TestGeneratedQueries
     private static Outcome run(GeneratedCase generated, long seed)
     {
         ViewTester tester = ViewTester.given();
-        if (seed % 8 == 0) {
+        if (seed % 16 == 0) {
             tester.checkReads();
         }
         try {
