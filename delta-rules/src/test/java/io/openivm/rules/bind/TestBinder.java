@@ -108,11 +108,13 @@ final class TestBinder
     @Test
     void testSubqueryOverAnyRowsOfLimit()
     {
-        ViewTester.given("CREATE TABLE t (k integer, v integer)", "INSERT INTO t SELECT i, 100 - i FROM UNNEST(sequence(1, 20)) numbers (i)")
+        ViewTester tester = ViewTester.given("CREATE TABLE t (k integer, v integer)", "INSERT INTO t SELECT i, 100 - i FROM UNNEST(sequence(1, 20)) numbers (i)")
                 .comparing("SELECT v + smaller FROM result")
                 .view("SELECT v, (SELECT count(*) + 1 FROM t WHERE t.k < few.k) AS smaller FROM (SELECT * FROM t LIMIT 3) few")
                 .refresh("DELETE FROM t WHERE k > 10")
                 .refresh("INSERT INTO t SELECT i, 100 - i FROM UNNEST(sequence(11, 40)) numbers (i)");
+        // Two stages could each pick their own three rows
+        assertThat(tester.plan().stages()).filteredOn(stage -> stage.name().startsWith("top")).hasSize(1);
     }
 
     @Test
