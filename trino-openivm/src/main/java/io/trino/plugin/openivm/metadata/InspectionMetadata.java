@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.metadata;
 
 import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.explain.ExplainFunction;
 import io.trino.plugin.openivm.live.PendingRows;
 import io.trino.plugin.openivm.system.ViewTables;
 import io.trino.plugin.openivm.view.Grants;
@@ -21,10 +22,12 @@ import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -70,6 +73,12 @@ final class InspectionMetadata
                     }
                 })
                 .or(() -> super.getView(session, name));
+    }
+
+    @Override
+    public Optional<ConnectorTableCredentials> getTableCredentials(ConnectorSession session, ConnectorTableFunctionHandle function)
+    {
+        return function instanceof ExplainFunction.Handle ? Optional.empty() : super.getTableCredentials(session, function);
     }
 
     /**

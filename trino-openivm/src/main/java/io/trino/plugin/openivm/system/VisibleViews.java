@@ -17,6 +17,7 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.airlift.slice.Slice;
 import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.UserSessions;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.spi.TrinoException;
@@ -47,11 +48,13 @@ public class VisibleViews
     private static final Logger log = Logger.get(VisibleViews.class);
 
     private final ViewCatalogFactory catalogs;
+    private final UserSessions sessions;
 
     @Inject
-    public VisibleViews(ViewCatalogFactory catalogs)
+    public VisibleViews(ViewCatalogFactory catalogs, UserSessions sessions)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.sessions = requireNonNull(sessions, "sessions is null");
     }
 
     record VisibleView(ViewCatalog catalog, MaterializedView view)
@@ -74,11 +77,12 @@ public class VisibleViews
 
     Stream<VisibleView> list(ConnectorSession session, ConnectorAccessControl accessControl, TupleDomain<String> constraint)
     {
-        ViewCatalog catalog = catalogs.open(session);
+        // The session of a system table has none of the catalog's properties
+        ViewCatalog catalog = catalogs.open(sessions.forIdentity(session.getIdentity()));
         Domain schemas = constraint.getDomain(SCHEMA_NAME, VARCHAR);
         Domain names = constraint.getDomain(VIEW_NAME, VARCHAR);
         Optional<String> schema = schemas.isSingleValue() ? Optional.of(((Slice) schemas.getSingleValue()).toStringUtf8()) : Optional.empty();
-        if (schema.isPresent() && (schema.get().isEmpty() || !catalog.iceberg().namespaceExists(session, schema.get()))) {
+        if (schema.isPresent() && (schema.get().isEmpty() || !catalog.iceberg().namespaceExists(catalog.session(), schema.get()))) {
             return Stream.empty();
         }
         Set<SchemaTableName> matching = catalog.list(schema).stream()

@@ -53,7 +53,12 @@ public class UserSessions
      */
     public ConnectorSession forUser(String user)
     {
-        return new UserSession("openivm_" + UUID.randomUUID().toString().replace("-", ""), ConnectorIdentity.ofUser(user), Instant.now(), properties);
+        return forIdentity(ConnectorIdentity.ofUser(user));
+    }
+
+    public ConnectorSession forIdentity(ConnectorIdentity identity)
+    {
+        return new UserSession("openivm_" + UUID.randomUUID().toString().replace("-", ""), identity, Instant.now(), properties);
     }
 
     private record UserSession(String queryId, ConnectorIdentity identity, Instant start, Map<String, PropertyMetadata<?>> properties)

@@ -1,0 +1,79 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm;
+
+import com.google.common.collect.ImmutableMap;
+import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.TestingSchema;
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class TestUpkeep
+        extends AbstractTestInSchema
+{
+    @Test
+    void testTidy()
+            throws IOException
+    {
+        execute("CREATE TABLE t AS SELECT 0 AS v",
+                "CREATE MATERIALIZED VIEW mv AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW total AS SELECT sum(v) AS v FROM mv",
+                "REFRESH MATERIALIZED VIEW total");
+        for (int i = 1; i <= 8; i++) {
+            execute("INSERT INTO t VALUES " + i, "REFRESH MATERIALIZED VIEW mv");
+        }
+        List<Object> snapshots = schema.snapshots("mv");
+        String file = (String) schema.value("SELECT min(file_path) FROM iceberg.${schema}.\"mv$files\"");
+        Path orphan = Files.createFile(schema.trino().warehouse().resolve(file.replaceFirst("^local:/+", "")).resolveSibling("orphan"));
+
+        execute("CALL system.tidy('${schema}.mv')");
+        assertThat(schema.value("SELECT count(*) FROM iceberg.${schema}.\"mv$files\"")).isEqualTo(1L);
+        assertThat(schema.snapshots("mv")).containsAll(snapshots);
+        assertThat(orphan).exists();
+
+        schema.trino().clock().whileAhead(Duration.ofDays(2), () -> execute("CALL system.tidy('${schema}.mv')"));
+        assertThat(schema.snapshots("mv")).hasSizeLessThanOrEqualTo(3);
+        assertThat(orphan).doesNotExist();
+        assertThat(schema.freshness("mv")).isEqualTo("FRESH");
+        assertIncremental("total");
+        execute("DELETE FROM t WHERE v = 3");
+        assertIncremental("mv");
+        assertIncremental("total");
+    }
+
+    @Test
+    void testRunsAfterRefreshes()
+    {
+        schema.trino().createCatalog("tidied", ImmutableMap.of("openivm.upkeep.enabled", "true", "openivm.upkeep.delay", "0s"));
+        TestingSchema tidied = schema.inCatalog("tidied");
+        tidied.execute("CREATE TABLE t AS SELECT 0 AS v", "CREATE MATERIALIZED VIEW mv AS SELECT v FROM t");
+        for (int i = 1; i <= 8; i++) {
+            tidied.execute("INSERT INTO t VALUES " + i, "REFRESH MATERIALIZED VIEW mv");
+        }
+        assertEventually(
+                new io.airlift.units.Duration(2, MINUTES),
+                () -> assertThat(schema.value("SELECT count(*) FROM iceberg.${schema}.\"mv$files\"")).isEqualTo(1L));
+        tidied.assertMatchesQuery("mv");
+        tidied.execute("DROP MATERIALIZED VIEW mv");
+    }
+}
