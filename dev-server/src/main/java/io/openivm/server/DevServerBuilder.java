@@ -223,6 +223,7 @@ public final class DevServerBuilder
                 .putAll(config);
         if (isCoordinator) {
             properties.put("node-scheduler.include-coordinator", String.valueOf(workers == 0))
+                    .put("metrics.jmx-object-names", "trino.plugin.openivm:*")
                     .putAll(coordinatorConfig);
         }
         return properties.buildKeepingLast();
