@@ -65,7 +65,7 @@ public class RoutineGuards
 
     public ConnectorTableFunction guard(ConnectorTableFunction function)
     {
-        return new AbstractConnectorTableFunction(function.getSchema(), function.getName(), function.getArguments(), function.getReturnTypeSpecification())
+        return new AbstractConnectorTableFunction(function.getSchema(), function.getName(), function.getArguments(), function.getReturnTypeSpecification(), function.getDescription())
         {
             @Override
             public TableFunctionAnalysis analyze(ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> arguments, ConnectorAccessControl accessControl)

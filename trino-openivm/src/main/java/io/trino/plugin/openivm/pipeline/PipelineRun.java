@@ -29,6 +29,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.graph.Graphs.TransitiveClosureSelfLoopStrategy.ADD_SELF_LOOPS_ALWAYS;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
 import static io.trino.spi.StandardErrorCode.VIEW_IS_RECURSIVE;
 import static java.util.Comparator.comparing;
@@ -64,7 +65,7 @@ final class PipelineRun
     static void run(Graph<SchemaTableName> graph, Executor executor, Consumer<SchemaTableName> work)
     {
         if (Graphs.hasCycle(graph)) {
-            Graph<SchemaTableName> closure = Graphs.transitiveClosure(graph);
+            Graph<SchemaTableName> closure = Graphs.transitiveClosure(graph, ADD_SELF_LOOPS_ALWAYS);
             throw new TrinoException(VIEW_IS_RECURSIVE, "Materialized views depend on themselves: %s. Replace or drop one of them".formatted(names(graph.nodes().stream()
                     .filter(view -> graph.successors(view).stream().anyMatch(reader -> closure.hasEdgeConnecting(reader, view))))));
         }

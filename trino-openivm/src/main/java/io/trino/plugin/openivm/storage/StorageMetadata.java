@@ -47,6 +47,8 @@ import io.trino.spi.connector.WriterScalingOptions;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
+import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.RowType;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.BaseTable;
 
@@ -181,7 +183,7 @@ public final class StorageMetadata
         }
         TupleDomain<StorageColumn> predicate = scan.predicate().intersect(constraint.getSummary()
                 .transformKeys(StorageColumn.class::cast)
-                .filter((column, _) -> column.type().isOrderable() && column.type().getTypeParameters().isEmpty()));
+                .filter((column, _) -> column.type().isOrderable() && !(column.type() instanceof ArrayType || column.type() instanceof RowType)));
         if (predicate.equals(scan.predicate())) {
             return Optional.empty();
         }
