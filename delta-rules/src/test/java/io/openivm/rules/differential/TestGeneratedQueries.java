@@ -14,6 +14,7 @@
 package io.openivm.rules.differential;
 
 import com.google.common.base.Throwables;
+import io.airlift.log.Logger;
 import io.openivm.rules.testing.RejectedQueryException;
 import io.openivm.rules.testing.RunScript;
 import io.openivm.rules.testing.ViewTester;
@@ -35,6 +36,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 final class TestGeneratedQueries
 {
+    private static final Logger log = Logger.get(TestGeneratedQueries.class);
     private static final long FIRST_SEED = Long.getLong("openivm.generated.seed", 0);
     private static final int COUNT = Integer.getInteger("openivm.generated.count", 40);
     private static final int SHRINK_ATTEMPTS = Integer.getInteger("openivm.generated.shrink-attempts", 60);
@@ -49,14 +51,14 @@ final class TestGeneratedQueries
         for (long seed = FIRST_SEED; seed < FIRST_SEED + COUNT; seed++) {
             GeneratedCase generated = GeneratedCase.generate(seed);
             Outcome outcome = run(generated, seed);
-            System.out.printf("Seed %s: %s%n", seed, outcome);
+            log.info("Seed %s: %s", seed, outcome);
             switch (outcome) {
                 case Passed passed -> empty += passed.rows() == 0 ? 1 : 0;
                 case Rejected _ -> rejected++;
                 case Failed failed -> failures.add(report(generated, failed, seed));
             }
         }
-        System.out.printf("%s passed (%s of them empty at the end), %s failed, %s rejected by Trino%n", COUNT - rejected - failures.size(), empty, failures.size(), rejected);
+        log.info("%s passed (%s of them empty at the end), %s failed, %s rejected by Trino", COUNT - rejected - failures.size(), empty, failures.size(), rejected);
         assertThat(failures).isEmpty();
         assertThat(rejected + empty).as("cases that showed little").isLessThanOrEqualTo(1 + COUNT / 2);
     }

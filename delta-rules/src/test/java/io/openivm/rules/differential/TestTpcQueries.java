@@ -13,6 +13,7 @@
  */
 package io.openivm.rules.differential;
 
+import io.airlift.log.Logger;
 import io.openivm.rules.ViewCompiler;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Strategy;
@@ -35,6 +36,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 final class TestTpcQueries
 {
+    private static final Logger log = Logger.get(TestTpcQueries.class);
     private static final String SELECTED = System.getProperty("openivm.tpc", "tpch.*|tpcds(12|86|90)");
 
     @ParameterizedTest
@@ -60,7 +62,7 @@ final class TestTpcQueries
         tables.changeFacts();
         tables.changeDimensions();
         written += view.estimates(Estimates.EXACT).refresh().written(VIEW_STAGE).rows();
-        System.out.printf("%s: %s stages, %s rows at first, %s written%n", query, view.plan().stages().size(), initialRows, written);
+        log.info("%s: %s stages, %s rows at first, %s written", query, view.plan().stages().size(), initialRows, written);
     }
 
     static Stream<TpcQuery> allQueries()

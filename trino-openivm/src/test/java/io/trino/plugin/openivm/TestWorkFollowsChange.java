@@ -1,0 +1,123 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm;
+
+import io.trino.execution.QueryInfo;
+import io.trino.operator.OperatorStats;
+import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.spi.QueryId;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
+import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
+
+/**
+ * After a change to one key, few rows enter the joins, aggregations and windows of a refresh, by Trino's own statistics.
+ */
+@TestInstance(PER_CLASS)
+@Execution(SAME_THREAD)
+final class TestWorkFollowsChange
+{
+    private static final Pattern COUNTED_OPERATOR = Pattern.compile("Join|Build|Aggregation|Window|RowNumber|TopN|Distinct|PatternRecognition|OrderBy");
+    private static final int RECOMPUTE_FRACTION = 20;
+
+    private TestingSchema schema;
+    private int changedKey = 100;
+
+    @BeforeAll
+    void createTables()
+    {
+        schema = TestingSchema.create();
+        schema.execute(
+                "CREATE TABLE facts AS SELECT k, n, (k * 31 + n * 17) % 1000 AS v FROM UNNEST(sequence(1, 5000)) a (k), UNNEST(sequence(1, 8)) b (n) WHERE k % 50 <> 0",
+                "CREATE TABLE dims AS SELECT k, k % 1000 AS w FROM UNNEST(sequence(10, 5010)) a (k)");
+    }
+
+    @AfterAll
+    void dropTables()
+    {
+        schema.close();
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock =
+            """
+            inner join          | SELECT f.k, v, w FROM facts f JOIN dims d ON f.k = d.k
+            left join           | SELECT f.k, v, w FROM facts f LEFT JOIN dims d ON f.k = d.k AND v < w
+            right join          | SELECT d.k, v, w FROM facts f RIGHT JOIN dims d ON f.k = d.k
+            full join           | SELECT k, v, w FROM facts FULL JOIN dims USING (k)
+            lateral join        | SELECT k, v FROM dims d, LATERAL (SELECT v FROM facts f WHERE f.k = d.k ORDER BY v LIMIT 2)
+            unnest              | SELECT k, sum(x) AS total FROM facts, UNNEST(ARRAY[n, v]) u (x) GROUP BY k
+            exists              | SELECT k, w FROM dims d WHERE EXISTS (SELECT 1 FROM facts f WHERE f.k = d.k AND v > w)
+            in                  | SELECT k, v FROM facts WHERE v = 1 OR k IN (SELECT k FROM dims WHERE w > 5)
+            not in              | SELECT k, v FROM facts WHERE k NOT IN (SELECT k FROM dims WHERE w > 500)
+            all                 | SELECT k, w FROM dims WHERE w >= ALL (SELECT n FROM facts)
+            scalar subquery     | SELECT k, w + (SELECT sum(v) FROM facts f WHERE f.k = d.k) AS total FROM dims d
+            distinct            | SELECT DISTINCT k, v % 3 AS r FROM facts
+            union               | SELECT k, v FROM facts UNION SELECT k, w FROM dims
+            intersect           | SELECT k, v % 2 AS r FROM facts INTERSECT ALL SELECT k, w % 2 FROM dims
+            except              | SELECT k, v FROM facts EXCEPT SELECT k, w FROM dims
+            running aggregates  | SELECT k, count(*) AS c, avg(v) AS a, stddev(v) AS s, bool_or(v > 500) AS b FROM facts GROUP BY k
+            global aggregate    | SELECT count(*) AS c, sum(v) AS s FROM facts
+            distinct aggregate  | SELECT n, count(DISTINCT v) AS c FROM facts GROUP BY n
+            extremes            | SELECT k, min(v) AS low, max_by(n, v) AS n FROM facts GROUP BY k
+            other aggregates    | SELECT k, array_agg(v ORDER BY v) AS all_values FROM facts GROUP BY k
+            nested aggregates   | SELECT total, count(*) AS c FROM (SELECT k, sum(v) AS total FROM facts GROUP BY k) GROUP BY total
+            aggregate over join | SELECT w, sum(v) AS total FROM dims d LEFT JOIN facts f ON f.k = d.k GROUP BY w
+            grouping sets       | SELECT k, n, sum(v) AS total FROM facts GROUP BY CUBE (k, n)
+            window              | SELECT k, n, sum(v) OVER (PARTITION BY k ORDER BY n) AS total FROM facts
+            bounded window      | SELECT k, n, lag(v) OVER (PARTITION BY k % 500 ORDER BY k, n) AS previous FROM facts
+            latest row          | SELECT k, v FROM (SELECT *, row_number() OVER (PARTITION BY k ORDER BY n DESC) AS r FROM facts) WHERE r = 1
+            pattern             | SELECT * FROM facts MATCH_RECOGNIZE (PARTITION BY k ORDER BY n MEASURES count(*) AS c PATTERN (a b+) DEFINE b AS v > PREV(v))
+            limit               | SELECT k, n, v FROM facts ORDER BY v DESC, k, n LIMIT 10
+            recursion           | WITH RECURSIVE r (k, depth) AS (SELECT k, 0 FROM facts UNION ALL SELECT w, depth + 1 FROM r JOIN dims d ON r.k = d.w + 4000 AND d.k < 1000 WHERE depth < 1) SELECT k, count(*) AS c FROM r GROUP BY k
+            """)
+    void testOperator(String operator, String query)
+    {
+        changedKey++;
+        String view = operator.replace(' ', '_') + "_view";
+        schema.execute("CREATE MATERIALIZED VIEW %s AS %s".formatted(view, query));
+        schema.refresh(view);
+        schema.execute("UPDATE facts SET v = v + 1 WHERE k = " + (changedKey * 2 + 1));
+        if (query.contains("dims")) {
+            schema.execute("UPDATE dims SET w = w + 1 WHERE k = " + (changedKey * 2 + 1));
+        }
+
+        long refreshRows = schema.statementsDuring(view, () -> schema.checkIncremental(view)).stream()
+                .mapToLong(statement -> rowsProcessed(statement.getQueryId()))
+                .sum();
+        long recomputeRows = rowsProcessed(schema.trino().queryRunner().executeWithPlan(schema.session(), query).queryId());
+        assertThat(refreshRows).isPositive().isLessThan(recomputeRows / RECOMPUTE_FRACTION);
+    }
+
+    private long rowsProcessed(QueryId queryId)
+    {
+        Supplier<QueryInfo> query = () -> schema.trino().queryRunner().getCoordinator().getFullQueryInfo(queryId);
+        assertEventually(() -> assertThat(query.get().isFinalQueryInfo()).isTrue());
+        return query.get().getQueryStats().getOperatorSummaries().stream()
+                .filter(operator -> COUNTED_OPERATOR.matcher(operator.getOperatorType()).find())
+                .mapToLong(OperatorStats::getInputPositions)
+                .sum();
+    }
+}
