@@ -14,6 +14,8 @@
 package io.openivm.rules.testing;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
@@ -47,6 +49,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Objects.requireNonNull;
 
@@ -192,12 +195,14 @@ final class PageConnector
     private static final class WaitingPageSource
             extends FixedPageSource
     {
+        private static final int PAGE_ROWS = 4096;
+
         private final DynamicFilter dynamicFilter;
         private int turns = 50;
 
         WaitingPageSource(Page page, DynamicFilter dynamicFilter)
         {
-            super(page.getPositionCount() == 0 ? ImmutableList.of() : ImmutableList.of(page));
+            super(split(page));
             this.dynamicFilter = dynamicFilter;
         }
 
@@ -209,6 +214,14 @@ final class PageConnector
                 return null;
             }
             return super.getNextSourcePage();
+        }
+
+        // Copies, since each view of a page counts as all of it against the memory limit
+        private static List<Page> split(Page page)
+        {
+            return Lists.partition(IntStream.range(0, page.getPositionCount()).boxed().toList(), PAGE_ROWS).stream()
+                    .map(positions -> page.copyPositions(Ints.toArray(positions), 0, positions.size()))
+                    .collect(toImmutableList());
         }
     }
 }
