@@ -15,7 +15,9 @@ package io.openivm.rules.analysis;
 
 import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
 import io.trino.sql.tree.Array;
+import io.trino.sql.tree.BetweenPredicate;
 import io.trino.sql.tree.Cast;
 import io.trino.sql.tree.CoalesceExpression;
 import io.trino.sql.tree.DataType;
@@ -31,6 +33,7 @@ import io.trino.sql.tree.LogicalExpression;
 import io.trino.sql.tree.Node;
 import io.trino.sql.tree.NotExpression;
 import io.trino.sql.tree.NullIfExpression;
+import io.trino.sql.tree.OverlapsPredicate;
 import io.trino.sql.tree.Predicated;
 import io.trino.sql.tree.Row;
 import io.trino.sql.tree.SearchedCaseExpression;
@@ -41,12 +44,17 @@ import io.trino.sql.tree.WhenClause;
 import io.trino.sql.util.AstUtils;
 
 import java.util.Collection;
+import java.util.Optional;
 import java.util.Set;
 
 import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
+import static io.openivm.rules.tree.Sql.and;
+import static io.openivm.rules.tree.Sql.atMost;
 import static io.openivm.rules.tree.Sql.coalesce;
+import static io.openivm.rules.tree.Sql.ifElse;
+import static io.openivm.rules.tree.Sql.not;
 
 /**
  * Which expressions can fail on some row. Such an expression must only ever see rows that the query itself would show it.
@@ -78,10 +86,29 @@ public final class Fallibility
         if (!mayFail(predicate)) {
             return predicate;
         }
-        if (AstUtils.preOrder(predicate).anyMatch(Fallibility::escapesTry)) {
+        Expression expanded = Expressions.replace(predicate, Fallibility::asComparisons);
+        if (AstUtils.preOrder(expanded).anyMatch(node -> escapesTry(node) || bindsOperand(node))) {
             return TRUE;
         }
-        return coalesce(new TryExpression(NOWHERE, coalesce(predicate, FALSE)), TRUE);
+        return coalesce(new TryExpression(NOWHERE, coalesce(expanded, FALSE)), TRUE);
+    }
+
+    // Trino evaluates the operand of these once, into a variable, and cannot plan such a variable under TRY
+    private static boolean bindsOperand(Node node)
+    {
+        return node instanceof BetweenPredicate || node instanceof NullIfExpression || node instanceof OverlapsPredicate;
+    }
+
+    private static Optional<Expression> asComparisons(Expression expression)
+    {
+        if (!(expression instanceof Predicated predicated && predicated.getPredicate() instanceof BetweenPredicate between) || between.isSymmetric()) {
+            return Optional.empty();
+        }
+        // Each bound takes the type that both have in common, as it does in BETWEEN
+        Expression within = and(
+                atMost(ifElse(TRUE, between.getMin(), between.getMax()), predicated.getValue()),
+                atMost(predicated.getValue(), ifElse(TRUE, between.getMax(), between.getMin())));
+        return Optional.of(between.isNegated() ? not(within) : within);
     }
 
     private static boolean escapesTry(Node node)

@@ -135,6 +135,8 @@ final class TestExactness
     @ValueSource(strings = {
             "SELECT 10 / (a.v - b.v) AS x FROM a JOIN b ON a.k = b.k",
             "SELECT a.k FROM a JOIN b ON a.k = b.k AND 10 / (a.v - b.v) <> 0",
+            "SELECT a.k FROM a JOIN b ON a.k = b.k AND 10 / (a.v - b.v) BETWEEN 0 AND 1e1",
+            "SELECT a.k FROM a JOIN b ON a.k = b.k AND nullif(10 / (a.v - b.v), 10) < 0",
             "SELECT a.k, b.v FROM a LEFT JOIN b ON a.k = b.k AND 10 / (a.v - b.v) <> 0",
             "SELECT sum(10 / (a.v - b.v)) AS x FROM a FULL JOIN b ON a.k = b.k",
             "SELECT k FROM a WHERE EXISTS (SELECT 1 FROM b WHERE a.k = b.k AND 10 / (a.v - b.v) <> 0)",
