@@ -152,6 +152,23 @@
                         <runOrder>alphabetical</runOrder>
                     </configuration>
                 </plugin>
+
+                <plugin>
+                    <groupId>org.gaul</groupId>
+                    <artifactId>modernizer-maven-plugin</artifactId>
+                    <configuration>
+                        <!-- Idioms of Trino's own code, which read better than their replacements -->
+                        <exclusions>
+                            <exclusion>com/google/common/collect/Iterables.concat:(Ljava/lang/Iterable;Ljava/lang/Iterable;)Ljava/lang/Iterable;</exclusion>
+                            <exclusion>com/google/common/collect/Iterables.filter:(Ljava/lang/Iterable;Ljava/lang/Class;)Ljava/lang/Iterable;</exclusion>
+                            <exclusion>com/google/common/collect/Iterables.getLast:(Ljava/lang/Iterable;)Ljava/lang/Object;</exclusion>
+                            <exclusion>com/google/common/collect/Iterables.getOnlyElement:(Ljava/lang/Iterable;)Ljava/lang/Object;</exclusion>
+                            <exclusion>com/google/common/collect/Iterables.limit:(Ljava/lang/Iterable;I)Ljava/lang/Iterable;</exclusion>
+                            <exclusion>com/google/common/collect/Lists.newArrayList:([Ljava/lang/Object;)Ljava/util/ArrayList;</exclusion>
+                            <exclusion>java/util/Optional.get:()Ljava/lang/Object;</exclusion>
+                        </exclusions>
+                    </configuration>
+                </plugin>
             </plugins>
         </pluginManagement>
 
