@@ -47,7 +47,7 @@ final class TestSystemTables
                 "CREATE MATERIALIZED VIEW b AS SELECT k, random() AS r FROM t");
         schema.assertSameRows(
                 "SELECT view_name, owner, strategy, reason IS NULL, is_fresh, lag IS NULL, last_refresh IS NULL, next_refresh IS NULL, state_bytes FROM openivm.system.views" + HERE,
-                "VALUES ('a', 'user', 'incremental', true, false, true, true, true, BIGINT '0'), ('b', 'user', 'full', false, false, true, true, true, 0)");
+                "VALUES (VARCHAR 'a', VARCHAR 'user', VARCHAR 'incremental', true, false, true, true, true, BIGINT '0'), ('b', 'user', 'full', false, false, true, true, true, 0)");
 
         schema.refresh("a");
         String a = " FROM openivm.system.views" + HERE + " AND view_name = 'a'";

@@ -66,7 +66,7 @@ public final class ExplainFunctionProvider
         public TableFunctionSplitProcessor getSplitProcessor(ConnectorSession session, ConnectorTableFunctionHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorSplit split)
         {
             Iterator<TableFunctionProcessorState> states = ImmutableList.of(
-                            TableFunctionProcessorState.Processed.usedInputAndProduced(((Explanation) split).toPage()),
+                            TableFunctionProcessorState.Processed.produced(((Explanation) split).toPage()),
                             TableFunctionProcessorState.Finished.FINISHED)
                     .iterator();
             return states::next;

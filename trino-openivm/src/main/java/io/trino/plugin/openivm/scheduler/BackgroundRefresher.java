@@ -110,7 +110,13 @@ public class BackgroundRefresher
         pipelines.run(lineage, views, view -> {
             if (isDue(catalogs.openAs(owner), view)) {
                 ConnectorSession session = sessions.forUser(catalog.get(view).owner());
-                backgroundWrites.run(view, own -> refresh(new RefreshRequest(session, view, Optional.empty(), Trigger.SCHEDULE, snapshots, own), cancellation));
+                slots.acquireUninterruptibly();
+                try {
+                    backgroundWrites.run(view, own -> refresh(new RefreshRequest(session, view, Optional.empty(), Trigger.SCHEDULE, snapshots, own), cancellation));
+                }
+                finally {
+                    slots.release();
+                }
             }
         });
         return true;
@@ -131,14 +137,12 @@ public class BackgroundRefresher
 
     private void refresh(RefreshRequest request, Cancellation shutdown)
     {
-        slots.acquireUninterruptibly();
         running.put(request.cancellation(), request.view());
         try (Cancellation.Registration _ = shutdown.onCancel(request.cancellation()::cancel)) {
             refresher.refresh(request);
         }
         finally {
             running.remove(request.cancellation());
-            slots.release();
         }
     }
 }
