@@ -16,7 +16,6 @@ package io.openivm.rules;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import io.openivm.rules.analysis.Ambiguity;
@@ -79,7 +78,7 @@ final class IncrementalPlan
         this.stages = StagePlanner.plan(query);
         this.keylessOperator = StagePlanner.keylessOperator(query.plan());
         List<Plan> nodes = nodesOf(query.plan());
-        for (Plan.Scan scan : Iterables.filter(nodes, Plan.Scan.class)) {
+        for (Plan.Scan scan : nodes.stream().filter(Plan.Scan.class::isInstance).map(Plan.Scan.class::cast).toList()) {
             switch (scan.input()) {
                 case Input.Source source -> sources.merge(source, ImmutableSet.copyOf(scan.fields().values()), (some, more) -> Sets.union(some, more).immutableCopy());
                 case Input.External external -> externals.add(external);

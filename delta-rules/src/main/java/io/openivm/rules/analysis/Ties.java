@@ -14,7 +14,6 @@
 package io.openivm.rules.analysis;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
@@ -66,8 +65,8 @@ public final class Ties
             return Optional.empty();
         }
         // Tied rows share a rank, where they would have had different numbers
-        for (Plan.TopN topN : Iterables.filter(nodes, Plan.TopN.class)) {
-            if (topN.ranking() == ROW_NUMBER && topN.count() > 1 && isUsed(topN.rank(), plan)) {
+        for (Plan node : nodes) {
+            if (node instanceof Plan.TopN topN && topN.ranking() == ROW_NUMBER && topN.count() > 1 && isUsed(topN.rank(), plan)) {
                 return Optional.empty();
             }
         }
