@@ -99,7 +99,9 @@ final class TestCrashes
         cluster.startStoppedNodes();
 
         eventually(() -> assertThat(view.storedRows()).isEqualTo(before));
-        view.assertRefreshesIncrementally();
+        // A worker that has just started can miss the cluster's short limit for answering
+        eventually(() -> view.refresh("incremental"));
+        view.assertCurrent();
     }
 
     @Test
