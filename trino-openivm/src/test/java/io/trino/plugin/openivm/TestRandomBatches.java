@@ -52,6 +52,7 @@ final class TestRandomBatches
     @Test
     void testViewsFollowTheirQueries()
     {
+        schema = schema.with(session -> session.setCatalogSessionProperty("openivm", "collect_extended_statistics_on_write", "true"));
         for (String table : TABLES) {
             String properties = switch (table) {
                 case "a" -> "format_version = 2";

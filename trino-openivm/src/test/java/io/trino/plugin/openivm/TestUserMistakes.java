@@ -14,12 +14,15 @@
 package io.trino.plugin.openivm;
 
 import com.google.common.collect.ImmutableMap;
+import com.sun.net.httpserver.HttpServer;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.List;
 
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONNECTION_FAILED;
@@ -94,7 +97,7 @@ final class TestUserMistakes
     void testWrongUrl()
             throws IOException
     {
-        com.sun.net.httpserver.HttpServer server = com.sun.net.httpserver.HttpServer.create(new java.net.InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.start();
         try {
             schema.trino().createCatalog("misdirected", ImmutableMap.of("openivm.trino.url", "http://127.0.0.1:" + server.getAddress().getPort()));

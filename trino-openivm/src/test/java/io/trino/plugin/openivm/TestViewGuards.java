@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
+import static com.google.common.base.Throwables.getStackTraceAsString;
 import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.COLUMN_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.INVALID_CAST_ARGUMENT;
@@ -203,7 +204,7 @@ final class TestViewGuards
         alice.execute("CREATE MATERIALIZED VIEW w AS SELECT CAST(code AS integer) code FROM wages", "INSERT INTO wages VALUES ('ops', 1, 'classified')");
         alice.assertFails("REFRESH MATERIALIZED VIEW w").hasErrorCode(INVALID_CAST_ARGUMENT).hasMessageContaining("classified");
         bob.assertFails("REFRESH MATERIALIZED VIEW w").hasErrorCode(INVALID_CAST_ARGUMENT)
-                .satisfies(failure -> assertThat(com.google.common.base.Throwables.getStackTraceAsString(failure)).doesNotContain("classified"));
+                .satisfies(failure -> assertThat(getStackTraceAsString(failure)).doesNotContain("classified"));
     }
 
     @Test

@@ -40,6 +40,7 @@ import okhttp3.Request;
 import okhttp3.Response;
 
 import java.io.IOException;
+import java.net.Proxy;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -90,7 +91,7 @@ public class TrinoClient
         maxQueuedTime = config.getMaxQueuedTime().toJavaTime();
 
         OkHttpClient.Builder builder = new OkHttpClient.Builder()
-                .proxy(java.net.Proxy.NO_PROXY)
+                .proxy(Proxy.NO_PROXY)
                 .followRedirects(false)
                 .addInterceptor(userAgent(SOURCE));
         setupTimeouts(builder, REQUEST_TIMEOUT_SECONDS, SECONDS);

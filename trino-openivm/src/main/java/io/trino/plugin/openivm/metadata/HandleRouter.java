@@ -22,6 +22,7 @@ import io.trino.spi.connector.ConnectorMetadata;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -47,7 +48,7 @@ final class HandleRouter
 
     static ConnectorMetadata route(ConnectorMetadata iceberg, StorageMetadata storage)
     {
-        return (ConnectorMetadata) java.lang.reflect.Proxy.newProxyInstance(HandleRouter.class.getClassLoader(), new Class<?>[] {ConnectorMetadata.class}, new HandleRouter(iceberg, storage));
+        return (ConnectorMetadata) Proxy.newProxyInstance(HandleRouter.class.getClassLoader(), new Class<?>[] {ConnectorMetadata.class}, new HandleRouter(iceberg, storage));
     }
 
     @Override

@@ -30,6 +30,7 @@ import io.trino.sql.tree.TableFunctionInvocation;
 import java.util.List;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static io.trino.sql.util.AstUtils.preOrder;
 import static java.util.Objects.requireNonNull;
@@ -67,7 +68,7 @@ public class EngineTypes
         }
         // Not loaded inside the cache, where one caller's cancellation would fail another
         List<Field> fields = execute(context, sql);
-        return io.trino.cache.CacheUtils.uncheckedCacheGet(cache, sql, () -> fields);
+        return uncheckedCacheGet(cache, sql, () -> fields);
     }
 
     private boolean isSelfContained(StatementContext context, Query query)

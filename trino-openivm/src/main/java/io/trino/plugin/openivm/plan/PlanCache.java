@@ -46,6 +46,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
+import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.spi.StandardErrorCode.INVALID_VIEW;
 import static java.util.Locale.ENGLISH;
 
@@ -97,7 +98,7 @@ public class PlanCache
                 relations(definition, answers),
                 plan.stages().stream().collect(toImmutableMap(Stage::name, stage -> storedColumns(plan, stage))));
         plans.invalidate(key);
-        io.trino.cache.CacheUtils.uncheckedCacheGet(plans, key, () -> new Entry(compiled, answers.answers(), answers.restrictedViews()));
+        uncheckedCacheGet(plans, key, () -> new Entry(compiled, answers.answers(), answers.restrictedViews()));
         return compiled;
     }
 

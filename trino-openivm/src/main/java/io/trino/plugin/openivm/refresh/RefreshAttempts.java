@@ -39,6 +39,7 @@ import jakarta.annotation.PreDestroy;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.function.BooleanSupplier;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
@@ -95,7 +96,7 @@ public class RefreshAttempts
      * @return empty if tables have changed since they were loaded, so that another attempt is needed
      * @throws LostRaceException if the record has changed
      */
-    Optional<Outcome> attempt(ViewCatalog catalog, MaterializedView view, RefreshRequest request, Progress progress, java.util.function.BooleanSupplier refreshUpstream)
+    Optional<Outcome> attempt(ViewCatalog catalog, MaterializedView view, RefreshRequest request, Progress progress, BooleanSupplier refreshUpstream)
     {
         boolean forced = request.mode().equals(Optional.of(RefreshMode.FULL));
         Inspection inspection = inspector.inspect(catalog, view, request.snapshots(), request.cancellation());

@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
+import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNull;
@@ -122,7 +123,7 @@ public class Refresher
                 if (request.cancellation().isCancelled() || !(hasChanged(view, e) || e instanceof LostRaceException)) {
                     throw e;
                 }
-                com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(RETRY_MILLIS * attempt)));
+                sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(RETRY_MILLIS * attempt)));
             }
         }
         throw new TrinoException(OPENIVM_CONCURRENT_CHANGE, "It was changed by others during each of %s attempts. Refresh it again".formatted(MAX_ATTEMPTS));
@@ -151,7 +152,12 @@ public class Refresher
         }
         ViewGraph.checkNoCycle(catalog, view.name(), view.definition());
         for (SchemaTableName upstream : empty) {
-            refresh(new RefreshRequest(request.session(), upstream, Optional.empty(), Trigger.CASCADE, request.snapshots(), request.cancellation()));
+            try {
+                refresh(new RefreshRequest(request.session(), upstream, Optional.empty(), Trigger.CASCADE, request.snapshots(), request.cancellation()));
+            }
+            catch (StatementFailedException e) {
+                throw catalog.get(upstream).owner().equals(view.owner()) ? e : e.redacted();
+            }
         }
         return true;
     }

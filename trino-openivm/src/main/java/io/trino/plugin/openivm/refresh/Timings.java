@@ -37,6 +37,8 @@ public record Timings(long fullMillis, long fullRows, List<Sample> incremental, 
     static final int SAMPLES = 2;
     static final Timings NONE = new Timings(0, 0, ImmutableList.of(), 0);
 
+    // Estimates divide by it, and only the clock or another connector's table may have changed
+    private static final double MIN_SHARE = 1e-9;
     private static final String ANNOTATION = "timings";
     private static final JsonCodec<Timings> CODEC = jsonCodec(Timings.class);
 
@@ -65,7 +67,7 @@ public record Timings(long fullMillis, long fullRows, List<Sample> incremental, 
                     ? new Timings(elapsed.toMillis(), workload.rows(), incremental, rebuildsForCost + 1)
                     : new Timings(elapsed.toMillis(), workload.rows(), incremental, 0);
             case INCREMENTAL -> {
-                Sample sample = new Sample(elapsed.toMillis(), Math.max(workload.changedShare(), Double.MIN_NORMAL));
+                Sample sample = new Sample(elapsed.toMillis(), Math.max(workload.changedShare(), MIN_SHARE));
                 yield new Timings(fullMillis, fullRows, Stream.concat(Stream.of(sample), incremental.stream()).limit(SAMPLES).toList(), 0);
             }
         };

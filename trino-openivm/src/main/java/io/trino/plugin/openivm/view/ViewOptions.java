@@ -37,6 +37,7 @@ import static io.trino.spi.session.PropertyMetadata.booleanProperty;
 import static io.trino.spi.session.PropertyMetadata.stringProperty;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 /**
@@ -164,7 +165,7 @@ public record ViewOptions(Map<String, String> values)
         catch (IllegalArgumentException e) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "'%s' is not a duration: write a number and a unit, such as '30s', '5m', '2h' or '7d'".formatted(text), e);
         }
-        if (duration.getValue(SECONDS) < 1 || duration.getValue(java.util.concurrent.TimeUnit.DAYS) > 36_500) {
+        if (duration.getValue(SECONDS) < 1 || duration.getValue(DAYS) > 36_500) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "The duration '%s' must be between '1s' and '36500d'".formatted(text));
         }
     }

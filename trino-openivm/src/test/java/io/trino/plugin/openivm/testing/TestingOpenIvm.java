@@ -132,6 +132,7 @@ public final class TestingOpenIvm
                 .put("hive.metastore.catalog.dir", "local:///")
                 .put("fs.local.enabled", "true")
                 .put("local.location", warehouse.toString())
+                .put("iceberg.extended-statistics.collect-on-write", "false")
                 .put("iceberg.expire-snapshots.min-retention", "0s")
                 .put("iceberg.remove-orphan-files.min-retention", "0s")
                 .put("iceberg.allowed-extra-properties", "*")
