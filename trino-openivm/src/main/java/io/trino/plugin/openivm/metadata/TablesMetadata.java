@@ -41,6 +41,7 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.statistics.TableStatisticsMetadata;
+import io.trino.spi.type.Type;
 import io.trino.spi.type.VarcharType;
 import org.apache.iceberg.BaseTable;
 
@@ -157,6 +158,13 @@ final class TablesMetadata
         }
         Guards.checkOrdinaryName(catalog(), table.getTable());
         return super.getStatisticsCollectionMetadataForWrite(session, table, replace);
+    }
+
+    @Override
+    public Optional<Type> getSupportedType(ConnectorSession session, Map<String, Object> tableProperties, Type type)
+    {
+        // A view has no table properties, and is asked about just before a change to its columns is refused
+        return tableProperties.isEmpty() ? Optional.empty() : super.getSupportedType(session, tableProperties, type);
     }
 
     @Override
