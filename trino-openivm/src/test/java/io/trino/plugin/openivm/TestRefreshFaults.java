@@ -137,6 +137,16 @@ final class TestRefreshFaults
     }
 
     @Test
+    void testDropDuringFirstStage()
+    {
+        execute("CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT line FROM (SELECT line, count(*) n FROM (SELECT DISTINCT line, seconds FROM calls) GROUP BY line) WHERE n > 1");
+        List<String> stages = schema.refresh("v").steps().stream().map(RefreshResult.Step::name).toList();
+        beforeStep(stages.getFirst(), () -> execute("DROP MATERIALIZED VIEW v"));
+        schema.assertFails("CALL system.refresh('${schema}.v', 'full')").hasErrorCode(TABLE_NOT_FOUND);
+        assertThat(schema.inCatalog("iceberg").column("SHOW TABLES")).containsExactly("calls");
+    }
+
+    @Test
     void testStateLost()
     {
         TestingSchema stock = schema.inCatalog("iceberg");

@@ -67,11 +67,14 @@ final class TestStackedViews
     @Test
     void testUpstreamNamedThroughSourceCatalog()
     {
-        execute("CREATE MATERIALIZED VIEW other AS SELECT sum(goals) goals FROM iceberg.${schema}.middle");
-        schema.check("other");
+        execute("CREATE MATERIALIZED VIEW other AS SELECT max(team) team, sum(goals) goals FROM iceberg.${schema}.middle");
+        // With no rows in either view, a read inlines both
+        schema.assertSameRows("TABLE other", "SELECT max(team), sum(goals) FROM games WHERE team IS NOT NULL");
+        schema.refresh("other");
         execute("DELETE FROM games WHERE goals = 1");
         assertThat(schema.freshness("other")).isEqualTo("STALE");
-        Stream.of("bottom", "middle", "other").forEach(this::assertIncremental);
+        Stream.of("bottom", "middle", "other").forEach(view -> schema.refresh(view, "incremental"));
+        schema.assertSameRows("TABLE other", "SELECT max(team), sum(goals) FROM games WHERE team IS NOT NULL");
     }
 
     @Test

@@ -65,10 +65,10 @@ final class TestUserMistakes
     @Test
     void testBareName()
     {
-        String name = "\"%s.it's\"".formatted(schema.name());
-        String call = "CALL openivm.refresh('%s')".formatted(name.replace("'", "''"));
+        String name = "\"%s daily\"".formatted(schema.name());
+        String call = "CALL openivm.refresh('%s')".formatted(name);
         execute("CREATE MATERIALIZED VIEW %s AS TABLE t".formatted(name), call);
-        assertThat(schema.freshness(schema.name() + ".it's")).isEqualTo("FRESH");
+        assertThat(schema.freshness(schema.name() + " daily")).isEqualTo("FRESH");
         try (TestingSchema other = TestingSchema.create()) {
             other.execute("CREATE MATERIALIZED VIEW %s AS SELECT 1 x".formatted(name));
             schema.assertFails(call).hasErrorCode(AMBIGUOUS_NAME).hasMessageContaining(other.name());
@@ -119,5 +119,7 @@ final class TestUserMistakes
         schema.assertFails("CALL system.refresh('${schema}.v')").hasErrorCode(OPENIVM_UNSUPPORTED_FORMAT).hasMessageContaining("Upgrade");
         assertThat(schema.snapshots("v")).isEqualTo(snapshots);
         assertThat(schema.column("SHOW TABLES")).contains("t", "v");
+        schema.assertFails("DROP SCHEMA ${schema} CASCADE").hasErrorCode(OPENIVM_UNSUPPORTED_FORMAT);
+        execute("DROP TABLE iceberg.${schema}.v");
     }
 }

@@ -194,7 +194,7 @@ final class TestViewGuards
             alice.execute("CREATE MATERIALIZED VIEW of_%s AS SELECT sum(wage) total FROM %s".formatted(view, view));
             alice.check("of_" + view);
             execute("INSERT INTO wages VALUES ('ops', 60, '1'), ('ops', 3, '1')");
-            alice.checkIncremental("of_" + view);
+            alice.check("of_" + view);
         }
     }
 

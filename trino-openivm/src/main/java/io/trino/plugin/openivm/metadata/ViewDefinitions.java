@@ -49,7 +49,6 @@ import io.trino.plugin.openivm.view.ViewOptions;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.PrincipalType;
 import io.trino.spi.security.TrinoPrincipal;
@@ -68,6 +67,7 @@ import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMEN
 import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.INVALID_MATERIALIZED_VIEW_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.util.LocationUtil.stripTrailingSlash;
 
@@ -257,7 +257,7 @@ public class ViewDefinitions
             throw new TrinoException(NOT_SUPPORTED, "The name of a materialized view cannot contain $ or @");
         }
         if (!catalog.iceberg().namespaceExists(catalog.session(), name.getSchemaName())) {
-            throw new SchemaNotFoundException(name.getSchemaName());
+            throw new TrinoException(SCHEMA_NOT_FOUND, "Schema '%s' does not exist. Create it first".formatted(name.getSchemaName()));
         }
         if (catalog.table(name).isPresent() || catalog.ordinaryView(name).isPresent()) {
             throw new TrinoException(ALREADY_EXISTS, "A table or view named '%s' already exists. Drop it, or choose another name".formatted(name));

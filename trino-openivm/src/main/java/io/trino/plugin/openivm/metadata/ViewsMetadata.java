@@ -19,6 +19,7 @@ import io.trino.plugin.openivm.procedure.Callers;
 import io.trino.plugin.openivm.procedure.RefreshStatement;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.view.Grants;
+import io.trino.plugin.openivm.view.InlineQuery;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.TrinoException;
@@ -76,7 +77,7 @@ final class ViewsMetadata
         if (catalog().table(name).isEmpty()) {
             return super.getMaterializedView(session, name);
         }
-        return catalog().find(name).map(view -> view.toConnectorDefinition(catalog().name()));
+        return catalog().find(name).map(view -> view.toConnectorDefinition(catalog().name(), InlineQuery.of(catalog(), view)));
     }
 
     @Override

@@ -19,6 +19,7 @@ import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.record.StoredView;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
@@ -134,11 +135,29 @@ public class Refresher
         try {
             ViewCatalog catalog = catalogs.openAs(view.owner());
             Optional<StoredView> now = catalog.find(view.name()).map(MaterializedView::stored).filter(stored -> stored.uuid().equals(view.stored().uuid()));
+            if (now.isEmpty()) {
+                dropLeftoverState(catalog, view);
+            }
             return now.map(stored -> stored.record().generation() != view.stored().record().generation()).orElse(true);
         }
         catch (RuntimeException e) {
             failure.addSuppressed(e);
             return false;
+        }
+    }
+
+    /**
+     * A refresh may create state tables after a drop has listed them, and nothing else would find them.
+     */
+    private static void dropLeftoverState(ViewCatalog catalog, MaterializedView view)
+    {
+        String schema = view.name().getSchemaName();
+        String uuid = view.stored().uuid();
+        boolean renamed = catalog.list(Optional.of(schema)).stream()
+                .flatMap(name -> catalog.table(name).stream())
+                .anyMatch(table -> table.uuid().toString().equals(uuid));
+        if (!renamed) {
+            StageTables.stateTables(catalog.session(), catalog.iceberg(), schema, uuid).forEach(table -> catalog.iceberg().dropTable(catalog.session(), table));
         }
     }
 

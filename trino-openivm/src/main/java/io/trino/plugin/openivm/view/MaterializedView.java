@@ -122,9 +122,17 @@ public record MaterializedView(SchemaTableName name, StoredView stored)
      */
     public ConnectorMaterializedViewDefinition toConnectorDefinition(String catalogName)
     {
+        return toConnectorDefinition(catalogName, definition().sql());
+    }
+
+    /**
+     * @param sql what a read runs when it cannot use the stored rows
+     */
+    public ConnectorMaterializedViewDefinition toConnectorDefinition(String catalogName, String sql)
+    {
         ViewDefinition definition = definition();
         return new ConnectorMaterializedViewDefinition(
-                definition.sql(),
+                sql,
                 Optional.of(new CatalogSchemaTableName(catalogName, name)),
                 definition.catalog(),
                 definition.schema(),

@@ -23,12 +23,14 @@ import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.Node;
+import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Table;
 import io.trino.sql.tree.With;
 import io.trino.sql.tree.WithQuery;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -88,9 +90,16 @@ public final class ViewGraph
      */
     public static Set<TableName> namedRelations(ViewQuery query)
     {
-        Set<TableName> names = new LinkedHashSet<>();
-        collect(query, PARSER.createStatement(query.sql()), ImmutableSet.of(), names);
-        return names;
+        return references(query).stream().map(Reference::relation).collect(toImmutableSet());
+    }
+
+    record Reference(QualifiedName written, TableName relation) {}
+
+    static List<Reference> references(ViewQuery query)
+    {
+        List<Reference> references = new ArrayList<>();
+        collect(query, PARSER.createStatement(query.sql()), ImmutableSet.of(), references);
+        return references;
     }
 
     private static Set<SchemaTableName> reachable(ViewCatalog catalog, ViewQuery start, boolean throughMaterializedViews)
@@ -112,14 +121,14 @@ public final class ViewGraph
         return found;
     }
 
-    private static void collect(ViewQuery view, Node node, Set<String> withNames, Set<TableName> names)
+    private static void collect(ViewQuery view, Node node, Set<String> withNames, List<Reference> references)
     {
         if (node instanceof Table table) {
             List<String> parts = table.getName().getParts().reversed();
             Optional<String> schema = parts.stream().skip(1).findFirst().or(view::schema);
             Optional<String> catalog = parts.stream().skip(2).findFirst().or(view::catalog);
             if (schema.isPresent() && catalog.isPresent() && !(parts.size() == 1 && withNames.contains(parts.getFirst()))) {
-                names.add(new TableName(catalog.get(), schema.get(), parts.getFirst()));
+                references.add(new Reference(table.getName(), new TableName(catalog.get(), schema.get(), parts.getFirst())));
             }
             return;
         }
@@ -128,13 +137,13 @@ public final class ViewGraph
             With with = query.getWith().get();
             for (WithQuery named : with.getQueries()) {
                 Set<String> extended = ImmutableSet.<String>builder().addAll(visible).add(named.getName().getValue().toLowerCase(ENGLISH)).build();
-                collect(view, named.getQuery(), with.isRecursive() ? extended : visible, names);
+                collect(view, named.getQuery(), with.isRecursive() ? extended : visible, references);
                 visible = extended;
             }
         }
         for (Node child : node.getChildren()) {
             if (!(child instanceof With)) {
-                collect(view, child, visible, names);
+                collect(view, child, visible, references);
             }
         }
     }
