@@ -62,9 +62,27 @@ import static io.openivm.rules.tree.Sql.not;
 public final class Fallibility
 {
     private static final Set<String> TOTAL_FUNCTIONS = ImmutableSet.of(
-            "$ivm_copies", "$ivm_group_key", "$ivm_identity",
-            "cardinality", "day", "day_of_week", "hour", "is_finite", "is_nan", "length", "lower", "ltrim", "month", "quarter",
-            "rtrim", "starts_with", "strpos", "substr", "substring", "upper", "year");
+            "$ivm_copies",
+            "$ivm_group_key",
+            "$ivm_identity",
+            "cardinality",
+            "day",
+            "day_of_week",
+            "hour",
+            "is_finite",
+            "is_nan",
+            "length",
+            "lower",
+            "ltrim",
+            "month",
+            "quarter",
+            "rtrim",
+            "starts_with",
+            "strpos",
+            "substr",
+            "substring",
+            "upper",
+            "year");
 
     private Fallibility() {}
 

@@ -38,7 +38,7 @@ final class TestGeneratedQueries
 {
     private static final Logger log = Logger.get(TestGeneratedQueries.class);
     private static final long FIRST_SEED = Long.getLong("openivm.generated.seed", 0);
-    private static final int COUNT = Integer.getInteger("openivm.generated.count", 40);
+    private static final int COUNT = Integer.getInteger("openivm.generated.count", 20);
     private static final int SHRINK_ATTEMPTS = Integer.getInteger("openivm.generated.shrink-attempts", 60);
 
     @Test

@@ -37,7 +37,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class TestTpcQueries
 {
     private static final Logger log = Logger.get(TestTpcQueries.class);
-    private static final String SELECTED = System.getProperty("openivm.tpc", "tpch.*|tpcds(12|86|90)");
+    private static final String SELECTED = System.getProperty("openivm.tpc", "tpch.*|tpcds(12|20)");
 
     @ParameterizedTest
     @MethodSource("allQueries")

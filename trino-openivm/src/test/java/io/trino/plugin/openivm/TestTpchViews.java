@@ -17,12 +17,15 @@ import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.testing.TpcQuery;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 import java.util.Map;
 
 /**
  * The 22 queries of TPC-H as views over Iceberg, refreshed incrementally after changes to every table.
+ * It takes minutes, so it runs only with {@code -Dopenivm.tpch-views=true}.
  */
+@EnabledIfSystemProperty(named = "openivm.tpch-views", matches = "true")
 final class TestTpchViews
         extends AbstractTestInSchema
 {

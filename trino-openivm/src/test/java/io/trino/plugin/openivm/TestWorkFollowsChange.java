@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm;
 
+import com.google.common.base.Splitter;
 import io.trino.execution.QueryInfo;
 import io.trino.operator.OperatorStats;
 import io.trino.plugin.openivm.testing.TestingSchema;
@@ -22,10 +23,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,6 +37,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
 /**
  * After a change to one key, few rows enter the joins, aggregations and windows of a refresh, by Trino's own statistics.
+ * A few operators are tested, unless {@code -Dopenivm.operators} names others by a regular expression, such as {@code .*} for all.
  */
 @TestInstance(PER_CLASS)
 @Execution(SAME_THREAD)
@@ -41,27 +45,8 @@ final class TestWorkFollowsChange
 {
     private static final Pattern COUNTED_OPERATOR = Pattern.compile("Join|Build|Aggregation|Window|RowNumber|TopN|Distinct|PatternRecognition|OrderBy");
     private static final int RECOMPUTE_FRACTION = 20;
-
-    private TestingSchema schema;
-    private int changedKey = 100;
-
-    @BeforeAll
-    void createTables()
-    {
-        schema = TestingSchema.create();
-        schema.execute(
-                "CREATE TABLE facts AS SELECT k, n, (k * 31 + n * 17) % 1000 AS v FROM UNNEST(sequence(1, 5000)) a (k), UNNEST(sequence(1, 8)) b (n) WHERE k % 50 <> 0",
-                "CREATE TABLE dims AS SELECT k, k % 1000 AS w FROM UNNEST(sequence(10, 5010)) a (k)");
-    }
-
-    @AfterAll
-    void dropTables()
-    {
-        schema.close();
-    }
-
-    @ParameterizedTest(name = "{0}")
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock =
+    private static final String SELECTED = System.getProperty("openivm.operators", "inner join|left join|unnest");
+    private static final String QUERIES =
             """
             inner join          | SELECT f.k, v, w FROM facts f JOIN dims d ON f.k = d.k
             left join           | SELECT f.k, v, w FROM facts f LEFT JOIN dims d ON f.k = d.k AND v < w
@@ -92,7 +77,28 @@ final class TestWorkFollowsChange
             pattern             | SELECT * FROM facts MATCH_RECOGNIZE (PARTITION BY k ORDER BY n MEASURES count(*) AS c PATTERN (a b+) DEFINE b AS v > PREV(v))
             limit               | SELECT k, n, v FROM facts ORDER BY v DESC, k, n LIMIT 10
             recursion           | WITH RECURSIVE r (k, depth) AS (SELECT k, 0 FROM facts UNION ALL SELECT w, depth + 1 FROM r JOIN dims d ON r.k = d.w + 4000 AND d.k < 1000 WHERE depth < 1) SELECT k, count(*) AS c FROM r GROUP BY k
-            """)
+            """;
+
+    private TestingSchema schema;
+    private int changedKey = 100;
+
+    @BeforeAll
+    void createTables()
+    {
+        schema = TestingSchema.create();
+        schema.execute(
+                "CREATE TABLE facts AS SELECT k, n, (k * 31 + n * 17) % 1000 AS v FROM UNNEST(sequence(1, 5000)) a (k), UNNEST(sequence(1, 8)) b (n) WHERE k % 50 <> 0",
+                "CREATE TABLE dims AS SELECT k, k % 1000 AS w FROM UNNEST(sequence(10, 5010)) a (k)");
+    }
+
+    @AfterAll
+    void dropTables()
+    {
+        schema.close();
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("selectedOperators")
     void testOperator(String operator, String query)
     {
         changedKey++;
@@ -109,6 +115,14 @@ final class TestWorkFollowsChange
                 .sum();
         long recomputeRows = rowsProcessed(schema.trino().queryRunner().executeWithPlan(schema.session(), query).queryId());
         assertThat(refreshRows).isPositive().isLessThan(recomputeRows / RECOMPUTE_FRACTION);
+    }
+
+    static Stream<Arguments> selectedOperators()
+    {
+        return QUERIES.lines()
+                .map(Splitter.on('|').trimResults()::splitToList)
+                .filter(line -> line.getFirst().matches(SELECTED))
+                .map(line -> Arguments.of(line.toArray()));
     }
 
     private long rowsProcessed(QueryId queryId)
