@@ -58,7 +58,7 @@ record LocalFileIo(File root)
 
     private File resolve(String location)
     {
-        return new File(root, location.substring("local:///".length()));
+        return root.toPath().resolve(location.substring("local:///".length())).toFile();
     }
 
     private record LocalFile(String location, File file)
