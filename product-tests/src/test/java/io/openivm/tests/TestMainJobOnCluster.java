@@ -17,6 +17,9 @@ import io.openivm.server.client.SqlClient;
 import org.junit.jupiter.api.Test;
 
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,6 +54,30 @@ final class TestMainJobOnCluster
                             """)
                     .onlyColumn(String.class))
                     .containsExactly("worker-1");
+        }
+    }
+
+    @Test
+    void testOperatorSeesTheView()
+            throws Exception
+    {
+        try (SqlClient client = SharedCluster.get().connect(); HttpClient http = HttpClient.newHttpClient()) {
+            client.execute("CREATE SCHEMA openivm.watched");
+            client.execute("USE openivm.watched");
+            client.execute("CREATE TABLE t AS SELECT 1 AS v");
+            client.execute("CREATE MATERIALIZED VIEW total WITH (live_reads = true) AS SELECT sum(v) AS v FROM t");
+            client.execute("REFRESH MATERIALIZED VIEW total");
+            client.execute("INSERT INTO t VALUES 2");
+            client.execute("CALL openivm.system.verify('watched.total')");
+
+            assertThat(client.query("TABLE total").onlyColumn(Long.class)).containsExactly(3L);
+            assertThat(client.query("SELECT change FROM \"total$sources\" WHERE selected_files = 2").onlyColumn(String.class)).containsExactly("append");
+            assertThat(client.query("SELECT strategy FROM TABLE(openivm.system.explain(query => 'SELECT max(v) AS v FROM t'))").onlyColumn(String.class)).containsExactly("incremental");
+
+            HttpRequest metrics = HttpRequest.newBuilder(SharedCluster.get().uri().resolve("/metrics")).header("X-Trino-User", "operator").build();
+            assertThat(http.send(metrics, HttpResponse.BodyHandlers.ofString()).body().lines().filter(line -> line.contains("plugin_openivm")))
+                    .anyMatch(line -> line.contains("watched") && line.contains("LagSeconds"))
+                    .anyMatch(line -> line.contains("FullTime"));
         }
     }
 }

@@ -18,10 +18,11 @@ import com.google.common.collect.ImmutableMap;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import io.trino.testing.MaterializedRow;
+import org.junit.jupiter.api.Test;
+
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
-import org.junit.jupiter.api.Test;
 
 import java.time.Duration;
 import java.util.List;

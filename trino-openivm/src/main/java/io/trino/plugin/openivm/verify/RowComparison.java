@@ -23,13 +23,13 @@ import io.trino.sql.QueryUtil;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.AllColumns;
 import io.trino.sql.tree.DoubleLiteral;
+import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.SelectItem;
 import io.trino.sql.tree.TableSubquery;
 import io.trino.sql.tree.With;
 import io.trino.sql.tree.WithQuery;
-import io.trino.sql.tree.Expression;
 
 import java.util.List;
 import java.util.Optional;
