@@ -30,9 +30,34 @@ import static io.openivm.rules.tree.Plans.nodesOf;
 public final class Ambiguity
 {
     private static final Set<String> ORDER_FREE_AGGREGATES = ImmutableSet.of(
-            "avg", "bitwise_and_agg", "bitwise_or_agg", "bitwise_xor_agg", "bool_and", "bool_or", "checksum", "corr", "count", "count_if",
-            "covar_pop", "covar_samp", "every", "geometric_mean", "histogram", "kurtosis", "max", "min", "regr_intercept", "regr_slope", "skewness",
-            "stddev", "stddev_pop", "stddev_samp", "sum", "var_pop", "var_samp", "variance");
+            "avg",
+            "bitwise_and_agg",
+            "bitwise_or_agg",
+            "bitwise_xor_agg",
+            "bool_and",
+            "bool_or",
+            "checksum",
+            "corr",
+            "count",
+            "count_if",
+            "covar_pop",
+            "covar_samp",
+            "every",
+            "geometric_mean",
+            "histogram",
+            "kurtosis",
+            "max",
+            "min",
+            "regr_intercept",
+            "regr_slope",
+            "skewness",
+            "stddev",
+            "stddev_pop",
+            "stddev_samp",
+            "sum",
+            "var_pop",
+            "var_samp",
+            "variance");
     private static final Set<String> PEER_RANKINGS = ImmutableSet.of("cume_dist", "dense_rank", "percent_rank", "rank");
 
     private Ambiguity() {}

@@ -98,12 +98,10 @@ public final class Versions
             case Plan.Unnest unnest -> unnest.withInput(seeded(unnest.input(), version, among(seeds, unnest.input())));
             case Plan.UnionAll union -> mapChildren(union, child -> seeded(child, version, sourcesOf(assign(union.outputs(), refs(child.outputs())), seeds)));
             case Plan.InnerJoin join -> innerJoin(join, version, seeds);
-            case Plan.OuterJoin join when join.preserved() == LEFT && !among(seeds, join.left()).isEmpty() ->
-                    select(matchesOf(seeded(join.left(), version, among(seeds, join.left())), join.right(), join.conjuncts(), version), join.outputs());
+            case Plan.OuterJoin join when join.preserved() == LEFT && !among(seeds, join.left()).isEmpty() -> select(matchesOf(seeded(join.left(), version, among(seeds, join.left())), join.right(), join.conjuncts(), version), join.outputs());
             case Plan.OuterJoin join when join.preserved() == LEFT && !seeds.isEmpty() -> innerJoin(new Plan.InnerJoin(join.children(), join.conjuncts()), version, seeds);
             case Plan.MarkJoin join when !among(seeds, join.left()).isEmpty() -> markJoin(join, version, among(seeds, join.left()));
-            case Plan.Values _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
-                    mapChildren(plan, child -> seeded(child, version, ImmutableSet.of()));
+            case Plan.Values _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> mapChildren(plan, child -> seeded(child, version, ImmutableSet.of()));
         };
     }
 
