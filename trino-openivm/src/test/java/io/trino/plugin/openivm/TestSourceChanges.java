@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
-import static io.trino.spi.StandardErrorCode.COLUMN_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.INVALID_VIEW;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimeZoneKey.getTimeZoneKey;
@@ -96,7 +96,7 @@ final class TestSourceChanges
     {
         changeRows();
         execute("ALTER TABLE loans RENAME COLUMN fine TO fee");
-        schema.assertFails("REFRESH MATERIALIZED VIEW v").hasErrorCode(COLUMN_NOT_FOUND).hasMessageContaining(schema.name() + ".v").hasMessageContaining("fine");
+        schema.assertFails("REFRESH MATERIALIZED VIEW v").hasErrorCode(INVALID_VIEW).hasMessageContaining(schema.name() + ".v").hasMessageContaining("fine");
         assertThat(schema.query("TABLE v").getRowCount()).isEqualTo(2);
         execute("ALTER TABLE loans RENAME COLUMN fee TO fine");
         assertIncremental("v");
