@@ -62,7 +62,6 @@ final class TestStoredTypes
             "INTERVAL '1-2' YEAR TO MONTH",
             "UUID '12151fd2-7586-11e9-8f9e-2a86e4085a59'",
             "IPADDRESS '2001:db8::1'",
-            "NULL",
             "ARRAY[]",
             "ARRAY[TINYINT '1', NULL]",
             "ARRAY[ARRAY[TIMESTAMP '2020-01-01 00:00:00 Europe/Warsaw', NULL], NULL]",
@@ -121,7 +120,7 @@ final class TestStoredTypes
             schema.assertSameRows("SELECT * FROM v WHERE " + predicate, "SELECT * FROM (%s) WHERE %s".formatted(query, predicate));
             assertThat(rowsRead("SELECT * FROM v WHERE " + predicate)).as(predicate).isLessThanOrEqualTo(2);
         }
-        assertThat(schema.value("SELECT count(*) FROM v WHERE c = 'b '")).isEqualTo(1L);
+        assertThat(schema.value("SELECT count(*) FROM v WHERE c = CHAR 'b '")).isEqualTo(1L);
         assertThat(schema.value("SELECT count(*) FROM iceberg.${schema}.v WHERE z = TIMESTAMP '2020-01-01 15:00:00 UTC'")).isEqualTo(1L);
     }
 

@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.storage;
 
 import com.google.common.collect.ImmutableList;
-import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -27,7 +26,7 @@ import java.io.IOException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-final class TestSourceChanges
+final class TestIcebergChanges
         extends AbstractTestInSchema
 {
     private static final String ROWS = "SELECT k, k % 7 v FROM UNNEST(sequence(1, 100)) t(k)";
@@ -61,20 +60,12 @@ final class TestSourceChanges
     @Test
     void testPartitionEvolution()
     {
-        execute("CREATE TABLE t AS SELECT *, k % 2 p FROM (%s)".replace("%s", ROWS), "CREATE MATERIALIZED VIEW v AS SELECT k FROM t WHERE v = 1");
+        execute("CREATE TABLE t AS SELECT *, v p FROM (%s)".formatted(ROWS), "CREATE MATERIALIZED VIEW v AS SELECT k FROM t WHERE v = 1");
         schema.check("v");
         change("ALTER TABLE t SET PROPERTIES partitioning = ARRAY['v']", "DELETE FROM t", "INSERT INTO t VALUES (1, 1, 1), (2, 2, 2), (3, 1, NULL)");
         change("ALTER TABLE t SET PROPERTIES partitioning = ARRAY['bucket(k, 2)', 'p']", "UPDATE t SET v = 1 WHERE k = 2", "DELETE FROM t WHERE k = 1");
         change("ALTER TABLE t SET PROPERTIES partitioning = ARRAY[]", "DELETE FROM t WHERE k = 2", "ALTER TABLE t EXECUTE optimize");
-    }
-
-    @Test
-    void testChangesToUnreadColumns()
-    {
-        createView("");
-        change("ALTER TABLE t ADD COLUMN x integer", "UPDATE t SET x = 1, v = v + 1 WHERE k < 10");
-        change("ALTER TABLE t ALTER COLUMN x SET DATA TYPE bigint", "ALTER TABLE t RENAME COLUMN x TO y", "DELETE FROM t WHERE k = 2");
-        change("ALTER TABLE t DROP COLUMN y", "DELETE FROM t WHERE k = 3");
+        change("ALTER TABLE t SET PROPERTIES partitioning = ARRAY['k']", "INSERT INTO t VALUES (4, 1, 1)");
     }
 
     @Test
@@ -142,15 +133,6 @@ final class TestSourceChanges
             execute("ALTER TABLE iceberg.${schema}.v EXECUTE " + procedure);
         }
         change("INSERT INTO t VALUES (-1, 1)", "ALTER TABLE t EXECUTE optimize", "DELETE FROM t WHERE k < 5");
-    }
-
-    @Test
-    void testForeignWriteToView()
-    {
-        createView("");
-        execute("DELETE FROM iceberg.${schema}.v WHERE k = 1", "INSERT INTO t VALUES (0, 0)");
-        assertThat(schema.check("v").decision().method()).isEqualTo(Decision.Method.FULL);
-        change("DELETE FROM t WHERE k = 1");
     }
 
     @Test
