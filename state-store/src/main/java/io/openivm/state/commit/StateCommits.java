@@ -92,7 +92,7 @@ public final class StateCommits
         if (main == null) {
             table.newFastAppend().commit();
         }
-        else if (RecordedSnapshot.of(main).rows() != 0 || !main.allManifests(table.io()).isEmpty()) {
+        else if (!main.allManifests(table.io()).isEmpty()) {
             table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
         }
         return table.currentSnapshot().snapshotId();

@@ -16,6 +16,7 @@ package io.openivm.state.upkeep;
 import com.google.common.collect.ImmutableList;
 import io.openivm.state.diff.LiveFile;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 
 import java.util.ArrayList;
@@ -46,7 +47,10 @@ public final class Compaction
     {
         PartitionMap<List<LiveFile>> partitions = PartitionMap.create(table.specs());
         for (LiveFile file : files) {
-            partitions.computeIfAbsent(file.data().specId(), file.data().partition(), ArrayList::new).add(file);
+            // Only another engine writes a delete file for several data files, which hides how many rows each has
+            if (file.deletes().stream().allMatch(ContentFileUtil::isFileScoped)) {
+                partitions.computeIfAbsent(file.data().specId(), file.data().partition(), ArrayList::new).add(file);
+            }
         }
         return partitions.values().stream()
                 .flatMap(partition -> Stream.concat(smallFiles(partition).stream(), partition.stream().filter(Compaction::isMostlyWaste)).distinct())

@@ -22,6 +22,7 @@ import com.google.inject.Inject;
 import io.openivm.state.commit.TableLayout;
 import io.openivm.state.record.StoredColumn;
 import io.trino.plugin.iceberg.IcebergConfig;
+import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergTableProperties;
 import io.trino.plugin.openivm.storage.handle.StorageColumn;
 import io.trino.plugin.openivm.storage.type.ColumnCodec;
@@ -33,6 +34,7 @@ import io.trino.spi.type.TypeId;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 import java.util.ArrayList;
@@ -104,6 +106,9 @@ public class StageLayouts
 
         List<StoredColumn> canonical = canonical(columns);
         Schema schema = schema(canonical);
+        if (IcebergTableProperties.getFileFormat(properties) == IcebergFileFormat.AVRO && TypeUtil.find(schema, org.apache.iceberg.types.Type::isMapType) != null) {
+            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "Format AVRO does not keep the order of a map's entries. Give the materialized view format PARQUET or ORC");
+        }
         ConnectorTableMetadata metadata = new ConnectorTableMetadata(new SchemaTableName("schema", "stage"), getColumnMetadatas(schema, typeManager, formatVersion), properties);
         Map<String, String> stored = new HashMap<>(DEFAULT_PROPERTIES);
         stored.putAll(createTableProperties(metadata, name -> config.getAllowedExtraProperties().contains(name) || config.getAllowedExtraProperties().contains("*")));

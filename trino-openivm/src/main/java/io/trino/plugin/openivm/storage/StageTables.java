@@ -24,6 +24,7 @@ import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.filesystem.Location;
 import io.trino.metastore.TableInfo;
+import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
 import io.trino.plugin.iceberg.catalog.TrinoCatalog;
@@ -48,6 +49,7 @@ import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_FILESYSTEM_ERROR;
+import static io.trino.plugin.iceberg.IcebergTableProperties.FILE_FORMAT_PROPERTY;
 import static io.trino.plugin.iceberg.IcebergTableProperties.FORMAT_VERSION_PROPERTY;
 import static java.util.Objects.requireNonNull;
 
@@ -119,7 +121,9 @@ public class StageTables
         SchemaTableName name = new SchemaTableName(viewName.getSchemaName(), StorageNames.stateTable(view.uuid(), stage, layouts.canonical(columns)));
         return new StateTable(name.getTableName(), load(session, catalog, name).orElseGet(() -> {
             // The catalog is known to accept the view's format version
-            Map<String, Object> properties = ImmutableMap.of(FORMAT_VERSION_PROPERTY, view.table().operations().current().formatVersion());
+            Map<String, Object> properties = ImmutableMap.of(
+                    FORMAT_VERSION_PROPERTY, view.table().operations().current().formatVersion(),
+                    FILE_FORMAT_PROPERTY, IcebergFileFormat.PARQUET);
             return loadOrCreate(session, catalog, name, layouts.layout(columns, lookupFields, properties));
         }));
     }

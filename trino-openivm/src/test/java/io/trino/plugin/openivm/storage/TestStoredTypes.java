@@ -72,7 +72,7 @@ final class TestStoredTypes
             "MAP(ARRAY[TIME '02:00:00 +01:00', TIME '01:00:00 +02:00'], ARRAY[ROW(-0e0), NULL])");
 
     @ParameterizedTest
-    @ValueSource(strings = {"PARQUET", "ORC", "AVRO"})
+    @ValueSource(strings = {"PARQUET", "ORC"})
     void testRoundTrip(String format)
     {
         String query = IntStream.range(0, VALUES.size())
@@ -85,6 +85,13 @@ final class TestStoredTypes
         execute("DELETE FROM t WHERE k = 3", "INSERT INTO t VALUES 0, 5");
         schema.refresh("v", "incremental");
         assertSameText(query);
+    }
+
+    @Test
+    void testAvroRefusesMaps()
+    {
+        schema.assertFails("CREATE MATERIALIZED VIEW v WITH (format = 'AVRO') AS SELECT ARRAY[MAP(ARRAY['a'], ARRAY[1])] m")
+                .hasMessageContaining("Format AVRO does not keep the order of a map's entries");
     }
 
     @Test

@@ -24,6 +24,8 @@ import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.DoubleType;
+import io.trino.spi.type.RealType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeId;
 import io.trino.spi.type.TypeManager;
@@ -122,12 +124,22 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
             if (!column.fields().isEmpty()) {
                 IcebergColumnHandle field = column.fields().getFirst();
                 Domain stored = column.kind() == Kind.PLAIN ? domain : new ColumnCodec(column.type()).toStorage(domain, field.getType());
-                if (ExpressionConverter.isConvertibleToIcebergExpression(stored)) {
+                if (ExpressionConverter.isConvertibleToIcebergExpression(stored) && !admitsFloatingZero(stored)) {
                     domains.put(field, stored);
                 }
             }
         });
         return TupleDomain.withColumnDomains(domains);
+    }
+
+    // SQL takes -0.0 for 0.0, and Iceberg's bounds do not
+    private static boolean admitsFloatingZero(Domain domain)
+    {
+        return switch (domain.getType()) {
+            case DoubleType _ -> domain.includesNullableValue(0.0);
+            case RealType _ -> domain.includesNullableValue(0L);
+            default -> false;
+        };
     }
 
     public StorageColumn visible()

@@ -15,52 +15,45 @@ package io.trino.plugin.openivm.storage.read;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.Snapshots;
 import io.trino.cache.NonEvictableCache;
-import io.trino.plugin.iceberg.ForIcebergPlanning;
 import io.trino.plugin.openivm.storage.handle.ScanHandle;
 import io.trino.plugin.openivm.storage.handle.StorageColumn;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
-import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.statistics.ColumnStatistics;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
-import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.concurrent.ExecutorService;
 
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
-import static io.trino.plugin.iceberg.IcebergUtil.getTopLevelColumns;
-import static io.trino.plugin.iceberg.TableStatisticsReader.makeTableStatistics;
 import static io.trino.plugin.iceberg.TableStatisticsReader.readNdvs;
-import static java.lang.Math.max;
-import static java.lang.Math.min;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Estimates for the versions of a table, from metadata alone.
+ * Estimates for the versions of a table, from the same lists of files that their scans use.
  */
 public class SourceStatistics
 {
     private final NonEvictableCache<Key, TableStatistics> cache = buildNonEvictableCache(CacheBuilder.newBuilder().maximumSize(1000));
     private final SnapshotDiffs diffs;
-    private final TypeManager typeManager;
-    private final ExecutorService executor;
+    private final VersionFiles versionFiles;
 
     @Inject
-    public SourceStatistics(SnapshotDiffs diffs, TypeManager typeManager, @ForIcebergPlanning ExecutorService executor)
+    public SourceStatistics(SnapshotDiffs diffs, VersionFiles versionFiles)
     {
         this.diffs = requireNonNull(diffs, "diffs is null");
-        this.typeManager = requireNonNull(typeManager, "typeManager is null");
-        this.executor = requireNonNull(executor, "executor is null");
+        this.versionFiles = requireNonNull(versionFiles, "versionFiles is null");
     }
 
     public static long rows(Table table, OptionalLong snapshotId)
@@ -79,49 +72,31 @@ public class SourceStatistics
     }
 
     /**
-     * Leaves the predicate out, since the engine applies it on top. Changed rows are taken to be like the rest of the table.
+     * Leaves the predicate out, since the engine applies it on top.
      */
     public TableStatistics of(ScanHandle scan)
     {
         BaseTable table = scan.table();
-        return switch (scan.tableVersion()) {
-            case TableVersion.Snapshot(OptionalLong id) -> scaled(scan, id, rows(table, id));
-            case TableVersion.Changes(OptionalLong from, OptionalLong to) -> scaled(scan, to.isPresent() ? to : from, diffs.diff(table, from, to).estimatedRows());
+        return uncheckedCacheGet(cache, new Key(table.uuid(), scan.tableVersion(), scan.columns(), table.statisticsFiles().hashCode()), () -> switch (scan.tableVersion()) {
+            case TableVersion.Snapshot(OptionalLong id) -> estimate(scan, id, rows(table, id));
+            case TableVersion.Changes(OptionalLong from, OptionalLong to) -> estimate(scan, to, diffs.diff(table, from, to).estimatedRows());
             case TableVersion.Fragments _ -> TableStatistics.empty();
-        };
+        });
     }
 
-    private TableStatistics scaled(ScanHandle scan, OptionalLong snapshotId, long rows)
+    private TableStatistics estimate(ScanHandle scan, OptionalLong snapshotId, long rows)
     {
         BaseTable table = scan.table();
-        TableStatistics whole = uncheckedCacheGet(cache, new Key(table.uuid(), table.schema().schemaId(), snapshotId, table.statisticsFiles().hashCode()), () -> makeTableStatistics(
-                typeManager,
-                table,
-                snapshotId,
-                TupleDomain.all(),
-                TupleDomain.all(),
-                ImmutableSet.copyOf(getTopLevelColumns(table.schema(), typeManager)),
-                executor));
-        double fraction = rows / max(1, whole.getRowCount().getValue());
-
+        List<DataFile> files = Lists.transform(versionFiles.matching(table, scan.tableVersion(), Expressions.alwaysTrue()), part -> part.file().data());
         TableStatistics.Builder statistics = TableStatistics.builder().setRowCount(Estimate.of(rows));
         for (StorageColumn column : scan.columns()) {
-            ColumnStatistics stored = column.fields().isEmpty() ? null : whole.getColumnStatistics().get(column.fields().getFirst());
-            if (stored != null) {
-                statistics.setColumnStatistics(column, new ColumnStatistics(
-                        stored.getNullsFraction(),
-                        estimate(min(stored.getDistinctValuesCount().getValue(), rows)),
-                        estimate(stored.getDataSize().getValue() * fraction),
-                        stored.getRange().filter(_ -> column.kind() == StorageColumn.Kind.PLAIN)));
+            if (!column.fields().isEmpty() && !files.isEmpty()) {
+                Types.NestedField field = table.schema().findField(column.fields().getFirst().getId());
+                statistics.setColumnStatistics(column, ColumnEstimates.of(column, field, files, rows, distinctValues(table, snapshotId, field.name())));
             }
         }
         return statistics.build();
     }
 
-    private static Estimate estimate(double value)
-    {
-        return Double.isFinite(value) ? Estimate.of(value) : Estimate.unknown();
-    }
-
-    private record Key(UUID table, int schemaId, OptionalLong snapshotId, int statisticsFiles) {}
+    private record Key(UUID table, TableVersion version, List<StorageColumn> columns, int statisticsFiles) {}
 }

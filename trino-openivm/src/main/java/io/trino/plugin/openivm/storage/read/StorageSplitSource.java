@@ -41,6 +41,7 @@ final class StorageSplitSource
     private final long dynamicFilterWaitMillis;
     private final ExecutorService executor;
     private Iterator<StorageSplit> splits;
+    private volatile boolean finished;
 
     StorageSplitSource(Function<TupleDomain<ColumnHandle>, Iterator<StorageSplit>> planner, long dynamicFilterWaitMillis, ExecutorService executor)
     {
@@ -63,13 +64,15 @@ final class StorageSplitSource
         else if (splits == null) {
             splits = planner.apply(dynamicFilter);
         }
-        return ImmutableList.copyOf(Iterators.limit(splits, maxSize));
+        List<ConnectorSplit> batch = ImmutableList.copyOf(Iterators.limit(splits, maxSize));
+        finished = !splits.hasNext();
+        return batch;
     }
 
     @Override
-    public synchronized boolean isFinished()
+    public boolean isFinished()
     {
-        return splits != null && !splits.hasNext();
+        return finished;
     }
 
     @Override

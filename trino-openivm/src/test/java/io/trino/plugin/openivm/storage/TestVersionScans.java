@@ -1,0 +1,92 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.storage;
+
+import io.trino.plugin.openivm.storage.handle.TableVersion;
+import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import org.junit.jupiter.api.Test;
+
+import java.util.OptionalLong;
+
+import static io.openivm.state.diff.Snapshots.current;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class TestVersionScans
+        extends AbstractTestInSchema
+{
+    @Test
+    void testChanges()
+    {
+        execute("CREATE TABLE t AS SELECT k, k v FROM UNNEST(sequence(1, 100)) t(k)");
+        ForeignWriter writer = new ForeignWriter(schema, "t");
+        OptionalLong from = current(writer.table());
+        execute("UPDATE t SET v = -v WHERE k IN (10, 90)", "ALTER TABLE t ADD COLUMN x bigint");
+        String changes = version(new TableVersion.Changes(from, current(writer.table())));
+
+        schema.assertSameRows(
+                "SELECT CAST(v AS integer), x IS NULL, CAST(\"$weight\" AS integer) FROM " + changes,
+                "VALUES (10, true, -1), (90, true, -1), (-10, true, 1), (-90, true, 1)");
+        assertThat(schema.column("SELECT v FROM %s WHERE \"$weight\" < 0 AND k > 50".formatted(changes))).containsExactly(90L);
+        assertThat(schema.column("SELECT k FROM %s LIMIT 3".formatted(changes))).hasSize(3);
+        assertThat(schema.value("SELECT count(*) FROM " + version(new TableVersion.Snapshot(OptionalLong.empty())))).isEqualTo(0L);
+        assertThat(schema.value("SELECT count(*) - count(x) FROM " + version(new TableVersion.Snapshot(from)))).isEqualTo(100L);
+        assertThat(schema.query("SHOW STATS FOR (SELECT * FROM %s)".formatted(changes)).getMaterializedRows().getLast().getField(4)).isEqualTo(4.0);
+        schema.assertFails("SELECT * FROM " + version(new TableVersion.Snapshot(OptionalLong.of(1)))).hasMessageContaining("does not exist, or has expired");
+    }
+
+    @Test
+    void testDynamicFiltersPrune()
+    {
+        execute("CREATE TABLE t WITH (partitioning = ARRAY['truncate(k, 1000)']) AS SELECT k FROM UNNEST(sequence(0, 9999)) t(k)");
+        String rows = version(new TableVersion.Snapshot(current(new ForeignWriter(schema, "t").table())));
+
+        // The engine cannot know beforehand that the other side is empty
+        assertThat(bytesRead("SELECT sum(k) FROM %s JOIN (SELECT regionkey FROM tpch.tiny.region WHERE length(name) > 20) ON \"$weight\" = regionkey".formatted(rows))).isZero();
+
+        long all = bytesRead("SELECT sum(k) FROM " + rows);
+        String ends = "SELECT IF(orderkey % 2 = 0, 0, 9000) + orderkey % 1000 e FROM tpch.tiny.orders WHERE orderkey < 4000";
+        assertThat(bytesRead("SELECT sum(k) FROM %s JOIN (%s) ON k = e".formatted(rows, ends))).isBetween(1L, all / 3);
+    }
+
+    @Test
+    void testNegativeZeroIsNotPruned()
+    {
+        execute("CREATE TABLE t AS SELECT -0e0 d");
+        assertThat(schema.value("SELECT count(*) FROM %s WHERE d >= 0e0".formatted(version(new TableVersion.Snapshot(current(new ForeignWriter(schema, "t").table())))))).isEqualTo(1L);
+    }
+
+    @Test
+    void testUpstreamViewLosesItsPartitionColumn()
+    {
+        execute("CREATE TABLE t AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t(k, p)",
+                "CREATE MATERIALIZED VIEW up WITH (partitioning = ARRAY['p']) AS SELECT k, p FROM t",
+                "CREATE MATERIALIZED VIEW down AS SELECT k FROM up WHERE k > 1");
+        schema.refresh("up");
+        schema.refresh("down");
+        execute("CREATE OR REPLACE MATERIALIZED VIEW up AS SELECT k + 1 k FROM t");
+        schema.refresh("up");
+        schema.check("down");
+    }
+
+    private long bytesRead(String sql)
+    {
+        return schema.with(session -> session.setSystemProperty("join_reordering_strategy", "NONE"))
+                .query(sql).getStatementStats().orElseThrow().getPhysicalInputBytes();
+    }
+
+    private static String version(TableVersion version)
+    {
+        return "t FOR VERSION AS OF '%s'".formatted(version.text());
+    }
+}
