@@ -110,7 +110,8 @@ final class TestStoredTypes
     @Test
     void testPredicatesOnConvertedColumns()
     {
-        String query = """
+        String query =
+                """
                 SELECT CAST(k AS tinyint) n, CAST(chr(97 + k) AS varchar(1)) s, CAST(chr(97 + k) AS char(2)) c,
                     TIMESTAMP '2020-01-01 00:00:00.000000500 Asia/Tokyo' + k * INTERVAL '1' DAY z,
                     TIMESTAMP '2020-01-01 00:00:00' + k * INTERVAL '1' DAY ts

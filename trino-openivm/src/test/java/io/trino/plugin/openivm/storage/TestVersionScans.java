@@ -81,7 +81,10 @@ final class TestVersionScans
 
     private long bytesRead(String sql)
     {
-        return schema.with(session -> session.setSystemProperty("join_reordering_strategy", "NONE"))
+        return schema.with(session -> session
+                        .setSystemProperty("join_reordering_strategy", "NONE")
+                        .setSystemProperty("join_distribution_type", "BROADCAST")
+                        .setCatalogSessionProperty("openivm", "dynamic_filtering_wait_timeout", "10m"))
                 .query(sql).getStatementStats().orElseThrow().getPhysicalInputBytes();
     }
 
