@@ -15,6 +15,7 @@ package io.openivm.state.diff;
 
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
@@ -25,6 +26,7 @@ import org.apache.iceberg.expressions.Projections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -49,7 +51,13 @@ public final class FileFilter
     @Override
     public boolean test(DataFile file)
     {
-        return bounds.eval(file) && partitions.computeIfAbsent(file.specId(), this::partitionEvaluator).eval(file.partition());
+        return bounds.eval(file) && (hasNull(file.partition()) || partitions.computeIfAbsent(file.specId(), this::partitionEvaluator).eval(file.partition()));
+    }
+
+    // Iceberg's evaluator fails when it looks for NULL in a set of strings
+    private static boolean hasNull(StructLike partition)
+    {
+        return IntStream.range(0, partition.size()).anyMatch(field -> partition.get(field, Object.class) == null);
     }
 
     private Evaluator partitionEvaluator(int specId)
