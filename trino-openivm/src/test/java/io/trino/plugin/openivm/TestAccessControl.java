@@ -193,7 +193,7 @@ final class TestAccessControl
         for (String suffix : List.of("plan", "sources", "pending", "properties", "files", "partitions", "snapshots", "manifests", "entries")) {
             neighbor.assertFails("TABLE \"v$%s\"".formatted(suffix)).hasErrorCode(PERMISSION_DENIED);
         }
-        neighbor.assertFails("TABLE \"openivm__v$view\" FOR VERSION AS OF " + changesOf("v")).hasErrorCode(PERMISSION_DENIED);
+        neighbor.assertFails("SELECT * FROM \"openivm__v$view\" FOR VERSION AS OF " + changesOf("v")).hasErrorCode(PERMISSION_DENIED);
         neighbor.assertFails("INSERT INTO \"openivm__v$view\" (office) VALUES 'x'").hasErrorCode(TABLE_NOT_FOUND);
         owner.assertFails("INSERT INTO \"openivm__v$view\" (office) VALUES 'x'").hasErrorCode(TABLE_NOT_FOUND);
 
@@ -261,6 +261,9 @@ final class TestAccessControl
         execute("DELETE FROM \"t'); --\" WHERE \"n /*\" = 2");
         assertIncremental(view);
         assertThat(schema.value("SELECT count(*) FROM staff")).isEqualTo(4L);
+
+        // The file metastore lists such names escaped, so dropping the schema would not find them
+        execute("DROP MATERIALIZED VIEW \"it's a \"\"view\"\"; --\"", "DROP TABLE \"t'); --\"");
     }
 
     /**
