@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.explain;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 import io.airlift.slice.SizeOf;
+import io.airlift.slice.Slices;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.TableName;
@@ -78,7 +79,7 @@ public record Explanation(String strategy, Optional<String> reason, List<String>
         PageBuilder page = new PageBuilder(TYPES);
         page.declarePosition();
         VARCHAR.writeString(page.getBlockBuilder(0), strategy);
-        writeNativeValue(VARCHAR, page.getBlockBuilder(1), reason.orElse(null));
+        writeNativeValue(VARCHAR, page.getBlockBuilder(1), reason.map(Slices::utf8Slice).orElse(null));
         write(page.getBlockBuilder(2), stages);
         write(page.getBlockBuilder(3), sources);
         return page.build();
