@@ -134,7 +134,7 @@
                         <configuration>
                             <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
                             <systemPropertyVariables>
-                                <openivm.home>${project.parent.basedir}</openivm.home>
+                                <openivm.home>${project.basedir}/..</openivm.home>
                             </systemPropertyVariables>
                         </configuration>
                     </execution>
