@@ -145,7 +145,8 @@ final class RunningAggregateRule
     // The groups whose state changes: their keys, their new state, their old state and their stored row
     private Optional<Plan> changedGroups(Derivation derivation, Layout layout)
     {
-        return derivation.delta(aggregate.input()).map(delta -> {
+        // A row that is removed and added again as it was must not count as a lost extreme
+        return derivation.delta(aggregate.input()).map(delta -> running.isLinear() ? delta : delta.cancelled()).map(delta -> {
             List<Assignment> summary = new ArrayList<>();
             List<Expression> merged = new ArrayList<>();
             List<Expression> losses = new ArrayList<>();
