@@ -111,7 +111,7 @@ final class TestAccessControl
                 "CREATE MATERIALIZED VIEW masked_upstream AS SELECT office, salary FROM staff");
         // This one shows the owner rows that the table's own name does not
         schema.inCatalog(CATALOG).execute("CREATE VIEW definers_view AS SELECT office, salary FROM staff");
-        String query = "TABLE filtered_view UNION ALL TABLE masked_view UNION ALL TABLE definers_view";
+        String query = "TABLE filtered_view UNION ALL TABLE masked_view UNION ALL TABLE definers_view UNION ALL SELECT office, salary FROM staff";
         String stacked = "TABLE filtered_upstream UNION ALL TABLE masked_upstream";
         owner.execute("CREATE MATERIALIZED VIEW v AS " + query, "CREATE MATERIALIZED VIEW stacked AS " + stacked);
         owner.execute("CALL system.refresh_schema('${schema}')");

@@ -45,7 +45,7 @@ final class TestWorkFollowsChange
 {
     private static final Pattern COUNTED_OPERATOR = Pattern.compile("Join|Build|Aggregation|Window|RowNumber|TopN|Distinct|PatternRecognition|OrderBy");
     private static final int RECOMPUTE_FRACTION = 20;
-    private static final String SELECTED = System.getProperty("openivm.operators", "inner join|left join|unnest");
+    private static final String SELECTED = System.getProperty("openivm.operators", "inner join|left join|all|extremes|bounded window");
     private static final String QUERIES =
             """
             inner join          | SELECT f.k, v, w FROM facts f JOIN dims d ON f.k = d.k
