@@ -18,6 +18,7 @@ import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.testing.Database;
+import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
 
@@ -107,6 +108,21 @@ final class TestStageRules
                 .view("SELECT x, at_timezone(TIMESTAMP '2026-01-01 00:00 UTC', zone) AS moment, count(*) AS n FROM t GROUP BY 1, 2")
                 .refresh("INSERT INTO t VALUES (2, 0e0, 'Europe/Oslo')", "DELETE FROM t WHERE id = 1")
                 .refresh("UPDATE t SET zone = 'UTC'");
+    }
+
+    @Test
+    void testNullSafeJoinOnADeltaOfNulls()
+    {
+        for (String query : ImmutableList.of(
+                "SELECT l.v, r.w FROM l JOIN r ON l.k IS NOT DISTINCT FROM r.k",
+                "SELECT l.v, r.w FROM l LEFT JOIN r ON NOT (l.k IS DISTINCT FROM r.k)",
+                "SELECT l.v, r.w FROM l JOIN r ON l.k = r.k OR (l.k IS NULL AND r.k IS NULL)",
+                "SELECT v FROM l WHERE EXISTS (SELECT 1 FROM r WHERE l.k IS NOT DISTINCT FROM r.k)")) {
+            given("CREATE TABLE l (k bigint, v integer)", "CREATE TABLE r (k integer, w integer)", "INSERT INTO l VALUES (1, 1), (NULL, 2)", "INSERT INTO r VALUES (1, 3), (NULL, 4)")
+                    .estimates(Estimates.EXACT)
+                    .view(query)
+                    .refresh("INSERT INTO l VALUES (NULL, 5)", "INSERT INTO r VALUES (NULL, 6)");
+        }
     }
 
     @Test

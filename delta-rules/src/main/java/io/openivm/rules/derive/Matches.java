@@ -40,15 +40,12 @@ import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.unionAll;
-import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
-import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.equal;
 import static io.openivm.rules.tree.Sql.negate;
 import static io.openivm.rules.tree.Sql.notEqual;
-import static io.openivm.rules.tree.Sql.nullOf;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.or;
@@ -155,16 +152,11 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
 
         // Keys are made distinct in the type that they are compared in, or a left row could match two of them
         List<Assignment> values = keys.stream()
-                .map(key -> Assignment.of("key", SqlType.UNKNOWN, coalesce(key.right(), onlyIf(FALSE, nullsIn(key.left(), leftInput)))))
+                .map(key -> Assignment.of("key", SqlType.UNKNOWN, Expressions.inCommonType(key.right(), key.left(), leftInput.outputs())))
                 .collect(toImmutableList());
         Plan changedKeys = new Plan.Aggregate(new Plan.Project(rightDelta.plan(), values), columnsOf(values), ImmutableList.of());
         List<Expression> condition = Streams.zip(keys.stream(), values.stream(), (key, value) -> equal(key.left(), value.column().ref())).collect(toImmutableList());
         return left.attach(derivation.lookups().matching(leftInput, PREVIOUS, condition, changedKeys).join(changedKeys), leftInput.outputs(), bigint(1), bigint(1));
-    }
-
-    private static Expression nullsIn(Expression expression, Plan input)
-    {
-        return Expressions.substitute(expression, assign(input.outputs(), Lists.transform(input.outputs(), column -> nullOf(column.type()))));
     }
 
     private static Expression both(Column first, Column second)

@@ -39,6 +39,7 @@ public final class Normalizer
                 PushFilters::apply,
                 everywhere(CountUncorrelatedExists::rewrite),
                 PushFilters::apply,
+                everywhere(NullSafeEqualities::rewrite),
                 everywhere(FlattenJoins::rewrite),
                 PruneColumns::apply,
                 everywhere(SplitDistinctAggregates::rewrite),

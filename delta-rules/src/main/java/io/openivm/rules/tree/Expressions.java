@@ -101,6 +101,15 @@ public final class Expressions
     }
 
     /**
+     * The value, coerced to the type that it has in common with another expression over these columns, which it does not read.
+     */
+    public static Expression inCommonType(Expression value, Expression other, List<Column> columns)
+    {
+        List<Expression> nulls = columns.stream().map(column -> Sql.nullOf(column.type())).collect(toImmutableList());
+        return Sql.coalesce(value, Sql.onlyIf(Sql.FALSE, substitute(other, Plans.assign(columns, nulls))));
+    }
+
+    /**
      * Replaces the outermost subexpressions for which the function has a replacement.
      */
     public static Expression replace(Expression expression, Function<Expression, Optional<Expression>> replacement)
