@@ -72,6 +72,17 @@ final class TestStageRules
     }
 
     @Test
+    void testRowPatternInWindow()
+    {
+        assertRule(changeThroughout(
+                """
+                SELECT k, t, peak OVER rise AS peak, count(*) OVER rise AS length
+                FROM (SELECT k, t, max(v) AS v FROM series GROUP BY k, t)
+                WINDOW rise AS (PARTITION BY k ORDER BY t MEASURES last(up.v) AS peak ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING PATTERN (a up+) DEFINE up AS v > prev(v))
+                """), AFFECTED_KEYS);
+    }
+
+    @Test
     void testTopN()
     {
         String ranked = "SELECT * FROM (SELECT *, %s AS n FROM series) WHERE %s";

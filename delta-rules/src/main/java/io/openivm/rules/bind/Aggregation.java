@@ -20,6 +20,7 @@ import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Generator;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
@@ -117,7 +118,7 @@ final class Aggregation
      */
     private static Plan bySets(Plan input, List<Set<Integer>> sets, List<Column> inputKeys, List<Column> keys, Column setId, List<Assignment> aggregates)
     {
-        Plan repeated = new Plan.Unnest(input, ImmutableList.of(call("sequence", bigint(1), bigint(sets.size()))), ImmutableList.of(setId), false, false);
+        Plan repeated = new Plan.Unnest(input, ImmutableList.of(call("sequence", bigint(1), bigint(sets.size()))), ImmutableList.of(setId), Generator.ELEMENTS, false);
         List<Expression> values = new ArrayList<>();
         for (int position = 0; position < keys.size(); position++) {
             int key = position;

@@ -29,6 +29,7 @@ import io.trino.sql.tree.Join;
 import io.trino.sql.tree.JoinCriteria;
 import io.trino.sql.tree.JoinOn;
 import io.trino.sql.tree.JoinUsing;
+import io.trino.sql.tree.JsonTable;
 import io.trino.sql.tree.Lateral;
 import io.trino.sql.tree.Nearest;
 import io.trino.sql.tree.QualifiedName;
@@ -63,8 +64,8 @@ final class JoinBinder
     {
         BoundRelation left = binder.bind(join.getLeft(), outer);
         Relation unaliased = join.getRight() instanceof AliasedRelation aliased ? aliased.getRelation() : join.getRight();
-        if (unaliased instanceof Unnest unnest) {
-            return unnest(left, join, unnest);
+        if (unaliased instanceof Unnest || unaliased instanceof JsonTable) {
+            return unnest(left, join, unaliased);
         }
         boolean lateral = unaliased instanceof Lateral || unaliased instanceof Nearest;
         BoundRelation right = binder.bind(join.getRight(), lateral ? outer.with(left.fields()) : outer);
@@ -81,10 +82,10 @@ final class JoinBinder
         return new BoundRelation(join(join.getType(), left.plan(), right.plan(), condition, lateral, scope), fields);
     }
 
-    private BoundRelation unnest(BoundRelation left, Join join, Unnest unnest)
+    private BoundRelation unnest(BoundRelation left, Join join, Relation unnest)
     {
         if (join.getCriteria().filter(criteria -> !criteria.equals(new JoinOn(TRUE))).isPresent()) {
-            throw new NotIncrementalException("A join with UNNEST has a condition other than ON TRUE; move it to WHERE");
+            throw new NotIncrementalException("A join with UNNEST or JSON_TABLE has a condition other than ON TRUE; move it to WHERE");
         }
         boolean keepsEmpty = join.getType() == Join.Type.LEFT || join.getType() == Join.Type.FULL;
         BoundRelation elements = UnnestBinder.bind(binder, left.plan(), unnest, keepsEmpty, outer.with(left.fields()));

@@ -33,7 +33,6 @@ import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.SubscriptExpression;
 import io.trino.sql.tree.Window;
 import io.trino.sql.tree.WindowDefinition;
-import io.trino.sql.tree.WindowFrame;
 import io.trino.sql.tree.WindowOperation;
 import io.trino.sql.tree.WindowReference;
 import io.trino.sql.tree.WindowSpecification;
@@ -108,7 +107,7 @@ final class NameResolver
             case GroupingOperation grouping -> Optional.of(new GroupingOperation(NOWHERE, resolve(grouping.getGroupingColumns()).stream()
                     .map(column -> Syntax.asName(column).orElseThrow())
                     .collect(toImmutableList())));
-            case WindowOperation _ -> throw patternWindow();
+            case WindowOperation measure -> Optional.of(PatternBinder.asCall(measure.getName(), window(measure.getWindow())));
             default -> {
                 Volatility.check(node, binder::function);
                 yield Optional.empty();
@@ -190,9 +189,6 @@ final class NameResolver
             return windows.get(reference.getName().getCanonicalValue());
         }
         WindowSpecification own = (WindowSpecification) window;
-        if (own.getFrame().flatMap(WindowFrame::getPattern).isPresent()) {
-            throw patternWindow();
-        }
         Optional<WindowSpecification> base = own.getExistingWindowName().map(name -> windows.get(name.getCanonicalValue()));
         return new WindowSpecification(
                 NOWHERE,
@@ -213,10 +209,5 @@ final class NameResolver
     static NotIncrementalException jsonAccessor()
     {
         return new NotIncrementalException("The query reads JSON with a simplified accessor; use json_query or json_value instead");
-    }
-
-    private static NotIncrementalException patternWindow()
-    {
-        return new NotIncrementalException("A window has a row pattern; use MATCH_RECOGNIZE instead");
     }
 }

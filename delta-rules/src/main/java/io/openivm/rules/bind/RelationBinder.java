@@ -153,11 +153,10 @@ final class RelationBinder
             case Join join -> new JoinBinder(this, scope).bind(join);
             case SetOperation operation -> SetOperations.bind(this, operation, scope);
             case Values values -> ValuesBinder.bind(this, values, scope);
-            case Unnest unnest -> UnnestBinder.bind(this, BoundRelation.singleRow().plan(), unnest, false, scope);
+            case Unnest _, JsonTable _ -> UnnestBinder.bind(this, BoundRelation.singleRow().plan(), relation, false, scope);
             case PatternRecognitionRelation clause -> PatternBinder.bind(this, clause, scope);
             case Pivot pivot -> PivotBinder.bind(this, pivot, scope);
             case Nearest nearest -> NearestBinder.bind(this, nearest, scope);
-            case JsonTable _ -> throw new NotIncrementalException("The query has JSON_TABLE; cast the JSON to an array and use UNNEST instead");
             default -> throw new NotIncrementalException("The query has a relation of an unknown kind: " + relation.getClass().getSimpleName());
         };
     }

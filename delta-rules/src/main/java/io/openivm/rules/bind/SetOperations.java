@@ -18,6 +18,7 @@ import com.google.common.collect.Maps;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Generator;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Intersect;
@@ -94,7 +95,7 @@ final class SetOperations
             return select(new Plan.Filter(counts, and(greater(left, number(0)), intersect ? greater(right, number(0)) : equal(right, number(0)))), columns);
         }
         Expression copies = repetitions(intersect ? call("least", left, right) : minus(left, right));
-        return select(new Plan.Unnest(counts, ImmutableList.of(copies), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), false, false), columns);
+        return select(new Plan.Unnest(counts, ImmutableList.of(copies), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), Generator.ELEMENTS, false), columns);
     }
 
     private static Plan tag(Plan side, Expression isLeft, Expression isRight)

@@ -126,6 +126,16 @@ final class TypeResolver
     }
 
     /**
+     * A new column for each output of the relation.
+     */
+    List<NamedColumn> describeOutputs(Relation relation)
+    {
+        return describe(relation).stream()
+                .map(field -> NamedColumn.unqualified(Optional.of(field.name()), Column.create(field.name(), field.type())))
+                .collect(toImmutableList());
+    }
+
+    /**
      * A relation with the types of the columns, under the given names.
      */
     static Relation nullRow(List<String> names, List<Column> columns)

@@ -14,7 +14,6 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
-import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
@@ -62,13 +61,18 @@ final class Windows
         List<FunctionCall> functions = calls.stream()
                 .map(function -> Operands.replace(function, operand -> inputs.get(operand).ref()))
                 .collect(toImmutableList());
-        List<SqlType> types = builder.typesOf(ImmutableList.copyOf(functions));
+        // Asks for all types at once
+        builder.typesOf(functions.stream().filter(function -> Expressions.patternFrame(function).isEmpty()).collect(toImmutableList()));
 
         Map<Expression, Expression> results = new HashMap<>();
         Map<Set<Column>, List<Assignment>> byPartition = new LinkedHashMap<>();
         for (int index = 0; index < calls.size(); index++) {
+            if (Expressions.patternFrame(calls.get(index)).isPresent()) {
+                results.put(calls.get(index), PatternBinder.window(builder, functions.get(index)).ref());
+                continue;
+            }
             Set<Column> partition = windowOf(calls.get(index)).getPartitionBy().stream().map(inputs::get).collect(toImmutableSet());
-            Assignment function = Assignment.of(calls.get(index).getName().getSuffix(), types.get(index), functions.get(index));
+            Assignment function = Assignment.of(calls.get(index).getName().getSuffix(), builder.typeOf(functions.get(index)), functions.get(index));
             byPartition.computeIfAbsent(partition, _ -> new ArrayList<>()).add(function);
             results.put(calls.get(index), function.column().ref());
         }
@@ -89,7 +93,7 @@ final class Windows
                 .collect(toImmutableList()));
     }
 
-    private static WindowSpecification windowOf(FunctionCall function)
+    static WindowSpecification windowOf(FunctionCall function)
     {
         return (WindowSpecification) function.getWindow().orElseThrow();
     }

@@ -77,7 +77,7 @@ final class Decorrelator
             case Plan.Window window -> window(window);
             case Plan.TopN top -> topN(top);
             case Plan.Shared shared -> decorrelate(shared.input());
-            case Plan.MatchRecognize _ -> throw new NotIncrementalException("MATCH_RECOGNIZE reads a column of an enclosing query; partition by that column and join to the result instead");
+            case Plan.MatchRecognize _ -> throw new NotIncrementalException("A row pattern reads a column of an enclosing query; partition by that column and join to the result instead");
             case Plan.Scan _, Plan.Values _ -> throw new IllegalArgumentException("A leaf reads the outer row");
         };
     }
@@ -164,7 +164,7 @@ final class Decorrelator
     {
         Uncorrelated input = inputOf(unnest);
         List<Expression> expressions = input.domain().isEmpty() ? unnest.expressions() : correlation.domain().substitute(unnest.expressions(), input.domain());
-        return input.withPlan(new Plan.Unnest(input.plan(), expressions, unnest.elements(), unnest.ordinality(), unnest.outer()));
+        return input.withPlan(new Plan.Unnest(input.plan(), expressions, unnest.elements(), unnest.generator(), unnest.outer()));
     }
 
     private Uncorrelated union(Plan.UnionAll union)

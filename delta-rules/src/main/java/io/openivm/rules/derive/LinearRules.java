@@ -49,7 +49,7 @@ final class LinearRules
     {
         Delta rows = readyFor(unnest.expressions(), input);
         List<Expression> expressions = unnest.expressions().stream().map(rows::guard).collect(toImmutableList());
-        return rows.map(new Plan.Unnest(rows.plan(), expressions, unnest.elements(), unnest.ordinality(), unnest.outer()), unnest.outputs());
+        return rows.map(new Plan.Unnest(rows.plan(), expressions, unnest.elements(), unnest.generator(), unnest.outer()), unnest.outputs());
     }
 
     static Delta filter(Expression predicate, Delta input)

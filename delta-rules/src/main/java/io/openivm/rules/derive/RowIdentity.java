@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Generator;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
@@ -84,7 +85,7 @@ public final class RowIdentity
      */
     public static Plan repeat(Plan input, Expression count, List<Column> columns)
     {
-        return select(new Plan.Unnest(input, ImmutableList.of(repetitions(count)), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), false, false), columns);
+        return select(new Plan.Unnest(input, ImmutableList.of(repetitions(count)), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), Generator.ELEMENTS, false), columns);
     }
 
     /**
@@ -92,7 +93,7 @@ public final class RowIdentity
      */
     public static Plan twice(Plan input, Column first)
     {
-        return new Plan.Unnest(input, ImmutableList.of(array(ImmutableList.of(TRUE, FALSE))), ImmutableList.of(first), false, false);
+        return new Plan.Unnest(input, ImmutableList.of(array(ImmutableList.of(TRUE, FALSE))), ImmutableList.of(first), Generator.ELEMENTS, false);
     }
 
     private static boolean groupsExactly(SqlType type)

@@ -21,6 +21,7 @@ import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.QueryUtil;
 import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.DereferenceExpression;
 import io.trino.sql.tree.ExistsPredicate;
@@ -35,13 +36,13 @@ import io.trino.sql.tree.PatternRecognitionRelation;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.QueryBody;
+import io.trino.sql.tree.QuerySpecification;
 import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.SimpleGroupBy;
 import io.trino.sql.tree.SubqueryExpression;
 import io.trino.sql.tree.Table;
 import io.trino.sql.tree.TableSubquery;
 import io.trino.sql.tree.Union;
-import io.trino.sql.tree.Unnest;
 import io.trino.sql.tree.Values;
 import io.trino.sql.tree.With;
 import io.trino.sql.tree.WithQuery;
@@ -199,7 +200,7 @@ public final class PlanPrinter
     private Block unnest(Plan.Unnest unnest)
     {
         Block input = bare(unnest.input());
-        Relation elements = new Unnest(unnest.expressions().stream().map(input::translate).collect(toImmutableList()), unnest.ordinality());
+        Relation elements = unnest.generator().of(unnest.expressions().stream().map(input::translate).collect(toImmutableList()));
         return join(unnest.outer() ? Join.Type.LEFT : Join.Type.CROSS, input, aliased(elements, unnest.elements(), true), ImmutableList.of());
     }
 
@@ -239,11 +240,14 @@ public final class PlanPrinter
 
     private Block matchRecognize(Plan.MatchRecognize match)
     {
-        PatternRecognitionRelation clause = match.clause();
         List<Identifier> fields = match.fields().stream().map(Names::identifier).collect(toImmutableList());
+        Relation input = subquery(block(match.input()).select(match.input().outputs(), fields));
+        if (!(match.clause() instanceof PatternRecognitionRelation clause)) {
+            return aliased(new TableSubquery(QueryUtil.simpleQuery(((QuerySpecification) match.clause()).getSelect(), input)), match.outputs(), true);
+        }
         Relation relation = new PatternRecognitionRelation(
                 NOWHERE,
-                subquery(block(match.input()).select(match.input().outputs(), fields)),
+                input,
                 clause.getPartitionBy(),
                 clause.getOrderBy(),
                 clause.getMeasures(),

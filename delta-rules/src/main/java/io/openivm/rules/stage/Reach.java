@@ -86,7 +86,7 @@ record Reach(SortItem order, WindowFrame.Type unit, List<Expression> lower, List
         }
         else {
             // Where the frame takes whole peer groups, no order can be imposed on ties
-            if (RANKINGS.contains(name) || window.getFrame().filter(frame -> frame.getPattern().isEmpty()).isEmpty() || (unit != ROWS && !Ambiguity.isOrderFree(call))) {
+            if (RANKINGS.contains(name) || window.getFrame().isEmpty() || (unit != ROWS && !Ambiguity.isOrderFree(call))) {
                 return Optional.empty();
             }
             WindowFrame frame = window.getFrame().orElseThrow();

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import io.openivm.rules.derive.RowIdentity;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Generator;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
@@ -61,7 +62,7 @@ final class RowDiff
         Plan differing = new Plan.Filter(RowIdentity.group(rows, layout.columns(), ImmutableList.of(surplus, stored)), notEqual(count, number(0)));
         Expression removed = call("slice", stored.column().ref(), number(1), call("greatest", negate(count), bigint(0)));
         return new Plan.Project(
-                new Plan.Unnest(differing, ImmutableList.of(removed), ImmutableList.of(layout.storedRow()), false, true),
+                new Plan.Unnest(differing, ImmutableList.of(removed), ImmutableList.of(layout.storedRow()), Generator.ELEMENTS, true),
                 concat(
                         identities(layout.columns()),
                         ImmutableList.of(new Assignment(layout.copies(), call("greatest", count, bigint(0))), Assignment.identity(layout.storedRow()))));

@@ -99,7 +99,7 @@ public final class StagePlanner
         return nodesOf(plan).stream()
                 .flatMap(node -> switch (node) {
                     case Plan.Window window when window.partition().isEmpty() -> Stream.of("A window function without PARTITION BY, or an OFFSET without LIMIT,");
-                    case Plan.MatchRecognize match when match.partition().isEmpty() -> Stream.of("MATCH_RECOGNIZE without PARTITION BY");
+                    case Plan.MatchRecognize match when match.partition().isEmpty() -> Stream.of("A row pattern without PARTITION BY");
                     case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && RunningAggregates.of(aggregate).isEmpty() -> aggregate.aggregates().stream()
                             .filter(function -> RunningAggregates.of(new Plan.Aggregate(aggregate.input(), aggregate.keys(), ImmutableList.of(function))).isEmpty())
                             .map(function -> "The aggregate %s without GROUP BY".formatted(((FunctionCall) function.expression()).getName()));

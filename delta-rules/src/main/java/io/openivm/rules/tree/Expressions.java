@@ -18,8 +18,12 @@ import io.trino.sql.tree.DataType;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.ExpressionRewriter;
 import io.trino.sql.tree.ExpressionTreeRewriter;
+import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.LogicalExpression;
+import io.trino.sql.tree.OrderBy;
+import io.trino.sql.tree.WindowFrame;
+import io.trino.sql.tree.WindowSpecification;
 
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -31,6 +35,7 @@ import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.openivm.rules.tree.Sql.over;
 
 /**
  * Inspects and rewrites scalar expressions.
@@ -110,7 +115,7 @@ public final class Expressions
     }
 
     /**
-     * Replaces the outermost subexpressions for which the function has a replacement.
+     * Replaces the outermost subexpressions for which the function has a replacement. A row pattern stays as it is.
      */
     public static Expression replace(Expression expression, Function<Expression, Optional<Expression>> replacement)
     {
@@ -120,8 +125,30 @@ public final class Expressions
             protected Expression rewriteExpression(Expression node, Void context, ExpressionTreeRewriter<Void> treeRewriter)
             {
                 // The names within a type are not references to anything
-                return node instanceof DataType ? node : replacement.apply(node).orElse(null);
+                if (node instanceof DataType) {
+                    return node;
+                }
+                return replacement.apply(node)
+                        .or(() -> patternFrame(node).map(frame -> withFrame(treeRewriter.defaultRewrite(withFrame((FunctionCall) node, Optional.empty()), context), Optional.of(frame))))
+                        .orElse(null);
             }
         }, expression);
+    }
+
+    /**
+     * The frame of a window function, if it has a row pattern.
+     */
+    public static Optional<WindowFrame> patternFrame(Expression expression)
+    {
+        if (expression instanceof FunctionCall call && call.getWindow().orElse(null) instanceof WindowSpecification window) {
+            return window.getFrame().filter(frame -> frame.getPattern().isPresent());
+        }
+        return Optional.empty();
+    }
+
+    private static FunctionCall withFrame(FunctionCall call, Optional<WindowFrame> frame)
+    {
+        WindowSpecification window = (WindowSpecification) call.getWindow().orElseThrow();
+        return over(call, window.getPartitionBy(), window.getOrderBy().map(OrderBy::getSortItems).orElse(ImmutableList.of()), frame);
     }
 }

@@ -19,7 +19,7 @@ import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Version;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
-import io.trino.sql.tree.PatternRecognitionRelation;
+import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.SortItem;
 import io.trino.sql.tree.WindowSpecification;
 
@@ -263,10 +263,12 @@ public sealed interface Plan
     }
 
     /**
-     * @param elements every column that {@code UNNEST} yields, the ordinality last if there is one
+     * Each row with the rows that a generator makes of it.
+     *
+     * @param elements every column that the generator yields
      * @param outer whether a row without elements is kept, padded with NULLs
      */
-    record Unnest(Plan input, List<Expression> expressions, List<Column> elements, boolean ordinality, boolean outer)
+    record Unnest(Plan input, List<Expression> expressions, List<Column> elements, Generator generator, boolean outer)
             implements Unary
     {
         @Override
@@ -278,7 +280,7 @@ public sealed interface Plan
         @Override
         public Plan withInput(Plan input)
         {
-            return new Unnest(input, expressions, elements, ordinality, outer);
+            return new Unnest(input, expressions, elements, generator, outer);
         }
     }
 
@@ -398,14 +400,14 @@ public sealed interface Plan
     }
 
     /**
-     * {@code MATCH_RECOGNIZE}, kept as the user wrote it.
+     * A row pattern, kept as the user wrote it.
      *
-     * @param clause the clause, whose own input is ignored
+     * @param clause {@code MATCH_RECOGNIZE}, or a {@code SELECT} with a window that has a pattern; its own input is ignored
      * @param fields the name by which the clause knows each output of the input, in order
      * @param partition the columns of the input that the clause partitions by; the first outputs carry their values, in this order
      * @param outputs all that the clause yields, in order; none is a column of the input
      */
-    record MatchRecognize(Plan input, PatternRecognitionRelation clause, List<String> fields, List<Column> partition, List<Column> outputs)
+    record MatchRecognize(Plan input, Relation clause, List<String> fields, List<Column> partition, List<Column> outputs)
             implements Unary
     {
         @Override

@@ -139,8 +139,8 @@ final class TestBinder
             SELECT "$path" FROM t | $path
             SELECT j.a FROM (SELECT json_parse(s) j FROM t) | json_query
             SELECT x.j.a.bigint() FROM (SELECT json_parse(s) j FROM t) x | json_query
-            SELECT * FROM t, JSON_TABLE(s, 'lax $' COLUMNS (a integer)) | JSON_TABLE
-            SELECT count(*) OVER (ORDER BY k ROWS CURRENT ROW PATTERN (a) DEFINE a AS true) FROM t | MATCH_RECOGNIZE
+            SELECT * FROM t, JSON_TABLE(s, 'lax $' COLUMNS (a integer DEFAULT k ON EMPTY)) | JSON_TABLE
+            SELECT count(*) OVER (ORDER BY k ROWS CURRENT ROW PATTERN (a) DEFINE a AS v > (SELECT 1)) FROM t | row pattern
             """)
     void testNotIncremental(String sql, String reason)
     {

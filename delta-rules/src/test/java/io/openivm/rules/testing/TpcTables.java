@@ -34,7 +34,7 @@ import java.util.regex.Pattern;
 public final class TpcTables
 {
     private static final List<String> TPCH = ImmutableList.of("customer", "lineitem", "nation", "orders", "part", "partsupp", "region", "supplier");
-    private static final List<String> TPCDS = Splitter.on(' ').splitToList(
+    public static final List<String> TPCDS = Splitter.on(' ').splitToList(
             "call_center catalog_page catalog_returns catalog_sales customer customer_address customer_demographics date_dim household_demographics income_band " +
                     "inventory item promotion reason ship_mode store store_returns store_sales time_dim warehouse web_page web_returns web_sales web_site");
     private static final Pattern FACT = Pattern.compile("lineitem|orders|partsupp|inventory|.*_sales|.*_returns");
