@@ -62,6 +62,7 @@
         <maven.source.skip>true</maven.source.skip>
 
         <dep.iceberg.version>1.11.0</dep.iceberg.version>
+        <dep.postgresql.version>42.7.13</dep.postgresql.version>
         <dep.trino.version>483</dep.trino.version>
     </properties>
 

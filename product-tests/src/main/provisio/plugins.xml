@@ -8,6 +8,11 @@
         <artifact id="io.trino:trino-password-authenticators:449" />
     </artifactSet>
 
+    <artifactSet to="plugin/postgresql">
+        <artifact id="io.trino:trino-base-jdbc:${dep.trino.version}" />
+        <artifact id="org.postgresql:postgresql:${dep.postgresql.version}" />
+    </artifactSet>
+
     <artifactSet to="plugin/resource-group-managers">
         <artifact id="io.trino:trino-resource-group-managers:476" />
     </artifactSet>

@@ -29,7 +29,6 @@ import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.Strategy;
 import io.trino.sql.SqlFormatter;
-import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 
 import java.util.List;
@@ -42,7 +41,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /**
  * A plan that runs the view's own query at each refresh.
  */
-record FullPlan(Query query, List<Field> columns, QueryDependencies dependencies, String cause)
+record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies dependencies, String cause)
         implements MaintenancePlan
 {
     @Override
@@ -66,7 +65,7 @@ record FullPlan(Query query, List<Field> columns, QueryDependencies dependencies
     @Override
     public String signature()
     {
-        return Hashing.sha256().hashString(columns + SqlFormatter.formatSql(query), UTF_8).toString();
+        return Hashing.sha256().hashString(columns + SqlFormatter.formatSql(query.unpinned()), UTF_8).toString();
     }
 
     @Override
@@ -82,15 +81,9 @@ record FullPlan(Query query, List<Field> columns, QueryDependencies dependencies
     }
 
     @Override
-    public Set<QualifiedName> functions()
-    {
-        return dependencies.functions();
-    }
-
-    @Override
     public ClockUse clockUse()
     {
-        return ClockUse.NONE;
+        return dependencies.readsDate() ? ClockUse.DATE : ClockUse.NONE;
     }
 
     @Override
@@ -114,7 +107,7 @@ record FullPlan(Query query, List<Field> columns, QueryDependencies dependencies
     @Override
     public Query recompute(Inputs inputs)
     {
-        return query;
+        return query.over(inputs);
     }
 
     @Override
@@ -171,7 +164,7 @@ record FullPlan(Query query, List<Field> columns, QueryDependencies dependencies
         @Override
         public StageStatement rebuild(Inputs inputs)
         {
-            return new StageStatement(plan.query(), Lists.transform(fields(), Field::name), ImmutableMap.of());
+            return new StageStatement(plan.recompute(inputs), Lists.transform(fields(), Field::name), ImmutableMap.of());
         }
 
         @Override

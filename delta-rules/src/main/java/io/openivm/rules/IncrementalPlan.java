@@ -39,7 +39,6 @@ import io.openivm.rules.stage.StagePlanner;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
-import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 
 import java.util.LinkedHashMap;
@@ -64,17 +63,15 @@ final class IncrementalPlan
 {
     private final BoundQuery query;
     private final List<CompiledStage> stages;
-    private final Set<QualifiedName> functions;
     private final Optional<String> keylessOperator;
     private final Map<Input.Source, Set<String>> sources = new LinkedHashMap<>();
     private final Set<Input.External> externals = new LinkedHashSet<>();
     private final ClockUse clockUse;
     private final String signature;
 
-    IncrementalPlan(BoundQuery query, Set<QualifiedName> functions)
+    IncrementalPlan(BoundQuery query)
     {
         this.query = requireNonNull(query, "query is null");
-        this.functions = ImmutableSet.copyOf(functions);
         this.stages = StagePlanner.plan(query);
         this.keylessOperator = StagePlanner.keylessOperator(query.plan());
         List<Plan> nodes = nodesOf(query.plan());
@@ -129,12 +126,6 @@ final class IncrementalPlan
     public Set<Input.External> externals()
     {
         return ImmutableSet.copyOf(externals);
-    }
-
-    @Override
-    public Set<QualifiedName> functions()
-    {
-        return functions;
     }
 
     @Override

@@ -13,23 +13,16 @@
  */
 package io.openivm.rules;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
 import io.openivm.rules.bind.Binder;
 import io.openivm.rules.bind.QueryDependencies;
-import io.openivm.rules.bind.Syntax;
 import io.openivm.rules.normalize.Normalizer;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.NotIncrementalException;
-import io.trino.sql.QueryUtil;
-import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.Query;
-import io.trino.sql.tree.Select;
-import io.trino.sql.tree.TableSubquery;
 
 import java.util.List;
 
@@ -43,18 +36,12 @@ public final class ViewCompiler
 {
     private ViewCompiler() {}
 
-    public static MaintenancePlan compile(ViewQuery view, Catalog catalog)
-    {
-        return compile(view, ImmutableList.of(), catalog);
-    }
-
     /**
      * Any valid query has a plan. One without a delta plan gets the strategy full, with the reason.
      *
-     * @param declaredColumns the columns that the view was created with; none if it is being created
      * @throws BindingException if a name in the query no longer resolves
      */
-    public static MaintenancePlan compile(ViewQuery view, List<String> declaredColumns, Catalog catalog)
+    public static MaintenancePlan compile(ViewQuery view, Catalog catalog)
     {
         QueryDependencies dependencies = QueryDependencies.of(view, catalog);
         try {
@@ -62,18 +49,14 @@ public final class ViewCompiler
                 throw new NotIncrementalException("The query reads no Iceberg table of this catalog or of openivm.source-catalogs, so there are no snapshots to compare");
             }
             BoundQuery bound = Binder.bind(view, catalog);
-            return new IncrementalPlan(new BoundQuery(Normalizer.normalize(bound.plan()), bound.names()), dependencies.functions());
+            return new IncrementalPlan(new BoundQuery(Normalizer.normalize(bound.plan()), bound.names()));
         }
         catch (NotIncrementalException e) {
-            Query query = Syntax.parse(view);
-            List<Field> columns = catalog.describe(query).stream().map(field -> new Field(field.name().toLowerCase(ENGLISH), field.type())).collect(toImmutableList());
-            List<Field> declared = columns.stream().filter(field -> declaredColumns.stream().anyMatch(field.name()::equalsIgnoreCase)).collect(toImmutableList());
-            if (declared.isEmpty() || declared.size() == columns.size()) {
-                return new FullPlan(query, columns, dependencies, e.getMessage());
-            }
-            // The engine expands * to columns that have been added since
-            Select select = QueryUtil.selectList(Lists.transform(declared, field -> new Identifier(field.name(), true)));
-            return new FullPlan(QueryUtil.simpleQuery(select, new TableSubquery(query)), declared, dependencies, e.getMessage());
+            WrittenQuery query = new WrittenQuery(view, dependencies.unversioned());
+            List<Field> columns = catalog.describe(query.unpinned()).stream()
+                    .map(field -> new Field(field.name().toLowerCase(ENGLISH), field.type()))
+                    .collect(toImmutableList());
+            return new FullPlan(query, columns, dependencies, e.getMessage());
         }
     }
 }

@@ -14,10 +14,7 @@
 package io.openivm.rules;
 
 import com.google.common.collect.ImmutableList;
-import io.openivm.rules.spi.Field;
-import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Strategy;
-import io.openivm.rules.testing.Database;
 import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
@@ -161,13 +158,6 @@ final class TestStageRules
         String signature = series().view(query.formatted(1)).plan().signature();
         assertThat(series().view(query.formatted(1)).plan().signature()).isEqualTo(signature);
         assertThat(series().view(query.formatted(2)).plan().signature()).isNotEqualTo(signature);
-    }
-
-    @Test
-    void testFullPlanKeepsItsDeclaredColumns()
-    {
-        MaintenancePlan plan = ViewCompiler.compile(Database.viewQuery("SELECT *, random() AS r FROM series"), ImmutableList.of("k", "t", "r"), series().database());
-        assertThat(plan.columns()).extracting(Field::name).containsExactly("k", "t", "r");
     }
 
     @Test

@@ -59,7 +59,7 @@ public final class BuildOutput
         return built("dev-server/target/provisioned/lib");
     }
 
-    static Path classPathEntryOf(Class<?> type)
+    public static Path classPathEntryOf(Class<?> type)
     {
         try {
             return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
@@ -69,7 +69,7 @@ public final class BuildOutput
         }
     }
 
-    static List<Path> list(Path directory)
+    public static List<Path> list(Path directory)
     {
         try (Stream<Path> files = Files.list(directory)) {
             return files.sorted().collect(toImmutableList());

@@ -73,9 +73,9 @@ final class TestCommits
         assertThat(tables.view().definition()).isEqualTo(DEFINITION);
         assertThat(tables.view().frontier()).contains(FIRST);
 
-        ViewCommits.refresh(tables.view(), append(tables.view().intactSnapshot(), B), SECOND);
+        ViewCommits.refresh(tables.view(), append(tables.view().intactSnapshot(), B), SECOND, Instant.EPOCH);
         assertView(tables, SECOND, "a", "b");
-        ViewCommits.refresh(tables.view(), rebuild(data("c", 1)), FIRST);
+        ViewCommits.refresh(tables.view(), rebuild(data("c", 1)), FIRST, Instant.EPOCH);
         assertView(tables, FIRST, "c");
     }
 
@@ -84,9 +84,9 @@ final class TestCommits
     {
         TestingTables tables = refreshedView();
         StoredView loser = tables.view();
-        ViewCommits.refresh(tables.view(), append(tables.view().intactSnapshot(), B), SECOND);
-        assertThatThrownBy(() -> ViewCommits.refresh(loser, append(loser.intactSnapshot(), data("again", 10)), SECOND)).isInstanceOf(LostRaceException.class);
-        assertThatThrownBy(() -> ViewCommits.refresh(loser, rebuild(A), FIRST)).isInstanceOf(LostRaceException.class);
+        ViewCommits.refresh(tables.view(), append(tables.view().intactSnapshot(), B), SECOND, Instant.EPOCH);
+        assertThatThrownBy(() -> ViewCommits.refresh(loser, append(loser.intactSnapshot(), data("again", 10)), SECOND, Instant.EPOCH)).isInstanceOf(LostRaceException.class);
+        assertThatThrownBy(() -> ViewCommits.refresh(loser, rebuild(A), FIRST, Instant.EPOCH)).isInstanceOf(LostRaceException.class);
         assertThatThrownBy(() -> ViewCommits.advance(loser, FIRST)).isInstanceOf(LostRaceException.class);
         assertView(tables, SECOND, "a", "b");
     }
@@ -97,7 +97,7 @@ final class TestCommits
         for (boolean applied : List.of(true, false)) {
             TestingTables tables = refreshedView();
             StoredView view = StoredView.of(new BaseTable(new UnsureOperations(tables.load("view").operations(), applied), "view")).orElseThrow();
-            ViewRecord record = ViewCommits.refresh(view, append(view.intactSnapshot(), B), SECOND);
+            ViewRecord record = ViewCommits.refresh(view, append(view.intactSnapshot(), B), SECOND, Instant.EPOCH);
             assertView(tables, SECOND, "a", "b");
             assertThat(tables.view().record()).isEqualTo(record);
         }
@@ -112,10 +112,10 @@ final class TestCommits
         compact(tables.load("view"), A, data("a2", 100));
 
         FileChanges deletes = new FileChanges(List.of(), List.of(positions("d", A, 1)), List.of(), List.of());
-        assertThatThrownBy(() -> ViewCommits.refresh(deleting, new RowWrite.Update(deleting.intactSnapshot().orElseThrow(), deletes), SECOND))
+        assertThatThrownBy(() -> ViewCommits.refresh(deleting, new RowWrite.Update(deleting.intactSnapshot().orElseThrow(), deletes), SECOND, Instant.EPOCH))
                 .isInstanceOf(LostRaceException.class)
                 .hasMessageContaining("compacted");
-        ViewCommits.refresh(appending, append(appending.intactSnapshot(), B), SECOND);
+        ViewCommits.refresh(appending, append(appending.intactSnapshot(), B), SECOND, Instant.EPOCH);
         assertView(tables, SECOND, "a2", "b");
     }
 
@@ -151,7 +151,7 @@ final class TestCommits
     {
         TestingTables tables = refreshedView();
         OptionalLong first = tables.view().intactSnapshot();
-        ViewCommits.refresh(tables.view(), append(first, B), SECOND);
+        ViewCommits.refresh(tables.view(), append(first, B), SECOND, Instant.EPOCH);
         tables.load("view").manageSnapshots().rollbackTo(first.orElseThrow()).commit();
         assertThat(tables.view().intactSnapshot()).isEmpty();
         assertThatThrownBy(() -> ViewCommits.advance(tables.view(), FIRST)).isInstanceOf(LostRaceException.class);
@@ -221,7 +221,7 @@ final class TestCommits
     {
         TestingTables tables = new TestingTables();
         tables.createView();
-        ViewCommits.refresh(tables.view(), rebuild(A), FIRST);
+        ViewCommits.refresh(tables.view(), rebuild(A), FIRST, Instant.EPOCH);
         return tables;
     }
 

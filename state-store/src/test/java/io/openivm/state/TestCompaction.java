@@ -29,6 +29,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.junit.jupiter.api.Test;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -65,7 +66,7 @@ final class TestCompaction
     {
         TestingTables tables = new TestingTables();
         tables.createView();
-        ViewRecord record = ViewCommits.refresh(tables.view(), rebuild(LARGE), TestingTables.frontier("first", Map.of()));
+        ViewRecord record = ViewCommits.refresh(tables.view(), rebuild(LARGE), TestingTables.frontier("first", Map.of()), Instant.EPOCH);
         RowWrite.Update rewrite = new RowWrite.Update(record.snapshot().id(), new FileChanges(List.of(data("new", 1_000_000)), List.of(), List.of(LARGE), List.of()));
         BaseTable stale = tables.load("view");
         RewriteCommits.commit(tables.load("view"), MAIN_BRANCH, rewrite);

@@ -13,9 +13,11 @@
  */
 package io.openivm.rules.bind;
 
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.BoundQuery;
+import io.openivm.rules.tree.NotIncrementalException;
 
 import java.util.List;
 import java.util.stream.IntStream;

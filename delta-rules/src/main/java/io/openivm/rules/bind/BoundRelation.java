@@ -15,6 +15,7 @@ package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;

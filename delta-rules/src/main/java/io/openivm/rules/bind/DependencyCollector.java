@@ -17,10 +17,12 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.CatalogRelation;
-import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.FunctionTraits;
 import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;
+import io.openivm.rules.tree.QueryText;
+import io.trino.sql.tree.CurrentDate;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Node;
 import io.trino.sql.tree.QualifiedName;
@@ -31,13 +33,13 @@ import io.trino.sql.tree.WithQuery;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 final class DependencyCollector
@@ -51,6 +53,8 @@ final class DependencyCollector
     private final Set<QualifiedName> inlineFunctions = new HashSet<>();
     private final Set<ViewQuery> views = new HashSet<>();
     private final Deque<Visit> pending = new ArrayDeque<>();
+    private final Map<TableName, CatalogRelation> unversioned = new HashMap<>();
+    private boolean readsDate;
     private boolean isVolatile;
 
     DependencyCollector(Catalog catalog)
@@ -64,12 +68,14 @@ final class DependencyCollector
         while (!pending.isEmpty()) {
             visit(pending.removeFirst());
         }
-        return new QueryDependencies(sources, externals, functions.keySet(), isVolatile || !externals.isEmpty());
+        return new QueryDependencies(sources, externals, unversioned, readsDate, isVolatile || !externals.isEmpty());
     }
 
     private void addView(ViewQuery view)
     {
         if (views.add(view)) {
+            // A compaction changes it, and is no change to the table
+            isVolatile |= new QueryText(view).readsHiddenColumn();
             pending.add(new Visit(Syntax.parse(view), view, ImmutableSet.of()));
         }
     }
@@ -77,7 +83,8 @@ final class DependencyCollector
     private void visit(Visit visit)
     {
         Node node = visit.node();
-        isVolatile |= Volatility.reason(node, this::traitsOf).isPresent() || Volatility.isClock(node);
+        isVolatile |= Volatility.reason(node, this::traitsOf).isPresent() || (Volatility.isClock(node) && !(node instanceof CurrentDate));
+        readsDate |= node instanceof CurrentDate;
         switch (node) {
             case Query query -> visitQuery(query, visit);
             case Table table -> visitTable(table, visit);
@@ -108,8 +115,13 @@ final class DependencyCollector
         }
         // A period such as "an hour ago" names another snapshot each time
         table.getQueryPeriod().ifPresent(period -> pending.add(visit.at(period)));
-        switch (catalog.resolve(Syntax.qualify(table.getName(), visit.view()), table.getQueryPeriod())) {
-            case CatalogRelation.Tracked tracked -> sources.put(tracked.source(), tracked.fields().stream().map(Field::name).collect(toImmutableSet()));
+        TableName name = Syntax.qualify(table.getName(), visit.view());
+        CatalogRelation relation = catalog.resolve(name, table.getQueryPeriod());
+        if (table.getQueryPeriod().isEmpty()) {
+            unversioned.put(name, relation);
+        }
+        switch (relation) {
+            case CatalogRelation.Tracked tracked -> sources.put(tracked.source(), ImmutableSet.copyOf(tracked.fieldNames()));
             case CatalogRelation.Untracked untracked -> externals.add(untracked.external());
             case CatalogRelation.View view -> addView(view.query());
         }

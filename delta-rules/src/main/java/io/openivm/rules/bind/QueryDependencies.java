@@ -16,9 +16,10 @@ package io.openivm.rules.bind;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.spi.Catalog;
+import io.openivm.rules.spi.CatalogRelation;
 import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;
-import io.trino.sql.tree.QualifiedName;
 
 import java.util.Map;
 import java.util.Set;
@@ -27,15 +28,16 @@ import java.util.Set;
  * What a query reads, through ordinary views. Unlike a plan, this exists for every valid query.
  *
  * @param sources all the fields of each source, whether the query reads them or not
- * @param isVolatile whether the result can change although no source did
+ * @param unversioned what the names without a version stand for
+ * @param isVolatile whether the result can change although neither a source nor the date did
  */
-public record QueryDependencies(Map<Input.Source, Set<String>> sources, Set<Input.External> externals, Set<QualifiedName> functions, boolean isVolatile)
+public record QueryDependencies(Map<Input.Source, Set<String>> sources, Set<Input.External> externals, Map<TableName, CatalogRelation> unversioned, boolean readsDate, boolean isVolatile)
 {
     public QueryDependencies
     {
         sources = ImmutableMap.copyOf(sources);
         externals = ImmutableSet.copyOf(externals);
-        functions = ImmutableSet.copyOf(functions);
+        unversioned = ImmutableMap.copyOf(unversioned);
     }
 
     public static QueryDependencies of(ViewQuery view, Catalog catalog)

@@ -15,6 +15,7 @@ package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.decorrelate.Subqueries;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.CatalogRelation;
 import io.openivm.rules.spi.Field;
@@ -185,7 +186,10 @@ final class RelationBinder
                 yield body.coerce(fields.stream().map(Field::type).collect(toImmutableList()));
             }
         };
-        return rows.as(name.toQualifiedName(), fields.stream().map(Field::name).collect(toImmutableList()));
+        List<String> names = relation.fieldNames();
+        List<String> visible = scope.view().visibleColumns(name, names);
+        return new BoundRelation(rows.plan(), visible.stream().map(field -> rows.fields().get(names.indexOf(field))).collect(toImmutableList()))
+                .as(name.toQualifiedName(), visible);
     }
 
     private static BoundRelation scan(Input input, List<Field> fields)

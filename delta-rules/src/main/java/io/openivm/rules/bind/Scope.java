@@ -15,6 +15,7 @@ package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.NotIncrementalException;

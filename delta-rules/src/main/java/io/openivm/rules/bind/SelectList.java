@@ -16,6 +16,7 @@ package io.openivm.rules.bind;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.trino.sql.tree.AllColumns;

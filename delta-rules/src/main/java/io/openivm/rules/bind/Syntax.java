@@ -14,6 +14,7 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;

@@ -16,13 +16,21 @@ package io.openivm.rules.spi;
 import java.util.List;
 
 /**
- * What a name in a query stands for. The fields are those that {@code *} expands to.
+ * What a name in a query stands for. The fields are those that it has now.
  */
 public sealed interface CatalogRelation
 {
     List<Field> fields();
 
-    record Tracked(Input.Source source, List<Field> fields)
+    default List<String> fieldNames()
+    {
+        return fields().stream().map(Field::name).toList();
+    }
+
+    /**
+     * @param readAs the name that {@link Inputs} reads it under
+     */
+    record Tracked(Input.Source source, TableName readAs, List<Field> fields)
             implements CatalogRelation {}
 
     record Untracked(Input.External external, List<Field> fields)

@@ -13,7 +13,6 @@
  */
 package io.openivm.rules.spi;
 
-import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 
 import java.util.List;
@@ -59,8 +58,6 @@ public interface MaintenancePlan
     Map<Input.Source, Set<String>> sources();
 
     Set<Input.External> externals();
-
-    Set<QualifiedName> functions();
 
     ClockUse clockUse();
 

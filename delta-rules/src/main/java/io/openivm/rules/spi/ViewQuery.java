@@ -13,19 +13,35 @@
  */
 package io.openivm.rules.spi;
 
+import com.google.common.collect.ImmutableMap;
+
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNull;
 
 /**
  * The text of a view, with the catalog and schema that its unqualified names resolve in.
+ *
+ * @param sourceColumns the columns that relations had when the view was created, by the text of their {@link TableName}
  */
-public record ViewQuery(String sql, Optional<String> catalog, Optional<String> schema)
+public record ViewQuery(String sql, Optional<String> catalog, Optional<String> schema, Map<String, List<String>> sourceColumns)
 {
     public ViewQuery
     {
         requireNonNull(sql, "sql is null");
         requireNonNull(catalog, "catalog is null");
         requireNonNull(schema, "schema is null");
+        sourceColumns = ImmutableMap.copyOf(sourceColumns);
+    }
+
+    /**
+     * Those columns of a relation that the text sees: none that was added since, so that {@code *} keeps its meaning.
+     */
+    public List<String> visibleColumns(TableName relation, List<String> columns)
+    {
+        return sourceColumns.getOrDefault(relation.toString(), columns).stream().filter(columns::contains).collect(toImmutableList());
     }
 }

@@ -20,6 +20,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import com.google.common.io.Resources;
 import io.openivm.rules.print.PlanPrinter;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.TableName;
@@ -28,7 +29,6 @@ import io.openivm.rules.testing.Rows;
 import io.openivm.rules.testing.ViewTester;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.NotIncrementalException;
-import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Table;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -171,7 +171,6 @@ final class TestBinder
     {
         QueryDependencies stable = dependencies("WITH n AS (SELECT abs(k) k FROM u), u AS (TABLE n) SELECT (SELECT count(*) FROM v) FROM u");
         assertThat(stable.sources()).isEqualTo(ImmutableMap.of(source("t"), ImmutableSet.of("k", "v", "s"), source("u"), ImmutableSet.of("k", "w")));
-        assertThat(stable.functions()).map(QualifiedName::toString).containsExactlyInAnyOrder("abs", "count", "sum");
         assertThat(stable.isVolatile()).isFalse();
 
         assertThat(dependencies("SELECT * FROM TABLE(exclude_columns(TABLE(t), DESCRIPTOR(k)))").sources()).containsOnlyKeys(source("t"));

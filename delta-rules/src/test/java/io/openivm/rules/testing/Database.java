@@ -85,7 +85,7 @@ public final class Database
 
     public static ViewQuery viewQuery(String sql)
     {
-        return new ViewQuery(sql, Optional.of(CATALOG), Optional.of(SCHEMA));
+        return new ViewQuery(sql, Optional.of(CATALOG), Optional.of(SCHEMA), ImmutableMap.of());
     }
 
     /**
@@ -142,7 +142,7 @@ public final class Database
         checkArgument(period.isEmpty(), "Test tables have no named versions");
         return view(name.table())
                 .<CatalogRelation>map(view -> new CatalogRelation.View(viewQuery(view.getOriginalSql()), fields))
-                .orElseGet(() -> new CatalogRelation.Tracked(new Input.Source(name, Optional.empty()), fields));
+                .orElseGet(() -> new CatalogRelation.Tracked(new Input.Source(name, Optional.empty()), name, fields));
     }
 
     @Override

@@ -65,6 +65,7 @@ final class Clusters
                     .coordinatorConfig("query.remote-task.max-error-duration", "15s");
             Services.get().addSharedCatalogs(builder, ImmutableMap.of());
             Services.get().addS3Catalog(builder);
+            Services.get().addDatabaseCatalog(builder);
             plain = builder.start().closeOnExit();
         }
         return plain;

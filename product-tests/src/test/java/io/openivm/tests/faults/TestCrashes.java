@@ -71,7 +71,8 @@ final class TestCrashes
         SalesView view = SalesView.create(client, REST, "coordinator_killed");
         Collection<List<Object>> before = view.storedRows();
         view.insert();
-
+        SalesView scheduled = SalesView.create(client, REST, "scheduled_across_restart");
+        client.execute("ALTER MATERIALIZED VIEW %s SET PROPERTIES target_lag = '2s'".formatted(scheduled.name()));
         rest.onNextCommit(view.schema(), VIEW, cluster.coordinator()::kill, LOST);
         try (SqlClient doomed = cluster.connect()) {
             // The driver would try to reach the dead server for two minutes
@@ -84,6 +85,10 @@ final class TestCrashes
         assertThat(view.storedRows()).isEqualTo(before);
         view.insert();
         view.assertRefreshesIncrementally();
+
+        scheduled.insert();
+        eventually(scheduled::assertCurrent);
+        client.execute("DROP MATERIALIZED VIEW " + scheduled.name());
     }
 
     @Test

@@ -28,10 +28,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.Isolated;
 
+import java.sql.Connection;
+import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
 
 import static io.openivm.tests.services.Eventually.eventually;
+import static io.openivm.tests.services.Services.DATABASE;
 import static io.openivm.tests.services.Services.POSTGRESQL;
 import static io.openivm.tests.services.Services.REST;
 import static io.openivm.tests.services.Services.S3;
@@ -84,6 +87,27 @@ final class TestMetastores
         assertThat(view.storedRows()).isEqualTo(before);
         view.assertRefreshesIncrementally();
         assertMainJobAndDrop(view);
+    }
+
+    @Test
+    void testJoinWithTableOfPostgreSql()
+            throws Exception
+    {
+        try (Connection database = Services.get().postgreSql().connect(); Statement statement = database.createStatement()) {
+            statement.execute("CREATE TABLE stores AS SELECT id, 'city ' || id % 3 AS city, 'open' || '' AS status FROM generate_series(0, 9) AS id");
+            SalesView sales = SalesView.create(client, REST, "mirrored");
+            String view = REST + ".mirrored.cities";
+            String query = "SELECT city, sum(amount) AS total FROM %s s JOIN %s.public.stores ON s.store = stores.id WHERE status = 'open' GROUP BY city".formatted(sales.table(), DATABASE);
+            client.execute("CREATE MATERIALIZED VIEW %s AS %s".formatted(view, query));
+            client.execute("REFRESH MATERIALIZED VIEW " + view);
+
+            for (String change : List.of("UPDATE stores SET city = NULL WHERE id < 2", "UPDATE stores SET status = 'shut' WHERE id = 5", "INSERT INTO stores VALUES (11, 'new', 'open')", "DELETE FROM stores WHERE id > 7")) {
+                statement.execute(change);
+                sales.insert();
+                client.execute("CALL %s.system.refresh('mirrored.cities', 'incremental')".formatted(REST));
+                assertThat(client.query("TABLE " + view).values()).containsExactlyInAnyOrderElementsOf(client.query(query).values());
+            }
+        }
     }
 
     @Test

@@ -115,4 +115,18 @@ final class TestTwoCoordinators
             view.assertRefreshesIncrementally();
         }
     }
+
+    @Test
+    void testBothSchedulersKeepOneView()
+    {
+        SalesView view = SalesView.create(first, REST, "scheduled_twice");
+        // Either coordinator learns of the lag at once by setting it
+        first.execute("ALTER MATERIALIZED VIEW %s SET PROPERTIES target_lag = '2s'".formatted(view.name()));
+        second.execute("ALTER MATERIALIZED VIEW %s SET PROPERTIES target_lag = '1s'".formatted(view.name()));
+        for (int change = 0; change < 3; change++) {
+            view.insert();
+            eventually(view::assertCurrent);
+        }
+        first.execute("DROP MATERIALIZED VIEW " + view.name());
+    }
 }

@@ -90,6 +90,11 @@ public final class PostgreSqlServer
                 .buildOrThrow();
     }
 
+    Map<String, String> connectorProperties()
+    {
+        return ImmutableMap.of("connector.name", "postgresql", "connection-url", url(), "connection-user", USER);
+    }
+
     private String url()
     {
         return "jdbc:postgresql://%s:%s/postgres?sslmode=disable".formatted(Loopback.ADDRESS, port);

@@ -14,7 +14,9 @@
 package io.openivm.tests.services;
 
 import com.google.common.collect.ImmutableMap;
+import io.openivm.server.BuildOutput;
 import io.openivm.server.DevServerBuilder;
+import io.openivm.server.StockPlugin;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +36,7 @@ public final class Services
     public static final String REST = "on_rest";
     public static final String POSTGRESQL = "on_postgresql";
     public static final String S3 = "on_s3";
+    public static final String DATABASE = "postgresql";
 
     private static Services instance;
 
@@ -119,6 +122,23 @@ public final class Services
                 .put("iceberg.jdbc-catalog.default-warehouse-dir", "s3://" + SeaweedServer.BUCKET)
                 .putAll(server.fileSystemProperties())
                 .buildOrThrow()));
+    }
+
+    /**
+     * Adds a catalog of PostgreSQL's own tables.
+     */
+    public void addDatabaseCatalog(DevServerBuilder builder)
+            throws IOException
+    {
+        if (postgreSql.isEmpty()) {
+            return;
+        }
+        Path classPath = newDirectory("postgresql-plugin");
+        Files.createSymbolicLink(classPath.resolve("classes"), BuildOutput.classPathEntryOf(PostgreSqlPlugin.class));
+        for (Path jar : BuildOutput.list(BuildOutput.stockPluginJars("product-tests", "postgresql"))) {
+            Files.createSymbolicLink(classPath.resolve(jar.getFileName()), jar);
+        }
+        builder.plugin(new StockPlugin(classPath, PostgreSqlPlugin.class.getName())).catalog(DATABASE, postgreSql.get().connectorProperties());
     }
 
     private void stop()

@@ -14,6 +14,7 @@
 package io.openivm.state.commit;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import io.openivm.state.diff.SnapshotDiffs;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -22,6 +23,7 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * The files that one write adds to a table and takes from it.
@@ -58,8 +60,14 @@ public record FileChanges(List<DataFile> addedData, List<DeleteFile> addedDelete
      */
     void commit(Table table, String branch)
     {
+        commit(table, branch, ImmutableMap.of());
+    }
+
+    void commit(Table table, String branch, Map<String, String> summary)
+    {
         if (!removesRows()) {
             AppendFiles append = table.newAppend().toBranch(branch).set(SnapshotDiffs.KEEPS_DELETES, "true");
+            summary.forEach(append::set);
             addedData.forEach(append::appendFile);
             append.commit();
             return;
@@ -68,6 +76,7 @@ public record FileChanges(List<DataFile> addedData, List<DeleteFile> addedDelete
                 .toBranch(branch)
                 .validateFromSnapshot(table.snapshot(branch).snapshotId())
                 .set(SnapshotDiffs.KEEPS_DELETES, "true");
+        summary.forEach(delta::set);
         addedData.forEach(delta::addRows);
         addedDeletes.forEach(delta::addDeletes);
         removedData.forEach(delta::removeRows);

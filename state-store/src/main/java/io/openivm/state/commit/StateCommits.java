@@ -72,8 +72,7 @@ public final class StateCommits
      */
     public static Set<String> deadBranches(StoredView view, Table state)
     {
-        Set<String> recorded = view.frontier().stream()
-                .flatMap(frontier -> frontier.states().values().stream())
+        Set<String> recorded = view.states().stream()
                 .map(StatePosition::branch)
                 .collect(toImmutableSet());
         return state.refs().keySet().stream()

@@ -13,17 +13,24 @@
  */
 package io.openivm.state.commit;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Streams;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.RecordedSnapshot;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewDefinition;
 import io.openivm.state.record.ViewRecord;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.util.PropertyUtil;
 
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -36,6 +43,10 @@ import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
  */
 public final class ViewCommits
 {
+    // So that after another engine's compactions and expiry, their parents still show that no row changed
+    private static final int SNAPSHOTS_TO_KEEP = 4;
+    private static final String STALE_SINCE = "openivm.stale-since";
+
     private ViewCommits() {}
 
     /**
@@ -81,13 +92,15 @@ public final class ViewCommits
      */
     public static ViewRecord advance(StoredView view, Frontier frontier)
     {
-        return refresh(view, new RowWrite.Update(view.record().snapshot().id(), FileChanges.NONE), frontier);
+        return refresh(view, new RowWrite.Update(view.record().snapshot().id(), FileChanges.NONE), frontier, frontier.refreshedAt());
     }
 
     /**
      * The one commit that is a refresh: rows and frontier together.
+     *
+     * @param staleSince when the rows that it replaces ceased to be right, which the views above this one count their lag from
      */
-    public static ViewRecord refresh(StoredView view, RowWrite write, Frontier frontier)
+    public static ViewRecord refresh(StoredView view, RowWrite write, Frontier frontier, Instant staleSince)
     {
         return commit(view, view.definition(), pending -> {
             Table table = pending.table();
@@ -101,9 +114,24 @@ public final class ViewCommits
                     check(table.schema().sameSchema(rebuild.schema()), "The schema of the view's table was changed during the refresh");
                 }
             }
-            write.files().commit(table, MAIN_BRANCH);
+            write.files().commit(table, MAIN_BRANCH, ImmutableMap.of(STALE_SINCE, String.valueOf(staleSince.toEpochMilli())));
             return Optional.of(frontier);
         });
+    }
+
+    /**
+     * When the rows of a snapshot of a view ceased to be right, by the refreshes up to a later one. Empty if any of those has expired.
+     */
+    public static Optional<Instant> staleSince(Table view, long snapshotId, long laterSnapshotId)
+    {
+        long first = view.snapshot(snapshotId).sequenceNumber();
+        long last = view.snapshot(laterSnapshotId).sequenceNumber();
+        List<Snapshot> since = Streams.stream(view.snapshots()).filter(snapshot -> snapshot.sequenceNumber() > first && snapshot.sequenceNumber() <= last).toList();
+        return since.stream()
+                .map(snapshot -> PropertyUtil.propertyAsLong(snapshot.summary(), STALE_SINCE, snapshot.timestampMillis()))
+                .min(Comparator.naturalOrder())
+                .filter(_ -> since.size() == last - first)
+                .map(Instant::ofEpochMilli);
     }
 
     private static ViewRecord commit(StoredView view, ViewDefinition definition, Function<PendingOperations, Optional<Frontier>> change)
@@ -114,7 +142,10 @@ public final class ViewCommits
             check(ViewRecord.of(pending.current().properties()).equals(Optional.of(view.record())), "The view was refreshed or altered concurrently");
             Optional<Frontier> frontier = change.apply(pending);
             ViewRecord record = new ViewRecord(view.record().generation() + 1, RecordedSnapshot.of(pending.current().currentSnapshot()), definition, frontier);
-            pending.update(metadata -> metadata.setProperties(record.toProperties()));
+            SnapshotRef head = pending.current().ref(MAIN_BRANCH);
+            pending.update(metadata -> metadata
+                    .setProperties(record.toProperties())
+                    .setRef(MAIN_BRANCH, SnapshotRef.builderFrom(head).minSnapshotsToKeep(SNAPSHOTS_TO_KEEP).build()));
             attempts.put(record.snapshot().id(), record);
         });
         return attempts.get(committed.snapshotId());

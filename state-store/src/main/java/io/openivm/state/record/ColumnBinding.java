@@ -14,6 +14,7 @@
 package io.openivm.state.record;
 
 import com.google.common.collect.ImmutableMap;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -49,6 +50,15 @@ public record ColumnBinding(int fieldId, String type)
             bindings.putIfAbsent(field.name().toLowerCase(ENGLISH), new ColumnBinding(field.fieldId(), type));
         }
         return ImmutableMap.copyOf(bindings);
+    }
+
+    /**
+     * Whether the schema has the field under the same name and with the same type.
+     */
+    public static boolean isUnchanged(Types.NestedField field, Schema schema)
+    {
+        Types.NestedField now = schema.asStruct().field(field.fieldId());
+        return now != null && now.name().equals(field.name()) && describe(now.type()).equals(describe(field.type()));
     }
 
     // Iceberg's own text includes comments, which do not change what a column holds

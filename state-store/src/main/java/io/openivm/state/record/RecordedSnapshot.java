@@ -17,6 +17,7 @@ import com.google.common.collect.Streams;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
@@ -29,24 +30,28 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_POS_DELETES_PROP;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_RECORDS_PROP;
 
 /**
  * A snapshot that a refresh wrote, with enough about it to recognize its compactions after it has expired.
  */
-public record RecordedSnapshot(long id, long sequenceNumber, long rows)
+public record RecordedSnapshot(long id, long sequenceNumber, int schemaId, long rows)
 {
     public static RecordedSnapshot of(Snapshot snapshot)
     {
-        return new RecordedSnapshot(snapshot.snapshotId(), snapshot.sequenceNumber(), rows(snapshot));
+        return new RecordedSnapshot(snapshot.snapshotId(), snapshot.sequenceNumber(), requireNonNullElse(snapshot.schemaId(), -1), rows(snapshot));
     }
 
     /**
-     * Whether a snapshot is this one, or comes from it by compactions alone.
+     * Whether a snapshot is this one, or comes from it by compactions alone, and the table still has its columns.
      */
     public boolean hasSameRows(Table table, Snapshot head)
     {
+        if (!hasColumns(table)) {
+            return false;
+        }
         Snapshot snapshot = head;
         while (snapshot.snapshotId() != id) {
             if (!DataOperations.REPLACE.equals(snapshot.operation()) || snapshot.parentId() == null || snapshot.sequenceNumber() <= sequenceNumber) {
@@ -62,6 +67,12 @@ public record RecordedSnapshot(long id, long sequenceNumber, long rows)
             snapshot = parent;
         }
         return true;
+    }
+
+    private boolean hasColumns(Table table)
+    {
+        Schema written = table.schemas().get(schemaId);
+        return written != null && written.columns().stream().allMatch(field -> ColumnBinding.isUnchanged(field, table.schema()));
     }
 
     // The history is gone, but a compaction gives its files the sequence number of the snapshot that it read

@@ -13,10 +13,12 @@
  */
 package io.openivm.state.record;
 
+import com.google.common.collect.ImmutableList;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 
+import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -85,5 +87,15 @@ public final class StoredView
             return OptionalLong.empty();
         }
         return OptionalLong.of(head.snapshotId());
+    }
+
+    public boolean wasCompacted()
+    {
+        return intactSnapshot().stream().anyMatch(id -> id != record.snapshot().id());
+    }
+
+    public Collection<StatePosition> states()
+    {
+        return frontier().map(frontier -> frontier.states().values()).orElse(ImmutableList.of());
     }
 }

@@ -63,8 +63,7 @@ public final class Expiry
             StateCommits.deadBranches(view, state).forEach(update::removeBranch);
             update.commit();
         }
-        long recorded = view.frontier().stream()
-                .flatMap(frontier -> frontier.states().values().stream())
+        long recorded = view.states().stream()
                 .filter(position -> position.tableUuid().equals(state.uuid().toString()))
                 .mapToLong(position -> position.snapshot().sequenceNumber())
                 .min()
@@ -77,8 +76,7 @@ public final class Expiry
      */
     public static boolean isAbandoned(StoredView view, String name, BaseTable state, Instant cutoff)
     {
-        return state.operations().current().lastUpdatedMillis() < cutoff.toEpochMilli() && view.frontier().stream()
-                .flatMap(frontier -> frontier.states().values().stream())
+        return state.operations().current().lastUpdatedMillis() < cutoff.toEpochMilli() && view.states().stream()
                 .noneMatch(position -> position.table().equals(name));
     }
 

@@ -26,15 +26,16 @@ import io.trino.plugin.openivm.metadata.ViewDefinitions;
 import io.trino.plugin.openivm.plan.EngineFunctions;
 import io.trino.plugin.openivm.plan.EngineTypes;
 import io.trino.plugin.openivm.plan.PlanCache;
-import io.trino.plugin.openivm.procedure.Callers;
 import io.trino.plugin.openivm.procedure.RefreshProcedure;
-import io.trino.plugin.openivm.procedure.RefreshStatement;
 import io.trino.plugin.openivm.procedure.ViewNames;
+import io.trino.plugin.openivm.refresh.Callers;
 import io.trino.plugin.openivm.refresh.Frontiers;
 import io.trino.plugin.openivm.refresh.RefreshAttempts;
 import io.trino.plugin.openivm.refresh.RefreshListener;
 import io.trino.plugin.openivm.refresh.RefreshPlanner;
+import io.trino.plugin.openivm.refresh.RefreshStatement;
 import io.trino.plugin.openivm.refresh.Refresher;
+import io.trino.plugin.openivm.refresh.ViewLocks;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.view.Grants;
@@ -78,6 +79,7 @@ public class OpenIvmModule
         binder.bind(Frontiers.class).in(SINGLETON);
         binder.bind(RefreshPlanner.class).in(SINGLETON);
         binder.bind(RefreshAttempts.class).in(SINGLETON);
+        binder.bind(ViewLocks.class).in(SINGLETON);
         binder.bind(Refresher.class).in(SINGLETON);
 
         binder.bind(Callers.class).in(SINGLETON);

@@ -33,16 +33,17 @@ import io.trino.plugin.openivm.procedure.SchedulerProcedures;
 import io.trino.plugin.openivm.refresh.RefreshListener;
 import io.trino.plugin.openivm.scheduler.BackgroundRefresher;
 import io.trino.plugin.openivm.scheduler.Scheduler;
-import io.trino.plugin.openivm.scheduler.ViewDirectory;
 import io.trino.plugin.openivm.system.RefreshHistoryTable;
 import io.trino.plugin.openivm.system.RefreshStepsTable;
 import io.trino.plugin.openivm.system.SelectedFiles;
 import io.trino.plugin.openivm.system.ViewTables;
 import io.trino.plugin.openivm.system.ViewsTable;
 import io.trino.plugin.openivm.system.VisibleViews;
+import io.trino.plugin.openivm.upkeep.TableUpkeep;
 import io.trino.plugin.openivm.upkeep.UpkeepQueue;
 import io.trino.plugin.openivm.upkeep.ViewUpkeep;
 import io.trino.plugin.openivm.verify.Verifier;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.SystemTable;
 
 import static com.google.inject.Scopes.SINGLETON;
@@ -64,6 +65,7 @@ public class OperationsModule
         bind(Pipelines.class).in(SINGLETON);
         bind(BackgroundRefresher.class).in(SINGLETON);
         bind(Scheduler.class).in(SINGLETON);
+        bind(TableUpkeep.class).in(SINGLETON);
         bind(ViewUpkeep.class).in(SINGLETON);
 
         bind(DryRuns.class).in(SINGLETON);

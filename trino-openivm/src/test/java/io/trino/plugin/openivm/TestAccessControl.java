@@ -15,6 +15,7 @@ package io.trino.plugin.openivm;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.io.Resources;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.Bags;
 import io.trino.plugin.openivm.testing.TestingOpenIvm;
@@ -213,6 +214,20 @@ final class TestAccessControl
             assertThat(owner.column(sql)).containsExactly("v");
             assertThat(neighbor.column(sql)).isEmpty();
         }
+    }
+
+    @Test
+    void testNewOwnerSeesNothingOfTheOldOwnersState()
+    {
+        schema.inCatalog(CATALOG).execute("CREATE MATERIALIZED VIEW v AS " + TOTALS, "REFRESH MATERIALIZED VIEW v");
+        String oldRows = "SELECT office FROM \"openivm__v$view\" FOR VERSION AS OF " + changesOf("v");
+        schema.inCatalog(CATALOG).execute("ALTER MATERIALIZED VIEW v SET AUTHORIZATION owner");
+        owner.assertFails(oldRows).hasErrorCode(TABLE_NOT_FOUND);
+        owner.assertFails("TABLE \"v$files\"").hasErrorCode(PERMISSION_DENIED);
+
+        assertThat(owner.refresh("v").decision().code()).isEqualTo(ReasonCode.DEFINITION_CHANGED);
+        owner.assertFails(oldRows).hasErrorCode(TABLE_NOT_FOUND);
+        assertThat(owner.column("SELECT office FROM \"openivm__v$view\" FOR VERSION AS OF " + changesOf("v"))).containsExactlyInAnyOrder("north", "south");
     }
 
     @Test

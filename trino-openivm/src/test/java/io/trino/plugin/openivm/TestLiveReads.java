@@ -19,6 +19,7 @@ import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import io.trino.spi.security.ViewExpression;
 import io.trino.spi.type.TimeZoneKey;
+import io.trino.testing.DistributedQueryRunner;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
@@ -71,6 +72,37 @@ final class TestLiveReads
         assertRead("mv", query, true);
         execute("CALL system.refresh(view => '${schema}.sums', cascade => 'upstream')");
         assertRead("mv", query, true);
+    }
+
+    @Test
+    void testDiamondAndOrdinaryViewAbove()
+    {
+        execute(ROWS,
+                "CREATE MATERIALIZED VIEW counts AS SELECT k, count(*) AS n FROM t GROUP BY k",
+                "CREATE MATERIALIZED VIEW sums AS SELECT k, sum(v) AS v FROM t GROUP BY k",
+                "CREATE MATERIALIZED VIEW mv AS SELECT k, n, v FROM counts JOIN sums USING (k)",
+                "CREATE VIEW above AS TABLE mv",
+                "REFRESH MATERIALIZED VIEW mv",
+                CHANGES,
+                "REFRESH MATERIALIZED VIEW counts");
+        String expected = "SELECT k, count(*), sum(v) FROM t WHERE k IS NOT NULL GROUP BY k";
+        live(true).assertSameRows("TABLE mv", expected);
+        execute("ALTER MATERIALIZED VIEW mv SET PROPERTIES live_reads = true");
+        schema.assertSameRows("TABLE above", expected);
+    }
+
+    @Test
+    void testReadersFilterPrunesAndCopiesAreInlined()
+    {
+        String query = "SELECT orderstatus, custkey, count(*) AS n FROM t GROUP BY 1, 2";
+        execute("CREATE TABLE t AS SELECT orderkey, orderstatus, custkey FROM tpch.tiny.orders, UNNEST(sequence(1, 4))",
+                "CREATE MATERIALIZED VIEW mv WITH (live_reads = true, partitioning = ARRAY['orderstatus']) AS " + query,
+                "CREATE MATERIALIZED VIEW copy WITH (live_reads = true) AS SELECT orderkey + 1 AS k FROM t",
+                "CALL system.refresh_schema('${schema}')",
+                "DELETE FROM t WHERE orderkey < 100");
+        assertRead("mv WHERE orderstatus = 'P'", "SELECT * FROM (%s) WHERE orderstatus = 'P'".formatted(query), true);
+        assertThat(rowsRead("SELECT * FROM mv WHERE orderstatus = 'P'")).isLessThan(rowsRead("SELECT * FROM mv") / 2);
+        assertRead("copy", "SELECT orderkey + 1 FROM t", false);
     }
 
     @Test
@@ -127,5 +159,11 @@ final class TestLiveReads
     private TestingSchema live(boolean enabled)
     {
         return schema.with(session -> session.setCatalogSessionProperty("openivm", "live_reads", String.valueOf(enabled)));
+    }
+
+    private long rowsRead(String sql)
+    {
+        DistributedQueryRunner runner = schema.trino().queryRunner();
+        return runner.getCoordinator().getQueryManager().getFullQueryInfo(runner.executeWithPlan(schema.session(), sql).queryId()).getQueryStats().getProcessedInputPositions();
     }
 }

@@ -14,15 +14,21 @@
 package io.trino.plugin.openivm;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.state.record.StatePosition;
 import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.refresh.RefreshResult;
+import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.ForeignWriter;
+import io.trino.plugin.openivm.view.MaterializedView;
 import org.junit.jupiter.api.Test;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static com.google.common.util.concurrent.Uninterruptibles.awaitUninterruptibly;
 import static io.trino.spi.StandardErrorCode.DIVISION_BY_ZERO;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
@@ -55,12 +61,39 @@ final class TestPipelines
         assertFresh("root", "east", "west", "top");
         schema.assertSameRows("SELECT * FROM top", "VALUES (BIGINT '2', BIGINT '50')");
         DIAMOND.forEach(view -> assertThat(lastMethod(view)).isEqualTo(Decision.Method.INCREMENTAL));
-
         assertThat(schema.statementsDuring("top", () -> execute("CALL system.refresh_schema('${schema}')"))).isEmpty();
+
         schema.assertFails(cascade("top", "sideways")).hasErrorCode(INVALID_PROCEDURE_ARGUMENT).hasMessageContaining("'upstream'");
         schema.assertFails(cascade("absent", "both")).hasErrorCode(TABLE_NOT_FOUND);
         schema.assertFails("CALL system.refresh_schema('absent')").hasErrorCode(SCHEMA_NOT_FOUND);
         schema.assertFails("CALL system.refresh_schema(NULL)").hasErrorCode(INVALID_PROCEDURE_ARGUMENT);
+    }
+
+    @Test
+    void testDownstreamLeavesUnrelatedInputs()
+    {
+        execute("CREATE TABLE t AS SELECT 1 AS v",
+                "CREATE TABLE u AS SELECT 1 AS v",
+                "CREATE MATERIALIZED VIEW named AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW sibling AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW unrelated AS SELECT v FROM u",
+                "CREATE MATERIALIZED VIEW top AS TABLE named UNION ALL TABLE sibling UNION ALL TABLE unrelated",
+                "REFRESH MATERIALIZED VIEW top",
+                "INSERT INTO t VALUES 2",
+                "INSERT INTO u VALUES 3",
+                cascade("named", "downstream"));
+        assertFresh("named", "sibling");
+        assertThat(schema.column("TABLE top")).containsExactlyInAnyOrder(1, 1, 1, 2, 2);
+    }
+
+    @Test
+    void testLagCountsFromTheChangeUnderneath()
+    {
+        execute("CREATE TABLE t AS SELECT 1 AS v", "CREATE MATERIALIZED VIEW a AS TABLE t", "CREATE MATERIALIZED VIEW b AS TABLE a", "REFRESH MATERIALIZED VIEW b", "INSERT INTO t VALUES 2");
+        Instant changed = Instant.ofEpochMilli(new ForeignWriter(schema, "t").table().currentSnapshot().timestampMillis());
+        schema.refresh("a");
+        MaterializedView above = new MaterializedView(schema.nameOf("b"), schema.stored("b"));
+        assertThat(schema.trino().getInstance(FreshnessChecker.class).check(above).getLastKnownFreshTime()).contains(changed);
     }
 
     @Test
@@ -110,12 +143,26 @@ final class TestPipelines
                 "CREATE TABLE memory.default.${schema} AS SELECT 1 AS k, 2 AS factor",
                 "CREATE MATERIALIZED VIEW mv AS SELECT name, sum(v * factor) AS v FROM t JOIN tpch.tiny.nation ON t.k = nationkey JOIN memory.default.${schema} m ON m.k = t.k GROUP BY name");
         schema.check("mv");
+        assertThat(schema.stored("mv").states()).hasSize(2);
         execute("INSERT INTO t VALUES (1, 5)", "INSERT INTO memory.default.${schema} VALUES (2, 3)");
         assertIncremental("mv");
         assertThat(assertIncremental("mv").rowsAdded()).isZero();
         execute("TRUNCATE TABLE memory.default.${schema}");
         assertThat(assertIncremental("mv").rowsRemoved()).isEqualTo(2);
         execute("DROP TABLE memory.default.${schema}");
+    }
+
+    @Test
+    void testMirrorHoldsOnlyWhatTheViewNeeds()
+    {
+        execute("CREATE TABLE t AS SELECT 1 AS k", "CREATE MATERIALIZED VIEW mv AS SELECT name FROM t JOIN tpch.tiny.nation ON k = nationkey WHERE regionkey = 1");
+        schema.check("mv");
+        StatePosition mirror = getOnlyElement(schema.stored("mv").states());
+        schema.assertSameRows(
+                "SELECT count(*) FROM iceberg.${schema}.\"%s\" FOR VERSION AS OF '%s'".formatted(mirror.table(), mirror.branch()),
+                "SELECT count(*) FROM tpch.tiny.nation WHERE regionkey = 1");
+        assertThat(schema.column("SELECT column_name FROM iceberg.information_schema.columns WHERE table_schema = '${schema}' AND table_name = '%s'".formatted(mirror.table())))
+                .containsExactlyInAnyOrder("nationkey", "name");
     }
 
     @Test

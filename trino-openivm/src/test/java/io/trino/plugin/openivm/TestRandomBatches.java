@@ -15,8 +15,8 @@ package io.trino.plugin.openivm;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.refresh.Decision;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import org.junit.jupiter.api.Test;
 

@@ -15,8 +15,8 @@ package io.trino.plugin.openivm;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.refresh.RefreshResult;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.Bags;
 import io.trino.plugin.openivm.testing.TestingOpenIvm;
@@ -26,11 +26,14 @@ import io.trino.testing.MaterializedResult;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
+import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_CANNOT_OPEN_SPLIT;
 import static io.trino.spi.StandardErrorCode.DIVISION_BY_ZERO;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.testing.assertions.Assert.assertEventually;
@@ -155,6 +158,19 @@ final class TestRefreshFaults
                 .forEach(table -> stock.execute("DROP TABLE \"%s\"".formatted(table)));
         changeRows();
         assertRebuilt("v", ReasonCode.STATE_LOST);
+        changeRows();
+        assertIncremental("v");
+    }
+
+    @Test
+    void testFailingDeltaPlanIsReportedAndRebuilt()
+            throws IOException
+    {
+        changeRows();
+        String file = (String) schema.value("SELECT min(\"$path\") FROM iceberg.${schema}.v");
+        Files.delete(schema.trino().localFile(file));
+        schema.assertFails("CALL system.refresh('${schema}.v', 'incremental')").hasErrorCode(ICEBERG_CANNOT_OPEN_SPLIT);
+        assertRebuilt("v", ReasonCode.INCREMENTAL_FAILED);
         changeRows();
         assertIncremental("v");
     }

@@ -15,8 +15,8 @@ package io.trino.plugin.openivm;
 
 import com.google.common.collect.ImmutableMap;
 import io.trino.plugin.openivm.scheduler.Scheduler;
-import io.trino.plugin.openivm.scheduler.ViewDirectory;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import org.junit.jupiter.api.Test;
 
 import java.time.Duration;

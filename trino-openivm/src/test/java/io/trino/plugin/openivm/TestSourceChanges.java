@@ -13,10 +13,14 @@
  */
 package io.trino.plugin.openivm;
 
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.refresh.Decision;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.ForeignWriter;
 import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.sql.SqlPath;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.TableMetadata;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +28,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
@@ -126,6 +131,86 @@ final class TestSourceChanges
     }
 
     @Test
+    void testStarKeepsItsColumnsOnEveryPath()
+    {
+        execute("CREATE MATERIALIZED VIEW rebuilt AS SELECT DISTINCT * FROM loans WHERE random() < 2",
+                "CREATE MATERIALIZED VIEW inlined GRACE PERIOD INTERVAL '0' SECOND AS SELECT DISTINCT * FROM loans",
+                "CREATE MATERIALIZED VIEW stacked AS SELECT * FROM iceberg.${schema}.v",
+                "CALL system.refresh_schema('${schema}')",
+                "ALTER TABLE loans ADD COLUMN tag varchar FIRST",
+                "INSERT INTO loans VALUES ('x', 'art', 3, 0, 'a'), ('y', 'sea', 1, 1, 'd')");
+        String expected = "SELECT DISTINCT shelf, days, fine, note FROM loans";
+        schema.assertSameRows("TABLE inlined", expected);
+        schema.refresh("rebuilt");
+        schema.assertSameRows("TABLE rebuilt", expected);
+        schema.assertSameRows("TABLE stacked", "TABLE v");
+    }
+
+    @Test
+    void testRebuildReadsTheSnapshotThatItRecords()
+    {
+        execute("CREATE MATERIALIZED VIEW w AS SELECT count(*) n FROM iceberg.${schema}.loans WHERE random() < 2");
+        schema.trino().refreshes().beforeStep(schema.nameOf("w"), "view", this::changeRows);
+        schema.refresh("w");
+        assertThat(schema.value("TABLE w")).isEqualTo(3L);
+    }
+
+    @Test
+    void testHiddenColumnFollowsCompaction()
+    {
+        changeRows();
+        execute("CREATE MATERIALIZED VIEW w AS SELECT DISTINCT \"$path\" AS path FROM loans");
+        schema.check("w");
+        execute("ALTER TABLE loans EXECUTE optimize");
+        assertRebuilt("w", ReasonCode.STRATEGY);
+    }
+
+    @Test
+    void testTableWithoutSnapshot()
+    {
+        execute("CREATE TABLE bare (k bigint)");
+        BaseTable table = new ForeignWriter(schema, "bare").table();
+        TableMetadata metadata = table.operations().current();
+        table.operations().commit(metadata, TableMetadata.buildFrom(metadata).removeSnapshots(metadata.snapshots()).build());
+        assertThat(schema.snapshots("bare")).isEmpty();
+
+        execute("CREATE MATERIALIZED VIEW w AS SELECT count(*) n, sum(k) k FROM bare");
+        schema.check("w");
+        assertRefresh("w", Decision.Method.NOOP, ReasonCode.UP_TO_DATE);
+        execute("INSERT INTO bare VALUES 1, 2");
+        assertIncremental("w");
+    }
+
+    @Test
+    void testTagAndBranch()
+    {
+        ForeignWriter loans = new ForeignWriter(schema, "loans");
+        long first = loans.table().currentSnapshot().snapshotId();
+        loans.table().manageSnapshots().createTag("audited", first).createBranch("staging", first).commit();
+        execute("CREATE MATERIALIZED VIEW tagged AS SELECT days FROM loans FOR VERSION AS OF 'audited'",
+                "CREATE MATERIALIZED VIEW branched AS SELECT days FROM loans FOR VERSION AS OF 'staging'");
+        List<String> views = List.of("tagged", "branched");
+        views.forEach(schema::check);
+        changeRows();
+        views.forEach(view -> assertRefresh(view, Decision.Method.NOOP, ReasonCode.UP_TO_DATE));
+
+        loans.table().manageSnapshots().replaceTag("audited", loans.table().currentSnapshot().snapshotId()).fastForwardBranch("staging", "main").commit();
+        views.forEach(this::assertIncremental);
+    }
+
+    @Test
+    void testFunctionOnThePath()
+    {
+        String function = "CREATE OR REPLACE FUNCTION memory.functions.${schema}(x integer) RETURNS integer RETURN x * ";
+        schema = schema.with(session -> session.setPath(SqlPath.buildPath("memory.functions", Optional.empty())));
+        execute(function + 2, "CREATE MATERIALIZED VIEW w AS SELECT ${schema}(days) fee FROM loans", "CREATE MATERIALIZED VIEW builtin AS SELECT sum(abs(days)) days FROM loans");
+        Stream.of("w", "builtin").forEach(schema::check);
+        assertThat(schema.statementsDuring("builtin", () -> schema.refresh("builtin"))).isEmpty();
+        execute(function + 3);
+        assertStaleThenRebuilt("w", ReasonCode.FUNCTION_CHANGED);
+    }
+
+    @Test
     void testTableReplaced()
     {
         execute("CREATE TABLE copy AS SELECT * FROM loans WHERE days > 3", "DROP TABLE loans");
@@ -135,7 +220,9 @@ final class TestSourceChanges
         assertStaleThenRebuilt("v", ReasonCode.SOURCE_REPLACED);
 
         execute("CREATE OR REPLACE TABLE loans AS SELECT CAST('new' AS varchar) shelf, 1 fine, 2 days");
-        schema.check("v");
+        assertIncremental("v");
+        execute("CREATE OR REPLACE TABLE loans AS SELECT CAST('new' AS varchar) shelf, BIGINT '5' fine, 2 days");
+        assertStaleThenRebuilt("v", ReasonCode.COLUMN_CHANGED);
     }
 
     @Test
@@ -278,5 +365,25 @@ final class TestSourceChanges
 
         stock.execute("ALTER TABLE v EXECUTE rollback_to_snapshot(%s)".formatted(earlier));
         assertStaleThenRebuilt("v", ReasonCode.FOREIGN_WRITE);
+    }
+
+    @Test
+    void testForeignChangeToViewsColumns()
+    {
+        schema.inCatalog("iceberg").execute("ALTER TABLE v DROP COLUMN longest", "ALTER TABLE v ADD COLUMN longest integer");
+        assertStaleThenRebuilt("v", ReasonCode.FOREIGN_WRITE);
+    }
+
+    @Test
+    void testNightlyMaintenanceOfViewsTable()
+    {
+        for (int night = 0; night < 2; night++) {
+            changeRows();
+            assertIncremental("v");
+            schema.inCatalog("iceberg").execute("ALTER TABLE v EXECUTE optimize", "ALTER TABLE v EXECUTE optimize_manifests", EXPIRE.replace("loans", "v"));
+            assertRefresh("v", Decision.Method.NOOP, ReasonCode.UP_TO_DATE);
+        }
+        changeRows();
+        assertIncremental("v");
     }
 }

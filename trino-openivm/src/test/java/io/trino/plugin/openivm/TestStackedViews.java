@@ -13,8 +13,8 @@
  */
 package io.trino.plugin.openivm;
 
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.refresh.Decision;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -24,6 +24,7 @@ import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -119,7 +120,10 @@ final class TestSystemTables
         other.execute("ALTER MATERIALIZED VIEW moved RENAME TO mv");
         assertThat(schema.column("SELECT mode FROM openivm.system.refresh_history" + HERE)).containsExactly("noop", "noop", "noop");
 
+        Path location = schema.trino().localFile(schema.stored("mv").table().location());
+        assertThat(location.resolve("openivm-history")).isNotEmptyDirectory();
         execute("DROP MATERIALIZED VIEW mv", "CREATE MATERIALIZED VIEW mv AS SELECT v FROM t");
+        assertThat(location).doesNotExist();
         assertThat(schema.column("SELECT mode FROM openivm.system.refresh_history" + HERE)).isEmpty();
     }
 

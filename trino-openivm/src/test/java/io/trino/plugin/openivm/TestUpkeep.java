@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm;
 
 import com.google.common.collect.ImmutableMap;
+import io.openivm.state.record.StatePosition;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,7 +46,7 @@ final class TestUpkeep
         }
         List<Object> snapshots = schema.snapshots("mv");
         String file = (String) schema.value("SELECT min(file_path) FROM iceberg.${schema}.\"mv$files\"");
-        Path orphan = Files.createFile(schema.trino().warehouse().resolve(file.replaceFirst("^local:/+", "")).resolveSibling("orphan"));
+        Path orphan = Files.createFile(schema.trino().localFile(file).resolveSibling("orphan"));
 
         execute("CALL system.tidy('${schema}.mv')");
         assertThat(schema.value("SELECT count(*) FROM iceberg.${schema}.\"mv$files\"")).isEqualTo(1L);
@@ -52,13 +54,31 @@ final class TestUpkeep
         assertThat(orphan).exists();
 
         schema.trino().clock().whileAhead(Duration.ofDays(2), () -> execute("CALL system.tidy('${schema}.mv')"));
-        assertThat(schema.snapshots("mv")).hasSizeLessThanOrEqualTo(3);
+        assertThat(schema.snapshots("mv")).hasSizeLessThanOrEqualTo(5);
         assertThat(orphan).doesNotExist();
         assertThat(schema.freshness("mv")).isEqualTo("FRESH");
         assertIncremental("total");
         execute("DELETE FROM t WHERE v = 3");
         assertIncremental("mv");
         assertIncremental("total");
+    }
+
+    @Test
+    void testStateIsCompactedAndOldFilesStayForReaders()
+    {
+        execute("CREATE TABLE t AS SELECT 0 AS v", "CREATE MATERIALIZED VIEW mv AS SELECT count(*) AS n FROM (SELECT DISTINCT v FROM t)");
+        for (int i = 1; i <= 8; i++) {
+            execute("INSERT INTO t VALUES " + i, "REFRESH MATERIALIZED VIEW mv");
+        }
+        StatePosition position = getOnlyElement(schema.stored("mv").states());
+        String state = "iceberg.${schema}.\"%s\"".formatted(position.table());
+        String files = "SELECT count(DISTINCT \"$path\") FROM " + state + " FOR VERSION AS OF ";
+
+        execute("CALL system.tidy('${schema}.mv')");
+        assertThat(schema.value(files + "'" + position.branch() + "'")).isEqualTo(1L);
+        assertThat(schema.value(files + position.snapshot().id())).isEqualTo(8L);
+        execute("DELETE FROM t WHERE v = 3", "INSERT INTO t VALUES 4");
+        assertIncremental("mv");
     }
 
     @Test

@@ -13,7 +13,7 @@
  */
 package io.trino.plugin.openivm.base;
 
-import io.openivm.rules.bind.BindingException;
+import io.openivm.rules.spi.BindingException;
 import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.diff.SnapshotExpiredException;
 import io.openivm.state.record.UnreadableRecordException;

@@ -19,6 +19,10 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.airlift.json.JsonMapperProvider;
+import io.openivm.rules.spi.TableName;
+import io.openivm.rules.tree.Sql;
+import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
+import io.opentelemetry.context.Context;
 import io.trino.client.ClientCapabilities;
 import io.trino.client.ClientSession;
 import io.trino.client.QueryError;
@@ -26,13 +30,15 @@ import io.trino.client.QueryStatusInfo;
 import io.trino.client.StatementClient;
 import io.trino.client.StatementStats;
 import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.base.Failures;
 import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorType;
 import io.trino.spi.Node;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.CatalogSchemaName;
-import io.trino.spi.connector.CatalogSchemaTableName;
+import io.trino.sql.tree.AllColumns;
 import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.Table;
 import jakarta.annotation.PreDestroy;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
@@ -53,6 +59,7 @@ import java.util.stream.Stream;
 import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.client.OkHttpUtil.basicAuth;
 import static io.trino.client.OkHttpUtil.setupSsl;
 import static io.trino.client.OkHttpUtil.setupTimeouts;
@@ -62,6 +69,9 @@ import static io.trino.client.ProtocolHeaders.TRINO_HEADERS;
 import static io.trino.client.StatementClientFactory.newStatementClient;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONNECTION_FAILED;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STATEMENT_QUEUED;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.sql.QueryUtil.selectList;
+import static io.trino.sql.QueryUtil.simpleQuery;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -93,7 +103,8 @@ public class TrinoClient
         OkHttpClient.Builder builder = new OkHttpClient.Builder()
                 .proxy(Proxy.NO_PROXY)
                 .followRedirects(false)
-                .addInterceptor(userAgent(SOURCE));
+                .addInterceptor(userAgent(SOURCE))
+                .addInterceptor(chain -> chain.proceed(inCurrentTrace(chain.request())));
         setupTimeouts(builder, REQUEST_TIMEOUT_SECONDS, SECONDS);
         setupSsl(builder, config.getKeyStorePath(), config.getKeyStorePassword(), Optional.empty(), false, config.getTrustStorePath(), config.getTrustStorePassword(), Optional.empty(), false);
         config.getPassword().ifPresent(password -> builder.addInterceptor(basicAuth(config.getUser().orElseThrow(), password)));
@@ -150,12 +161,22 @@ public class TrinoClient
     }
 
     /**
-     * Whether the engine applied a row filter or a column mask to a relation in a query that has run.
+     * Whether the user sees less than all of a relation. A connector is not shown another user's access rules, but a query's details list those that applied.
      */
-    public boolean wasRestricted(StatementContext context, String queryId, CatalogSchemaTableName relation)
+    public boolean isRestricted(StatementContext context, TableName relation)
     {
+        String queryId;
+        try {
+            queryId = execute(context, formatSql(simpleQuery(selectList(new AllColumns(NOWHERE)), new Table(relation.toQualifiedName()), Sql.FALSE))).statistics().queryId();
+        }
+        catch (TrinoException e) {
+            if (Failures.hasCode(e, PERMISSION_DENIED)) {
+                return true;
+            }
+            throw e;
+        }
         List<JsonNode> references = queryDetails(context.user(), queryId).path("referencedTables").valueStream()
-                .filter(table -> relation.equals(new CatalogSchemaTableName(table.path("catalog").asText(), table.path("schema").asText(), table.path("table").asText())))
+                .filter(table -> relation.equals(new TableName(table.path("catalog").asText(), table.path("schema").asText(), table.path("table").asText())))
                 .toList();
         return references.isEmpty() || references.stream().anyMatch(table ->
                 !table.path("filters").isEmpty() || table.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask")));
@@ -217,6 +238,13 @@ public class TrinoClient
                 .compressionDisabled(true)
                 .clientRequestTimeout(new io.airlift.units.Duration(REQUEST_TIMEOUT_SECONDS, SECONDS))
                 .build();
+    }
+
+    private static Request inCurrentTrace(Request request)
+    {
+        Request.Builder traced = request.newBuilder();
+        W3CTraceContextPropagator.getInstance().inject(Context.current(), traced, Request.Builder::header);
+        return traced.build();
     }
 
     private void checkNotStuckInQueue(QueryStatusInfo status)

@@ -77,6 +77,12 @@ final class HistoryFiles
         fileSystem.deleteFiles(files.keySet());
     }
 
+    void deleteAll()
+            throws IOException
+    {
+        fileSystem.deleteDirectory(directory);
+    }
+
     private List<RefreshRecord> newest(Collection<RefreshRecord> records, Collection<List<RefreshRecord>> stored)
     {
         Map<String, RefreshRecord> byId = new HashMap<>();

@@ -122,7 +122,7 @@ public class RefreshHistory
     }
 
     /**
-     * Writes what is still in memory, so that it follows the view when that is renamed or dropped.
+     * Writes what is still in memory, so that it follows the view when that is renamed.
      */
     public void flush(ConnectorSession session, SchemaTableName name)
     {
@@ -140,6 +140,22 @@ public class RefreshHistory
         }
         catch (IOException | RuntimeException e) {
             log.warn(e, "Cannot write the history of materialized view %s. The next refresh tries again", name);
+        }
+    }
+
+    /**
+     * Drops a view together with its history, which a metastore that deletes only a table's own files would leave behind.
+     */
+    public void drop(ViewCatalog catalog, MaterializedView view, Runnable dropView)
+    {
+        HistoryFiles files = files(catalog, view);
+        dropView.run();
+        written(view.name(), unwritten(view.name()));
+        try {
+            files.deleteAll();
+        }
+        catch (IOException | RuntimeException e) {
+            log.warn(e, "Cannot delete the history of materialized view %s", view.name());
         }
     }
 

@@ -82,7 +82,10 @@ final class RunningRefresh
     @Override
     public synchronized void stepStarted(String step)
     {
-        runningSteps.put(step, new Step(step, clock.instant(), Duration.ZERO, Status.RUNNING, Optional.empty()));
+        Step failed = runningSteps.put(step, new Step(step, clock.instant(), Duration.ZERO, Status.RUNNING, Optional.empty()));
+        if (failed != null) {
+            finishedSteps.add(new Step(step, failed.startedAt(), Duration.between(failed.startedAt(), clock.instant()), Status.FAILED, failed.statement()));
+        }
     }
 
     @Override

@@ -20,14 +20,11 @@ import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.TableName;
-import io.openivm.rules.tree.Sql;
-import io.openivm.state.record.StoredColumn;
 import io.trino.cache.EvictableCacheBuilder;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.plan.CompiledView;
-import io.trino.plugin.openivm.plan.Dependencies;
-import io.trino.plugin.openivm.plan.Fingerprints;
+import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.plan.PlanCache;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.refresh.RefreshPlanner;
@@ -41,22 +38,13 @@ import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.StageAlias;
 import io.trino.plugin.openivm.view.ViewCatalog;
-import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.sql.QueryUtil;
-import io.trino.sql.tree.AllColumns;
-import io.trino.sql.tree.Query;
-import io.trino.sql.tree.Table;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
-import static io.trino.plugin.openivm.live.Selects.START;
-import static io.trino.sql.SqlFormatter.formatSql;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
@@ -125,18 +113,13 @@ public class DryRuns
         return upstream.buildOrThrow();
     }
 
-    static List<String> columnNames(MaterializedView view)
-    {
-        return view.columns().stream().map(StoredColumn::name).collect(toImmutableList());
-    }
-
     /**
      * Empty if the owner of the reading view may not use the other name of the upstream view, or would see more under it than under its own.
      */
     Optional<Upstream.Stored> storage(ViewCatalog catalog, MaterializedView reader, MaterializedView upstream)
     {
         if (!upstream.owner().equals(reader.owner())
-                || upstream.frontier().filter(frontier -> Dependencies.of(frontier).definition().equals(Fingerprints.of(upstream.definition()))).isEmpty()) {
+                || OwnedRows.frontier(upstream).isEmpty()) {
             return Optional.empty();
         }
         Reader key = new Reader(upstream.name(), upstream.stored().uuid(), reader.owner());
@@ -152,10 +135,7 @@ public class DryRuns
     {
         try (Grant grant = grants.open(view.name(), view.definition(), new Cancellation())) {
             grant.allowRead(view.name(), view.stored().table());
-            TableName name = new TableName(catalog.name(), view.name().getSchemaName(), view.name().getTableName());
-            Query noRows = QueryUtil.simpleQuery(QueryUtil.selectList(new AllColumns(START)), new Table(START, name.toQualifiedName()), Sql.FALSE);
-            String queryId = client.execute(grant.context(), formatSql(noRows)).statistics().queryId();
-            return client.wasRestricted(grant.context(), queryId, new CatalogSchemaTableName(catalog.name(), view.name()));
+            return client.isRestricted(grant.context(), new TableName(catalog.name(), view.name().getSchemaName(), view.name().getTableName()));
         }
     }
 }

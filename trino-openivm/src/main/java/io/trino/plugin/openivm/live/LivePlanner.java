@@ -17,6 +17,7 @@ import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.refresh.AccessChecks;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.FreshnessChecker;
@@ -87,7 +88,9 @@ final class LivePlanner
         }
         Map<Input, Upstream> upstream = new HashMap<>();
         for (Map.Entry<Input.Source, MaterializedView> source : DryRuns.upstreamOf(catalog, plan).entrySet()) {
-            Optional<Upstream> read = upstream(source.getValue());
+            TableChange change = plan.sources().get(source.getKey());
+            Optional<Upstream> read = upstream(source.getValue())
+                    .filter(_ -> change.previous().stream().allMatch(id -> OwnedRows.include(source.getValue(), change.table(), id)));
             if (read.isEmpty()) {
                 return Optional.empty();
             }
@@ -114,7 +117,7 @@ final class LivePlanner
         // The last digits of a floating aggregate depend on the order of its rows
         boolean repeatable = !plan.isAmbiguous() && plan.columns().stream().noneMatch(column -> column.type().isNested() || column.type().isOneOf("double", "real"));
         return query(derivation, MaintenancePlan::currentRows).flatMap(current -> query(derivation, MaintenancePlan::pendingRows)
-                .map(pending -> new Upstream.Refreshed(storage, DryRuns.columnNames(derivation.plan().view()), current, pending, changedRows, repeatable)));
+                .map(pending -> new Upstream.Refreshed(storage, derivation.plan().view().columnNames(), current, pending, changedRows, repeatable)));
     }
 
     private Optional<Query> query(Derivation derivation, BiFunction<MaintenancePlan, Inputs, Optional<Query>> rows)

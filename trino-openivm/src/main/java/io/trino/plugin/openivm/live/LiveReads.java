@@ -23,6 +23,7 @@ import io.trino.plugin.openivm.refresh.AccessChecks;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.source.SourceSnapshots;
+import io.trino.plugin.openivm.view.InlineQuery;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
@@ -79,7 +80,7 @@ public class LiveReads
             log.warn("Cannot plan a live read of materialized view %s, so it runs its query: %s", view.name(), e);
         }
         return new ConnectorMaterializedViewDefinition(
-                query.map(rows -> formatSql(rows)).orElse(declared.getOriginalSql()),
+                query.map(rows -> formatSql(rows)).orElseGet(() -> InlineQuery.of(catalog, view)),
                 declared.getStorageTable(),
                 declared.getCatalog(),
                 declared.getSchema(),
@@ -106,7 +107,7 @@ public class LiveReads
         if (upstream.keySet().stream().allMatch(source -> source.name().catalog().equals(catalog.name()))) {
             return Optional.empty();
         }
-        Inputs inputs = new ReaderInputs(plan.inputs(catalog.name()), ImmutableMap.copyOf(Maps.transformValues(upstream, source -> new Upstream.ByName(DryRuns.columnNames(source)))));
+        Inputs inputs = new ReaderInputs(plan.inputs(catalog.name()), ImmutableMap.copyOf(Maps.transformValues(upstream, source -> new Upstream.ByName(source.columnNames()))));
         return Optional.of(AccessChecks.addTo(plan.compiled().plan().recompute(inputs), plan.compiled(), catalog.name()));
     }
 }

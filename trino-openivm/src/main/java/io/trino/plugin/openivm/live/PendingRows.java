@@ -93,7 +93,7 @@ public class PendingRows
         Map<Input, Upstream> upstream = new HashMap<>();
         DryRuns.upstreamOf(catalog, plan).forEach((source, read) -> upstream.put(source, dryRuns.storage(catalog, view, read)
                 .<Upstream>map(storage -> storage)
-                .orElseGet(() -> new Upstream.ByName(DryRuns.columnNames(read)))));
+                .orElseGet(() -> new Upstream.ByName(read.columnNames()))));
         PlanInputs stored = plan.inputs(catalog.name());
         Inputs inputs = new ReaderInputs(stored, upstream);
 
@@ -105,7 +105,7 @@ public class PendingRows
             }
         }
 
-        List<String> columns = DryRuns.columnNames(view);
+        List<String> columns = view.columnNames();
         Relation rows = QueryUtil.subquery(maintenance.recompute(inputs));
         if (view.frontier().isEmpty()) {
             Query noRows = QueryUtil.simpleQuery(QueryUtil.selectList(Selects.references(columns)), rows, Sql.FALSE);

@@ -22,7 +22,6 @@ import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.GroupBy;
 import io.trino.sql.tree.Join;
 import io.trino.sql.tree.Node;
-import io.trino.sql.tree.NodeLocation;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Relation;
@@ -44,6 +43,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.sql.QueryUtil.quotedIdentifier;
 
 /**
@@ -51,8 +51,6 @@ import static io.trino.sql.QueryUtil.quotedIdentifier;
  */
 public final class Selects
 {
-    public static final NodeLocation START = new NodeLocation(1, 1);
-
     private Selects() {}
 
     public static List<Expression> references(List<String> columns)
@@ -62,7 +60,7 @@ public final class Selects
 
     public static SelectItem as(Expression expression, String name)
     {
-        return new SingleColumn(START, expression, Optional.of(quotedIdentifier(name)));
+        return new SingleColumn(NOWHERE, expression, Optional.of(quotedIdentifier(name)));
     }
 
     /**
@@ -75,7 +73,7 @@ public final class Selects
 
     public static Relation unionAll(Query first, Query second)
     {
-        return QueryUtil.subquery(QueryUtil.query(new Union(START, ImmutableList.of(QueryUtil.subquery(first), QueryUtil.subquery(second)), false, Optional.empty())));
+        return QueryUtil.subquery(QueryUtil.query(new Union(NOWHERE, ImmutableList.of(QueryUtil.subquery(first), QueryUtil.subquery(second)), false, Optional.empty())));
     }
 
     /**
@@ -84,8 +82,8 @@ public final class Selects
     static Query unitWeights(Query rows, List<String> columns)
     {
         Expression weight = quotedIdentifier(Inputs.WEIGHT);
-        Relation copies = new Unnest(START, ImmutableList.of(Sql.repetitions(Sql.call("abs", weight))), false);
-        return weighted(new Join(START, Join.Type.CROSS, QueryUtil.subquery(rows), copies, Optional.empty()), columns, Sql.call("sign", weight));
+        Relation copies = new Unnest(NOWHERE, ImmutableList.of(Sql.repetitions(Sql.call("abs", weight))), false);
+        return weighted(new Join(NOWHERE, Join.Type.CROSS, QueryUtil.subquery(rows), copies, Optional.empty()), columns, Sql.call("sign", weight));
     }
 
     /**
@@ -98,7 +96,7 @@ public final class Selects
                 QueryUtil.selectAll(withWeight(columns, column -> Sql.call("any_value", quotedIdentifier(column)), weight)),
                 unionAll(weighted(rows, columns, Sql.bigint(1)), weighted(subtracted, columns, Sql.bigint(-1))),
                 Optional.empty(),
-                Optional.of(new GroupBy(START, false, ImmutableList.of(new SimpleGroupBy(START, ImmutableList.of(Sql.identityOf(references(columns))))))),
+                Optional.of(new GroupBy(NOWHERE, false, ImmutableList.of(new SimpleGroupBy(NOWHERE, ImmutableList.of(Sql.identityOf(references(columns))))))),
                 Optional.of(Sql.not(Sql.equal(weight, Sql.bigint(0)))),
                 Optional.empty(),
                 Optional.empty(),

@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.Optional;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static io.trino.plugin.openivm.live.Selects.START;
+import static io.openivm.rules.tree.Sql.NOWHERE;
 
 /**
  * How a user's own query reads a materialized view that a plan reads. Only a refresh can ask for versions under the view's name.
@@ -53,7 +53,7 @@ sealed interface Upstream
         @Override
         public Relation read(Table stored, Version version)
         {
-            return new Table(START, alias.toQualifiedName(), stored.getQueryPeriod().orElseThrow(), Optional.empty());
+            return new Table(NOWHERE, alias.toQualifiedName(), stored.getQueryPeriod().orElseThrow(), Optional.empty());
         }
     }
 
@@ -67,7 +67,7 @@ sealed interface Upstream
         public Relation read(Table stored, Version version)
         {
             checkArgument(version == Version.CURRENT, "Only the current version can be read by name");
-            return QueryUtil.subquery(Selects.weighted(new Table(START, stored.getName()), columns, Sql.bigint(1)));
+            return QueryUtil.subquery(Selects.weighted(new Table(NOWHERE, stored.getName()), columns, Sql.bigint(1)));
         }
     }
 

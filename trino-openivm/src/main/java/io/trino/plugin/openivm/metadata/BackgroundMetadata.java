@@ -15,9 +15,9 @@ package io.trino.plugin.openivm.metadata;
 
 import io.trino.plugin.openivm.base.BackgroundWrites;
 import io.trino.plugin.openivm.history.RefreshHistory;
-import io.trino.plugin.openivm.scheduler.ViewDirectory;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -72,13 +72,17 @@ final class BackgroundMetadata
     @Override
     public void renameMaterializedView(ConnectorSession session, SchemaTableName source, SchemaTableName target)
     {
-        change(session, target, () -> remove(session, source, () -> super.renameMaterializedView(session, source, target)));
+        change(session, target, () -> remove(session, source, () -> {
+            history.flush(session, source);
+            super.renameMaterializedView(session, source, target);
+        }));
     }
 
     @Override
     public void dropMaterializedView(ConnectorSession session, SchemaTableName name)
     {
-        remove(session, name, () -> super.dropMaterializedView(session, name));
+        Runnable drop = () -> super.dropMaterializedView(session, name);
+        remove(session, name, () -> catalog().find(name).ifPresentOrElse(view -> history.drop(catalog(), view, drop), drop));
     }
 
     @Override
@@ -105,10 +109,7 @@ final class BackgroundMetadata
 
     private void remove(ConnectorSession session, SchemaTableName view, Runnable statement)
     {
-        writes.exclude(view, () -> {
-            history.flush(session, view);
-            change(session, view, statement);
-        });
+        writes.exclude(view, () -> change(session, view, statement));
     }
 
     private void change(ConnectorSession session, SchemaTableName view, Runnable statement)
@@ -117,7 +118,7 @@ final class BackgroundMetadata
             statement.run();
         }
         finally {
-            directory.reload(catalogs.open(session), view);
+            directory.reload(catalogs.openIgnoringUnreadable(session), view);
         }
     }
 }

@@ -13,7 +13,10 @@
  */
 package io.trino.plugin.openivm.metadata;
 
+import com.google.common.collect.Streams;
+import io.openivm.state.record.RecordedSnapshot;
 import io.openivm.state.record.StorageNames;
+import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.TrinoException;
@@ -68,6 +71,20 @@ final class Guards
     {
         if (!view.owner().equals(session.getUser())) {
             throw new AccessDeniedException("Only the owner of materialized view %s can read %s".formatted(view.name(), name));
+        }
+    }
+
+    /**
+     * Iceberg's tables about a view show the bounds of its rows, which may be those of an earlier owner.
+     */
+    static void checkMetadataTable(ConnectorSession session, MaterializedView view, SchemaTableName name)
+    {
+        checkOwner(session, view, name);
+        boolean showsOthersRows = name.getTableName().contains("$all_")
+                ? Streams.stream(view.stored().table().snapshots()).anyMatch(snapshot -> RecordedSnapshot.of(snapshot).rows() > 0 && !OwnedRows.include(view, view.stored().table(), snapshot.snapshotId()))
+                : view.frontier().isPresent() && OwnedRows.frontier(view).isEmpty();
+        if (showsOthersRows) {
+            throw new AccessDeniedException("%s shows rows that were computed for an earlier owner or query".formatted(name));
         }
     }
 }

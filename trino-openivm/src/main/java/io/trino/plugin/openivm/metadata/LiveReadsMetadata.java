@@ -44,6 +44,7 @@ final class LiveReadsMetadata
     // The query of a view is analyzed in a session of its own, which has lost the reader's properties but not the query's id
     private final Set<Read> underLiveReads = ConcurrentHashMap.newKeySet();
     private final Map<Read, ConnectorMaterializedViewDefinition> definitions = new ConcurrentHashMap<>();
+    private final Map<String, Boolean> choiceByQuery = new ConcurrentHashMap<>();
 
     private record Read(String queryId, SchemaTableName view) {}
 
@@ -76,7 +77,8 @@ final class LiveReadsMetadata
         if (grants.find(session).isPresent()) {
             return Optional.empty();
         }
+        OpenIvmSessionProperties.getLiveReads(session).ifPresent(choice -> choiceByQuery.put(session.getQueryId(), choice));
         return catalog().find(name).filter(view -> underLiveReads.contains(new Read(session.getQueryId(), name))
-                || OpenIvmSessionProperties.getLiveReads(session).orElseGet(view.options()::liveReads));
+                || choiceByQuery.getOrDefault(session.getQueryId(), view.options().liveReads()));
     }
 }

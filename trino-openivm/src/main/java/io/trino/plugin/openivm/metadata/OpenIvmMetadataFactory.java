@@ -20,9 +20,8 @@ import io.trino.plugin.openivm.base.BackgroundWrites;
 import io.trino.plugin.openivm.history.RefreshHistory;
 import io.trino.plugin.openivm.live.LiveReads;
 import io.trino.plugin.openivm.live.PendingRows;
-import io.trino.plugin.openivm.procedure.Callers;
-import io.trino.plugin.openivm.procedure.RefreshStatement;
-import io.trino.plugin.openivm.scheduler.ViewDirectory;
+import io.trino.plugin.openivm.refresh.Callers;
+import io.trino.plugin.openivm.refresh.RefreshStatement;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.storage.StorageMetadata;
 import io.trino.plugin.openivm.storage.StorageMetadataFactory;
@@ -30,6 +29,7 @@ import io.trino.plugin.openivm.system.ViewTables;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -89,7 +89,7 @@ public class OpenIvmMetadataFactory
      */
     public ConnectorMetadata create(ConnectorSession session, ConnectorMetadata iceberg)
     {
-        Supplier<ViewCatalog> catalog = Suppliers.memoize(() -> catalogs.open(session));
+        Supplier<ViewCatalog> catalog = Suppliers.memoize(() -> catalogs.openIgnoringUnreadable(session));
         StorageMetadata storage = storageFactory.create();
         ConnectorMetadata tables = new TablesMetadata(HandleRouter.route(iceberg, storage), storage, catalog, grants);
         ConnectorMetadata listings = new ListingMetadata(tables, catalog);

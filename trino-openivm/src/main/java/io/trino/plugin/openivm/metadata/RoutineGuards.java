@@ -81,7 +81,7 @@ public class RoutineGuards
         // The routine itself reports a missing argument
         if (!isNullOrEmpty(schema) && !isNullOrEmpty(table)) {
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-                Guards.checkOrdinaryName(catalogs.open(session), new SchemaTableName(schema, table));
+                Guards.checkOrdinaryName(catalogs.openIgnoringUnreadable(session), new SchemaTableName(schema, table));
             }
         }
     }

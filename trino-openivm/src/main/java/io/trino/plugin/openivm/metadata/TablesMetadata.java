@@ -15,11 +15,9 @@ package io.trino.plugin.openivm.metadata;
 
 import com.google.common.collect.Maps;
 import io.airlift.slice.Slice;
-import io.openivm.state.record.Frontier;
 import io.openivm.state.record.StorageNames;
 import io.openivm.state.record.ViewRecord;
-import io.trino.plugin.openivm.plan.Dependencies;
-import io.trino.plugin.openivm.plan.Fingerprints;
+import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.storage.StorageMetadata;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
 import io.trino.plugin.openivm.view.Grant;
@@ -81,7 +79,7 @@ final class TablesMetadata
             if (version.isEmpty()) {
                 return grant.flatMap(found -> found.write(name)).map(write -> storage.writeHandle(name, write)).orElse(null);
             }
-            return granted.or(() -> StageAlias.parse(name).flatMap(alias -> stageForOwner(session, alias)))
+            return granted.or(() -> StageAlias.parse(name).flatMap(alias -> stageForOwner(session, alias, version.get())))
                     .map(table -> storage.versionHandle(name, table, version.get(), true))
                     .orElse(null);
         }
@@ -104,16 +102,15 @@ final class TablesMetadata
         return Optional.empty();
     }
 
-    private Optional<BaseTable> stageForOwner(ConnectorSession session, StageAlias alias)
+    private Optional<BaseTable> stageForOwner(ConnectorSession session, StageAlias alias, TableVersion version)
     {
         return catalog().find(alias.view()).flatMap(view -> {
             Guards.checkOwner(session, view, alias.name());
-            // What was computed with an earlier owner's rights is not the present owner's to see
-            Optional<Frontier> frontier = view.frontier().filter(found -> Dependencies.of(found).definition().equals(Fingerprints.of(view.definition())));
-            if (alias.stage().equals(VIEW_STAGE)) {
-                return frontier.map(_ -> view.stored().table());
-            }
-            return frontier.map(found -> found.states().get(alias.stage())).flatMap(position -> catalog().stateTable(view.name(), position));
+            return OwnedRows.frontier(view)
+                    .flatMap(frontier -> alias.stage().equals(VIEW_STAGE)
+                            ? Optional.of(view.stored().table())
+                            : Optional.ofNullable(frontier.states().get(alias.stage())).flatMap(position -> catalog().stateTable(view.name(), position)))
+                    .filter(table -> version.snapshotIds().allMatch(id -> OwnedRows.include(view, table, id)));
         });
     }
 
@@ -145,7 +142,7 @@ final class TablesMetadata
         }
         if (!ViewCatalog.isUserName(name) && isIcebergTableName(name.getTableName())) {
             catalog().find(new SchemaTableName(name.getSchemaName(), tableNameFrom(name.getTableName())))
-                    .ifPresent(view -> Guards.checkOwner(session, view, name));
+                    .ifPresent(view -> Guards.checkMetadataTable(session, view, name));
         }
         return true;
     }

@@ -13,10 +13,13 @@
  */
 package io.trino.plugin.openivm.metadata;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.commit.TableLayout;
@@ -117,8 +120,11 @@ public class ViewDefinitions
             }
             ViewDefinition declared = toDefinition(session, statement, properties, ImmutableMap.of());
             ViewGraph.checkNoCycle(catalog, name, declared);
-            CompiledView compiled = compile(catalog, name, declared, cancellation);
-            ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations());
+            CompiledView compiled = compile(catalog, name, declared.withColumns(ImmutableList.of()), cancellation);
+            // Through a source catalog, the engine has taken the helper columns of an upstream view for part of its *
+            List<String> columns = Lists.transform(compiled.plan().columns(), Field::name);
+            ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations())
+                    .withColumns(declared.columns().stream().filter(column -> columns.stream().anyMatch(column.name()::equalsIgnoreCase)).collect(toImmutableList()));
             TableLayout layout = layouts.layout(compiled.viewColumns(), compiled.lookupFields(compiled.viewStage()), Maps.filterKeys(properties, key -> !ViewOptions.NAMES.contains(key)));
 
             cancellation.throwIfCancelled();
@@ -197,7 +203,7 @@ public class ViewDefinitions
      */
     void clearSchema(ConnectorSession session, String schema, boolean cascade)
     {
-        ViewCatalog catalog = catalogs.open(session);
+        ViewCatalog catalog = catalogs.openIgnoringUnreadable(session);
         Set<SchemaTableName> names = catalog.listAll(Optional.of(schema));
         if (cascade) {
             StageTables.listViews(names).forEach(name -> catalog.find(name).ifPresent(retention::release));

@@ -15,8 +15,8 @@ package io.trino.plugin.openivm.metadata;
 
 import com.google.common.collect.ImmutableMap;
 import io.openivm.state.record.Frontier;
-import io.trino.plugin.openivm.procedure.Callers;
-import io.trino.plugin.openivm.procedure.RefreshStatement;
+import io.trino.plugin.openivm.refresh.Callers;
+import io.trino.plugin.openivm.refresh.RefreshStatement;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.InlineQuery;
@@ -77,7 +77,7 @@ final class ViewsMetadata
         if (catalog().table(name).isEmpty()) {
             return super.getMaterializedView(session, name);
         }
-        return catalog().find(name).map(view -> view.toConnectorDefinition(catalog().name(), InlineQuery.of(catalog(), view)));
+        return catalog().find(name).map(view -> view.toConnectorDefinition(catalog().name(), InlineQuery.ifNeeded(catalog(), view)));
     }
 
     @Override

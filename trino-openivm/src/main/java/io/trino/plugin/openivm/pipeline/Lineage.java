@@ -26,11 +26,13 @@ import io.trino.plugin.openivm.view.ViewGraph;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -41,7 +43,9 @@ public final class Lineage
     private static final Logger log = Logger.get(Lineage.class);
 
     private final ViewCatalog catalog;
-    private final Map<SchemaTableName, Set<SchemaTableName>> upstream = new HashMap<>();
+    private final Map<SchemaTableName, Inputs> inputs = new HashMap<>();
+
+    private record Inputs(Set<SchemaTableName> all, Set<SchemaTableName> views) {}
 
     public Lineage(ViewCatalog catalog)
     {
@@ -58,11 +62,7 @@ public final class Lineage
         return switch (cascade) {
             case NONE -> ImmutableSet.of(view);
             case UPSTREAM -> withUpstream(ImmutableSet.of(view));
-            // The other inputs of a view downstream come along, or it would join two moments of a table that they share
-            case DOWNSTREAM -> ImmutableSet.<SchemaTableName>builder()
-                    .add(view)
-                    .addAll(Sets.difference(withUpstream(withDownstream(view, candidates.get())), withUpstream(ImmutableSet.of(view))))
-                    .build();
+            case DOWNSTREAM -> withSiblings(view, withDownstream(view, candidates.get()));
             case BOTH -> withUpstream(withDownstream(view, candidates.get()));
         };
     }
@@ -90,16 +90,30 @@ public final class Lineage
         return Graphs.reachableNodes(graph(Sets.union(candidates, ImmutableSet.of(view))), view);
     }
 
+    // Another path from one of the view's inputs comes along, or a view downstream would join two moments of that input
+    private Set<SchemaTableName> withSiblings(SchemaTableName view, Set<SchemaTableName> downstream)
+    {
+        Set<SchemaTableName> others = Sets.difference(withUpstream(downstream), Sets.union(downstream, withUpstream(ImmutableSet.of(view))));
+        return Sets.union(downstream, Sets.filter(others, other -> withUpstream(ImmutableSet.of(other)).stream()
+                .anyMatch(reader -> !Collections.disjoint(inputs(reader).all(), inputs(view).all())))).immutableCopy();
+    }
+
     private Set<SchemaTableName> upstream(SchemaTableName view)
     {
-        return upstream.computeIfAbsent(view, _ -> {
+        return inputs(view).views();
+    }
+
+    private Inputs inputs(SchemaTableName view)
+    {
+        return inputs.computeIfAbsent(view, _ -> {
             try {
-                return catalog.find(view).map(found -> ViewGraph.upstream(catalog, found.definition())).orElse(ImmutableSet.of());
+                Set<SchemaTableName> all = catalog.find(view).map(found -> ViewGraph.inputs(catalog, found.definition())).orElse(ImmutableSet.of());
+                return new Inputs(all, all.stream().filter(catalog::isMaterializedView).collect(toImmutableSet()));
             }
             catch (TrinoException e) {
                 // It must not stop views that have nothing to do with it. Its own refresh reports the error
                 log.debug(e, "Cannot tell what materialized view %s reads", view);
-                return ImmutableSet.of();
+                return new Inputs(ImmutableSet.of(), ImmutableSet.of());
             }
         });
     }

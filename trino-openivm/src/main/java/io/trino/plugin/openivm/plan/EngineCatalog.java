@@ -21,31 +21,29 @@ import io.openivm.rules.spi.FunctionTraits;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.TableName;
+import io.openivm.state.record.ColumnBinding;
 import io.openivm.state.record.ViewDefinition;
+import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewGraph;
-import io.trino.spi.connector.CatalogSchemaTableName;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeId;
 import io.trino.spi.type.TypeManager;
 import io.trino.sql.tree.AllColumns;
-import io.trino.sql.tree.BooleanLiteral;
-import io.trino.sql.tree.NodeLocation;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.QueryPeriod;
 import io.trino.sql.tree.Table;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.SnapshotUtil;
 
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,10 +52,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.plugin.iceberg.TypeConverter.toTrinoType;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.sql.QueryUtil.selectList;
 import static io.trino.sql.QueryUtil.simpleQuery;
-import static io.trino.sql.SqlFormatter.formatSql;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 
@@ -67,8 +67,6 @@ import static java.util.Objects.requireNonNull;
 final class EngineCatalog
         implements Catalog
 {
-    private static final NodeLocation START = new NodeLocation(1, 1);
-
     private final Engine engine;
     private final ViewCatalog catalog;
     private final Grant grant;
@@ -103,7 +101,7 @@ final class EngineCatalog
                 .flatMap(local -> catalog.table(local)
                         .flatMap(table -> tracked(name, period, local, table))
                         .or(() -> inlined(name, period, local)))
-                .orElseGet(() -> new CatalogRelation.Untracked(new Input.External(name, period), asCreated(name, describe(selectAll(name, period))))));
+                .orElseGet(() -> new CatalogRelation.Untracked(new Input.External(name, period), accessibleFields(name, period))));
     }
 
     @Override
@@ -162,7 +160,7 @@ final class EngineCatalog
                 }
                 // A pinned table has the columns of its snapshot, and diffs are read with those of the present
                 schema = SnapshotUtil.schemaFor(table, snapshot.orElseThrow());
-                if (!schema.columns().stream().allMatch(column -> isUnchanged(column, table.schema()))) {
+                if (!schema.columns().stream().allMatch(column -> ColumnBinding.isUnchanged(column, table.schema()))) {
                     return Optional.empty();
                 }
             }
@@ -171,13 +169,7 @@ final class EngineCatalog
                     .collect(toImmutableList());
         }
         grant.allowRead(local, table);
-        return Optional.of(new CatalogRelation.Tracked(new Input.Source(name, ref), asCreated(name, fields)));
-    }
-
-    private static boolean isUnchanged(NestedField column, Schema present)
-    {
-        NestedField now = present.findField(column.fieldId());
-        return now != null && now.name().equals(column.name()) && now.type().equals(column.type());
+        return Optional.of(new CatalogRelation.Tracked(new Input.Source(name, ref), new TableName(catalog.name(), name.schema(), name.table()), fields));
     }
 
     private Optional<CatalogRelation> inlined(TableName name, Optional<QueryPeriod> period, SchemaTableName local)
@@ -201,32 +193,38 @@ final class EngineCatalog
 
     private boolean isRestricted(TableName view)
     {
-        // A connector is not shown another user's access rules, but a query's details list those that applied
         ViewGraph.upstream(catalog, definition).forEach(upstream -> grant.allowRead(upstream, catalog.table(upstream).orElseThrow()));
-        String sql = formatSql(simpleQuery(selectList(new AllColumns(START)), new Table(START, view.toQualifiedName()), new BooleanLiteral(START, "false")));
-        String queryId = engine.client().execute(grant.context(), sql).statistics().queryId();
-        return engine.client().wasRestricted(grant.context(), queryId, new CatalogSchemaTableName(view.catalog(), view.schema(), view.table()));
+        return engine.client().isRestricted(grant.context(), view);
     }
 
-    /**
-     * Leaves out columns that were added after the view was created, so that {@code *} keeps its meaning.
-     */
-    private List<Field> asCreated(TableName name, List<Field> fields)
+    private List<Field> accessibleFields(TableName name, Optional<QueryPeriod> period)
     {
-        List<String> created = definition.sourceColumns().get(name.toString());
-        if (created == null) {
-            return fields;
+        Table table = period.map(value -> new Table(NOWHERE, name.toQualifiedName(), value, Optional.empty())).orElseGet(() -> new Table(name.toQualifiedName()));
+        Query query = simpleQuery(selectList(new AllColumns(NOWHERE)), table);
+        try {
+            return describe(query);
         }
-        return fields.stream()
-                .filter(field -> created.contains(field.name()))
-                .sorted(Comparator.comparing(field -> created.indexOf(field.name())))
-                .collect(toImmutableList());
+        catch (TrinoException e) {
+            if (!Failures.hasCode(e, PERMISSION_DENIED)) {
+                throw e;
+            }
+            // The view may well not read the columns that its owner is denied
+            return describeAccessible(query).orElseThrow(() -> e);
+        }
     }
 
-    private static Query selectAll(TableName name, Optional<QueryPeriod> period)
+    private Optional<List<Field>> describeAccessible(Query query)
     {
-        Table table = period.map(value -> new Table(START, name.toQualifiedName(), value, Optional.empty())).orElseGet(() -> new Table(START, name.toQualifiedName()));
-        return simpleQuery(selectList(new AllColumns(START)), table);
+        try {
+            return Optional.of(engine.types().describe(grant.context().withDefaultProperties(ImmutableMap.of("hide_inaccessible_columns", "true")), query));
+        }
+        catch (TrinoException e) {
+            // The engine's answer when no column is left
+            if (Failures.hasCode(e, TABLE_NOT_FOUND)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     private static Field field(String name, Type type)

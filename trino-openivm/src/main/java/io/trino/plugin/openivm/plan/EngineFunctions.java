@@ -18,6 +18,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.openivm.rules.spi.FunctionTraits;
 import io.openivm.rules.spi.TableName;
+import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.StatementContext;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.spi.TrinoException;
@@ -31,7 +32,6 @@ import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.LocalTime;
 import io.trino.sql.tree.LocalTimestamp;
 import io.trino.sql.tree.Node;
-import io.trino.sql.tree.NodeLocation;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.ShowCreate;
 import io.trino.sql.tree.ShowFunctions;
@@ -45,8 +45,11 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.openivm.rules.tree.Sql.NOWHERE;
+import static io.trino.spi.StandardErrorCode.CATALOG_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static io.trino.sql.util.AstUtils.preOrder;
 import static java.util.Locale.ENGLISH;
@@ -57,7 +60,6 @@ import static java.util.Objects.requireNonNull;
  */
 public class EngineFunctions
 {
-    private static final NodeLocation START = new NodeLocation(1, 1);
     private static final SqlParser PARSER = new SqlParser();
     private static final FunctionTraits PURE_SCALAR = new FunctionTraits(false, true);
     private static final FunctionTraits VOLATILE_SCALAR = new FunctionTraits(false, false);
@@ -83,7 +85,10 @@ public class EngineFunctions
             traits = builtins(context).getOrDefault(name.getSuffix(), name.getSuffix().startsWith("$") ? VOLATILE_SCALAR : PURE_SCALAR);
         }
         for (TableName candidate : candidates(context, name)) {
-            traits = merge(traits, catalogFunction(context, candidate, definitions));
+            // Otherwise any path would make every call of sum cost a statement at each refresh, and a right to see its definition
+            if (name.getPrefix().isPresent() || !builtins(context).containsKey(name.getSuffix()) || isListed(context, candidate)) {
+                traits = merge(traits, catalogFunction(context, candidate, definitions));
+            }
         }
         return traits;
     }
@@ -130,6 +135,19 @@ public class EngineFunctions
         return traits;
     }
 
+    private boolean isListed(StatementContext context, TableName function)
+    {
+        try {
+            return list(context, function.toQualifiedName().getPrefix()).containsKey(function.table());
+        }
+        catch (TrinoException e) {
+            if (Failures.hasCode(e, PERMISSION_DENIED, CATALOG_NOT_FOUND, SCHEMA_NOT_FOUND)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
     private static boolean readsClockOrSession(Node node)
     {
         return switch (node) {
@@ -145,7 +163,7 @@ public class EngineFunctions
     private Optional<List<String>> sqlDefinitions(StatementContext context, TableName function)
     {
         try {
-            return Optional.of(client.execute(context, formatSql(new ShowCreate(START, ShowCreate.Type.FUNCTION, function.toQualifiedName()))).rows().stream()
+            return Optional.of(client.execute(context, formatSql(new ShowCreate(NOWHERE, ShowCreate.Type.FUNCTION, function.toQualifiedName()))).rows().stream()
                     .map(row -> (String) row.getFirst())
                     .sorted()
                     .collect(toImmutableList()));
@@ -186,7 +204,7 @@ public class EngineFunctions
     private Map<String, FunctionTraits> list(StatementContext context, Optional<QualifiedName> schema)
     {
         // The columns are name, return type, argument types, kind and determinism
-        return client.execute(context, formatSql(new ShowFunctions(START, schema, Optional.empty(), Optional.empty()))).rows().stream()
+        return client.execute(context, formatSql(new ShowFunctions(NOWHERE, schema, Optional.empty(), Optional.empty()))).rows().stream()
                 .collect(toImmutableMap(
                         row -> ((String) row.get(0)).toLowerCase(ENGLISH),
                         row -> new FunctionTraits(row.get(3).equals("aggregate"), (Boolean) row.get(4)),

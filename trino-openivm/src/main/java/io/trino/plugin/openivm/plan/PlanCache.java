@@ -15,16 +15,18 @@ package io.trino.plugin.openivm.plan;
 
 import com.google.common.cache.Cache;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import io.openivm.rules.ViewCompiler;
 import io.openivm.rules.spi.CatalogRelation;
-import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.spi.TableName;
+import io.openivm.rules.spi.ViewQuery;
+import io.openivm.rules.tree.QueryText;
 import io.openivm.state.record.StoredColumn;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.cache.EvictableCacheBuilder;
@@ -44,7 +46,6 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.spi.StandardErrorCode.INVALID_VIEW;
@@ -74,7 +75,7 @@ public class PlanCache
     public CompiledView get(ViewCatalog catalog, Grant grant, ViewDefinition definition)
     {
         Entry entry = plans.getIfPresent(Fingerprints.of(definition));
-        if (entry == null || !isValid(entry, new EngineCatalog(engine, catalog, grant, definition, entry.restrictedViews()), grant)) {
+        if (entry == null || !isValid(entry, new EngineCatalog(engine, catalog, grant, definition, entry.restrictedViews()), definition, grant)) {
             return compile(catalog, grant, definition);
         }
         checkColumns(definition, entry.compiled().plan());
@@ -87,7 +88,7 @@ public class PlanCache
     public CompiledView compile(ViewCatalog catalog, Grant grant, ViewDefinition definition)
     {
         EngineCatalog answers = new EngineCatalog(engine, catalog, grant, definition, ImmutableMap.of());
-        MaintenancePlan plan = ViewCompiler.compile(ViewGraph.queryOf(definition), definition.columns().stream().map(ViewDefinition.Column::name).toList(), answers);
+        MaintenancePlan plan = ViewCompiler.compile(ViewGraph.queryOf(definition), answers);
         checkColumns(definition, plan);
 
         String key = Fingerprints.of(definition);
@@ -102,12 +103,13 @@ public class PlanCache
         return compiled;
     }
 
-    private boolean isValid(Entry entry, EngineCatalog catalog, Grant grant)
+    private boolean isValid(Entry entry, EngineCatalog catalog, ViewDefinition definition, Grant grant)
     {
         // In the compiler's order, so that a table is not looked up once the view that named it has changed
         Dependencies dependencies = entry.compiled().dependencies();
         return entry.answers().entrySet().stream().allMatch(answer -> catalog.resolve(answer.getKey().name(), answer.getKey().period()).equals(answer.getValue())) &&
                 catalog.inlinedViews().equals(dependencies.views()) &&
+                relations(definition, catalog).equals(entry.compiled().relations()) &&
                 engine.functions().findChanged(grant.context(), dependencies.functions()).isEmpty();
     }
 
@@ -127,7 +129,7 @@ public class PlanCache
             // The compiler may have given up before it knew what the query reads of these
             for (CatalogRelation relation : catalog.answers().values()) {
                 if (relation instanceof CatalogRelation.Tracked tracked) {
-                    sources.putIfAbsent(tracked.source(), tracked.fields().stream().map(Field::name).collect(toImmutableSet()));
+                    sources.putIfAbsent(tracked.source(), ImmutableSet.copyOf(tracked.fieldNames()));
                 }
             }
         }
@@ -136,13 +138,14 @@ public class PlanCache
 
     private static Map<String, List<String>> relations(ViewDefinition definition, EngineCatalog catalog)
     {
-        Set<TableName> named = ViewGraph.namedRelations(ViewGraph.queryOf(definition));
+        ViewQuery query = ViewGraph.queryOf(definition);
+        Set<TableName> named = new QueryText(query).relations();
         return catalog.answers().entrySet().stream()
-                .filter(answer -> named.contains(answer.getKey().name()) && !(answer.getValue() instanceof CatalogRelation.View))
+                .filter(answer -> named.contains(answer.getKey().name()))
                 .sorted(Comparator.comparing(answer -> answer.getKey().period().isPresent()))
                 .collect(toImmutableMap(
                         answer -> answer.getKey().name().toString(),
-                        answer -> answer.getValue().fields().stream().map(Field::name).toList(),
+                        answer -> query.visibleColumns(answer.getKey().name(), answer.getValue().fieldNames()),
                         (left, right) -> Stream.concat(left.stream(), right.stream()).distinct().toList()));
     }
 

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.refresh.Callers;
 import io.trino.plugin.openivm.upkeep.ViewUpkeep;
 import io.trino.plugin.openivm.verify.Verifier;
 import io.trino.plugin.openivm.view.MaterializedView;

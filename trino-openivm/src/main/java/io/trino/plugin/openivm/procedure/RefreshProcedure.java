@@ -20,6 +20,7 @@ import com.google.inject.Inject;
 import io.trino.plugin.openivm.pipeline.Cascade;
 import io.trino.plugin.openivm.pipeline.Lineage;
 import io.trino.plugin.openivm.pipeline.Pipelines;
+import io.trino.plugin.openivm.refresh.Callers;
 import io.trino.plugin.openivm.refresh.RefreshRequest;
 import io.trino.plugin.openivm.refresh.Refresher;
 import io.trino.plugin.openivm.refresh.Trigger;

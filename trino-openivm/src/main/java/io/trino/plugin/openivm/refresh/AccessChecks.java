@@ -25,7 +25,6 @@ import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.sql.tree.BooleanLiteral;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.NodeLocation;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.SelectItem;
 import io.trino.sql.tree.SingleColumn;
@@ -39,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.sql.QueryUtil.selectAll;
 import static io.trino.sql.QueryUtil.simpleQuery;
 
@@ -48,8 +48,6 @@ import static io.trino.sql.QueryUtil.simpleQuery;
  */
 public final class AccessChecks
 {
-    private static final NodeLocation START = new NodeLocation(1, 1);
-
     private AccessChecks() {}
 
     static StageStatement addTo(StageStatement statement, Stage stage, CompiledView compiled, String catalogName)
@@ -80,21 +78,21 @@ public final class AccessChecks
         }
 
         List<WithQuery> named = Stream.concat(
-                        Streams.mapWithIndex(checks.stream(), (check, index) -> new WithQuery(START, new Identifier("$access_" + index, true), check, Optional.empty())),
+                        Streams.mapWithIndex(checks.stream(), (check, index) -> new WithQuery(NOWHERE, new Identifier("$access_" + index, true), check, Optional.empty())),
                         query.getWith().stream().flatMap(with -> with.getQueries().stream()))
                 .toList();
-        With with = new With(START, query.getWith().map(With::isRecursive).orElse(false), named);
+        With with = new With(NOWHERE, query.getWith().map(With::isRecursive).orElse(false), named);
         // The engine wants column names on every query of a recursive WITH, so such a query goes inside
         return with.isRecursive()
-                ? new Query(START, ImmutableList.of(), ImmutableList.of(), Optional.of(new With(START, false, named.subList(0, checks.size()))), new TableSubquery(START, query), Optional.empty(), Optional.empty(), Optional.empty())
-                : new Query(START, query.getSessionProperties(), query.getFunctions(), Optional.of(with), query.getQueryBody(), query.getOrderBy(), query.getOffset(), query.getLimit());
+                ? new Query(NOWHERE, ImmutableList.of(), ImmutableList.of(), Optional.of(new With(NOWHERE, false, named.subList(0, checks.size()))), new TableSubquery(NOWHERE, query), Optional.empty(), Optional.empty(), Optional.empty())
+                : new Query(NOWHERE, query.getSessionProperties(), query.getFunctions(), Optional.of(with), query.getQueryBody(), query.getOrderBy(), query.getOffset(), query.getLimit());
     }
 
     private static Query select(TableName name, Set<String> columns)
     {
-        List<SelectItem> items = Stream.<Expression>concat(Stream.of(new BooleanLiteral(START, "true")), columns.stream().map(column -> new Identifier(column, true)))
-                .<SelectItem>map(expression -> new SingleColumn(START, expression, Optional.empty()))
+        List<SelectItem> items = Stream.<Expression>concat(Stream.of(new BooleanLiteral(NOWHERE, "true")), columns.stream().map(column -> new Identifier(column, true)))
+                .<SelectItem>map(expression -> new SingleColumn(NOWHERE, expression, Optional.empty()))
                 .toList();
-        return simpleQuery(selectAll(items), new Table(START, name.toQualifiedName()));
+        return simpleQuery(selectAll(items), new Table(NOWHERE, name.toQualifiedName()));
     }
 }

@@ -13,7 +13,7 @@
  */
 package io.trino.plugin.openivm.refresh;
 
-import io.trino.plugin.openivm.plan.ReasonCode;
+import io.trino.plugin.openivm.source.ReasonCode;
 
 import java.time.Duration;
 import java.util.Optional;
@@ -25,6 +25,8 @@ import static java.util.Objects.requireNonNull;
  */
 public record Decision(Method method, ReasonCode code, String reason, Optional<Estimates> estimates)
 {
+    public static final String UP_TO_DATE = "No source has changed";
+
     public Decision
     {
         requireNonNull(method, "method is null");

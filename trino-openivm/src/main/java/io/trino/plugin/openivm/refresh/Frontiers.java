@@ -24,6 +24,7 @@ import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
 import io.openivm.state.record.StatePosition;
 import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.TableChange;
@@ -66,13 +67,14 @@ public class Frontiers
                 .collect(toImmutableList());
         Map<String, String> annotations = ImmutableMap.<String, String>builder()
                 .putAll(compiled.dependencies().toAnnotations())
+                .putAll(OwnedRows.annotations(plan.view()))
                 .putAll(Timings.of(plan.view()).after(plan.decision(), CostModel.Workload.of(plan.sources().values()), elapsed).toAnnotations())
                 .buildOrThrow();
         return new Frontier(sources, states, compiled.plan().signature(), COMPILER_VERSION, trinoVersion, plan.clock(), plan.clock(), annotations);
     }
 
     /**
-     * The frontier on the sources' present snapshots, which hold the same rows. Empty if it is there already.
+     * The frontier on the sources' present snapshots, which hold the same rows. Empty if there is nothing to record.
      */
     static Optional<Frontier> caughtUp(Inspection inspection)
     {
@@ -80,7 +82,7 @@ public class Frontiers
         List<SourcePosition> sources = frontier.sources().stream()
                 .map(position -> position(Inspector.sourceOf(position), inspection.sources().get(Inspector.sourceOf(position)), position.columns().keySet()))
                 .collect(toImmutableList());
-        if (sources.equals(frontier.sources())) {
+        if (sources.equals(frontier.sources()) && !inspection.view().stored().wasCompacted()) {
             return Optional.empty();
         }
         return Optional.of(new Frontier(sources, frontier.states(), frontier.planSignature(), frontier.compilerVersion(), frontier.trinoVersion(), frontier.clock(), inspection.clock(), frontier.annotations()));

@@ -18,12 +18,13 @@ import io.openivm.state.commit.ViewCommits;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.StoredView;
+import io.openivm.state.record.ViewRecord;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.PlanCache;
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.storage.StageLayouts;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.storage.write.StageWrite;
@@ -37,9 +38,12 @@ import io.trino.spi.TrinoException;
 import jakarta.annotation.PreDestroy;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
@@ -60,7 +64,7 @@ public class RefreshAttempts
     private final ExecutorService executor = newCachedThreadPool(daemonThreadsNamed("openivm-stage-%s"));
     private final StageRunner.Services services;
 
-    record Outcome(Decision decision, long rowsAdded, long rowsRemoved) {}
+    record Outcome(Decision decision, long snapshotId, long rowsAdded, long rowsRemoved) {}
 
     @Inject
     public RefreshAttempts(
@@ -100,7 +104,7 @@ public class RefreshAttempts
     {
         boolean forced = request.mode().equals(Optional.of(RefreshMode.FULL));
         Inspection inspection = inspector.inspect(catalog, view, request.snapshots(), request.cancellation());
-        if (!forced && !inspection.isStale() && !inspection.isUnknowable() && frontiers.isFromThisRelease(view.frontier().orElseThrow())) {
+        if (!forced && !inspection.mayHaveChanged() && frontiers.isFromThisRelease(view.frontier().orElseThrow())) {
             return Optional.of(catchUp(inspection, progress));
         }
         if (refreshUpstream.getAsBoolean()) {
@@ -116,14 +120,14 @@ public class RefreshAttempts
                         .formatted(plan.decision().code().code(), plan.decision().reason()));
             }
             try {
-                return Optional.of(run(catalog, grant, plan, progress));
+                return Optional.of(run(catalog, grant, plan, inspection.staleSince(), progress));
             }
             catch (StatementFailedException e) {
                 if (plan.isRebuild() || !mayRebuild) {
                     throw e;
                 }
                 Decision decision = Decision.full(ReasonCode.INCREMENTAL_FAILED, "The delta plan failed with " + e.redacted().getMessage());
-                return Optional.of(run(catalog, grant, planner.rebuild(catalog, inspection, compiled, decision, request.snapshots()), progress));
+                return Optional.of(run(catalog, grant, planner.rebuild(catalog, inspection, compiled, decision, request.snapshots()), inspection.staleSince(), progress));
             }
         }
     }
@@ -132,15 +136,15 @@ public class RefreshAttempts
     {
         MaterializedView view = inspection.view();
         Optional<Frontier> moved = Frontiers.caughtUp(inspection);
-        moved.ifPresent(frontier -> commit(progress, () -> ViewCommits.advance(view.stored(), frontier)));
+        ViewRecord record = moved.map(frontier -> commit(progress, () -> ViewCommits.advance(view.stored(), frontier))).orElse(view.stored().record());
         retainSources(view, moved.or(view::frontier).orElseThrow());
-        Decision decision = moved.isPresent()
+        Decision decision = moved.filter(frontier -> !frontier.sources().equals(view.frontier().orElseThrow().sources())).isPresent()
                 ? Decision.noop(ReasonCode.COMPACTION, "Sources have new snapshots with the same rows")
-                : Decision.noop(ReasonCode.UP_TO_DATE, "No source has changed");
-        return new Outcome(decision, 0, 0);
+                : Decision.noop(ReasonCode.UP_TO_DATE, Decision.UP_TO_DATE);
+        return new Outcome(decision, record.snapshot().id(), 0, 0);
     }
 
-    private Outcome run(ViewCatalog catalog, Grant grant, RefreshPlan plan, Progress progress)
+    private Outcome run(ViewCatalog catalog, Grant grant, RefreshPlan plan, Instant staleSince, Progress progress)
     {
         StoredView view = plan.view().stored();
         long start = System.nanoTime();
@@ -149,12 +153,12 @@ public class RefreshAttempts
         long storedRows = Math.max(view.record().snapshot().rows(), 0);
 
         Optional<StageWrite> write = outcome.viewWrite();
-        commit(progress, () -> {
+        ViewRecord record = commit(progress, () -> {
             grant.context().cancellation().throwIfCancelled();
-            write.ifPresentOrElse(rows -> ViewCommits.refresh(view, rows.result(), frontier), () -> ViewCommits.advance(view, frontier));
+            return write.map(rows -> ViewCommits.refresh(view, rows.result(), frontier, staleSince)).orElseGet(() -> ViewCommits.advance(view, frontier));
         });
         retainSources(plan.view(), frontier);
-        return new Outcome(plan.decision(), write.map(StageWrite::rowsAdded).orElse(0L), plan.isRebuild() ? storedRows : write.map(StageWrite::rowsRemoved).orElse(0L));
+        return new Outcome(plan.decision(), record.snapshot().id(), write.map(StageWrite::rowsAdded).orElse(0L), plan.isRebuild() ? storedRows : write.map(StageWrite::rowsRemoved).orElse(0L));
     }
 
     private void retainSources(MaterializedView view, Frontier frontier)
@@ -162,11 +166,13 @@ public class RefreshAttempts
         view.options().retainSources().ifPresent(duration -> retention.retain(view, frontier, duration));
     }
 
-    private static void commit(Progress progress, Runnable commit)
+    private static ViewRecord commit(Progress progress, Supplier<ViewRecord> commit)
     {
+        AtomicReference<ViewRecord> record = new AtomicReference<>();
         progress.step(RefreshResult.COMMIT_STEP, _ -> {
-            commit.run();
+            record.set(commit.get());
             return Optional.empty();
         });
+        return record.get();
     }
 }

@@ -14,15 +14,16 @@
 package io.trino.plugin.openivm.refresh;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.StatePosition;
 import io.openivm.state.record.StoredColumn;
 import io.trino.plugin.openivm.plan.CompiledView;
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -58,7 +59,7 @@ public class RefreshPlanner
         Map<String, TableChange> stages = new HashMap<>();
         Decision decision = requiredRebuild(inspection, compiled, mode)
                 .or(() -> openStages(catalog, view, stages))
-                .orElseGet(() -> CostModel.choose(Timings.of(view), CostModel.Workload.of(inspection.sources().values()), mode == RefreshMode.AUTO));
+                .orElseGet(() -> CostModel.choose(Timings.of(view), CostModel.Workload.of(inspection.sources().values()), mode == RefreshMode.AUTO && !overstatesChange(catalog, inspection)));
         if (decision.method() == Decision.Method.FULL) {
             return rebuild(catalog, inspection, compiled, decision, snapshots);
         }
@@ -88,6 +89,14 @@ public class RefreshPlanner
             return Optional.of(Decision.full(ReasonCode.PLAN_CHANGED, "The view now compiles to a plan that cannot carry on from the stored rows"));
         }
         return Optional.empty();
+    }
+
+    // A rebuild would pass every row on in turn, where the delta plan passes on the net change. One that was for cost did change much.
+    private static boolean overstatesChange(ViewCatalog catalog, Inspection inspection)
+    {
+        return Maps.filterValues(inspection.sources(), TableChange::isRebuiltView).keySet().stream()
+                .flatMap(source -> catalog.localName(source.name()).flatMap(catalog::find).stream())
+                .anyMatch(upstream -> Timings.of(upstream).rebuildsForCost() == 0);
     }
 
     private static Optional<Decision> openStages(ViewCatalog catalog, MaterializedView view, Map<String, TableChange> stages)

@@ -17,7 +17,6 @@ import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.record.StoredView;
-import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -50,14 +49,15 @@ public class Refresher
     private final ViewCatalogFactory catalogs;
     private final RefreshAttempts attempts;
     private final Set<RefreshListener> listeners;
-    private final ViewLocks locks = new ViewLocks();
+    private final ViewLocks locks;
 
     @Inject
-    public Refresher(ViewCatalogFactory catalogs, RefreshAttempts attempts, Set<RefreshListener> listeners)
+    public Refresher(ViewCatalogFactory catalogs, RefreshAttempts attempts, Set<RefreshListener> listeners, ViewLocks locks)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.attempts = requireNonNull(attempts, "attempts is null");
         this.listeners = ImmutableSet.copyOf(listeners);
+        this.locks = requireNonNull(locks, "locks is null");
     }
 
     /**
@@ -90,17 +90,6 @@ public class Refresher
         }
     }
 
-    /**
-     * Runs work that a refresh of the view in this process should not overlap with.
-     */
-    public void betweenRefreshes(SchemaTableName view, Cancellation cancellation, Runnable work)
-    {
-        locks.withLock(view, cancellation, () -> {
-            work.run();
-            return true;
-        });
-    }
-
     private static TrinoException failed(Progress progress, TrinoException failure)
     {
         progress.failed(failure);
@@ -116,6 +105,7 @@ public class Refresher
             try {
                 Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));
                 if (outcome.isPresent()) {
+                    request.snapshots().refreshed(view.stored().table(), outcome.get().snapshotId());
                     return outcome.get();
                 }
             }

@@ -21,6 +21,7 @@ import io.openivm.state.commit.StateCommits;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.record.StatePosition;
 import io.openivm.state.record.StoredColumn;
+import io.opentelemetry.context.Context;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.StatementContext;
@@ -111,7 +112,7 @@ final class StageRunner
             Map<Input, CompletableFuture<Void>> finished = new HashMap<>();
             for (Stage stage : plan.compiled().plan().stages()) {
                 List<CompletableFuture<Void>> before = stage.inputs().stream().map(finished::get).filter(Objects::nonNull).toList();
-                finished.put(new Input.State(stage.name()), allOf(before).thenRunAsync(() -> runOrRecordFailure(stage), services.executor()));
+                finished.put(new Input.State(stage.name()), allOf(before).thenRunAsync(() -> runOrRecordFailure(stage), Context.current().wrap(services.executor())));
             }
             allOf(finished.values()).join();
         }

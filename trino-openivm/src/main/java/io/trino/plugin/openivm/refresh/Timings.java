@@ -16,7 +16,7 @@ package io.trino.plugin.openivm.refresh;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.airlift.json.JsonCodec;
-import io.trino.plugin.openivm.plan.ReasonCode;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.view.MaterializedView;
 
 import java.time.Duration;

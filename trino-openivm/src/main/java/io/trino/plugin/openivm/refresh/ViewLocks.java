@@ -22,11 +22,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * Lets one refresh of a view run at a time in this process. It only saves work: commits guard themselves.
+ * Lets one refresh or tidying of a view run at a time in this process. It only saves work: commits guard themselves.
  */
-final class ViewLocks
+public class ViewLocks
 {
     private final Map<SchemaTableName, CompletableFuture<Void>> holders = new ConcurrentHashMap<>();
+
+    public void runLocked(SchemaTableName view, Cancellation cancellation, Runnable work)
+    {
+        withLock(view, cancellation, () -> {
+            work.run();
+            return true;
+        });
+    }
 
     <T> T withLock(SchemaTableName view, Cancellation cancellation, Supplier<T> work)
     {

@@ -31,6 +31,7 @@ import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.UserSessions;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -102,13 +103,13 @@ public class BackgroundRefresher
 
         Lineage lineage = new Lineage(catalog);
         Set<SchemaTableName> views = lineage.withUpstream(ImmutableSet.of(name));
-        if (views.stream().noneMatch(view -> isDue(catalog, view))) {
+        if (views.stream().noneMatch(view -> isDue(catalog, view, new SourceSnapshots()))) {
             return false;
         }
 
         SourceSnapshots snapshots = new SourceSnapshots();
         pipelines.run(lineage, views, view -> {
-            if (isDue(catalogs.openAs(owner), view)) {
+            if (isDue(catalogs.openAs(owner), view, snapshots)) {
                 ConnectorSession session = sessions.forUser(catalog.get(view).owner());
                 slots.acquireUninterruptibly();
                 try {
@@ -122,17 +123,22 @@ public class BackgroundRefresher
         return true;
     }
 
-    private boolean isDue(ViewCatalog catalog, SchemaTableName name)
+    private boolean isDue(ViewCatalog catalog, SchemaTableName name, SourceSnapshots snapshots)
     {
-        return catalog.find(name)
-                .filter(view -> !view.options().paused() && hasWork(inspector.inspect(catalog, view, new SourceSnapshots(), new Cancellation())))
-                .isPresent();
+        Optional<MaterializedView> view = catalog.find(name).filter(found -> !found.options().paused());
+        try {
+            return view.isPresent() && hasWork(inspector.inspect(catalog, view.get(), snapshots, new Cancellation()));
+        }
+        catch (RuntimeException _) {
+            // The refresh runs into the same, and records it
+            return true;
+        }
     }
 
     // The frontier has to follow a compaction too, or expiry would take its snapshot
     private static boolean hasWork(Inspection inspection)
     {
-        return inspection.isStale() || inspection.isUnknowable() || inspection.sources().values().stream().anyMatch(source -> !source.previous().equals(source.current()));
+        return inspection.mayHaveChanged() || inspection.sources().values().stream().anyMatch(source -> !source.previous().equals(source.current()));
     }
 
     private void refresh(RefreshRequest request, Cancellation shutdown)

@@ -19,6 +19,7 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
@@ -175,10 +176,13 @@ public class Scheduler
         }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private synchronized void ended(SchemaTableName view, Scheduled entry, Timetable next)
     {
         // A view that was replaced or altered meanwhile starts afresh
-        scheduled.replace(view, entry, new Scheduled(entry.owner(), entry.targetLag(), next));
+        if (scheduled.get(view) == entry) {
+            scheduled.put(view, new Scheduled(entry.owner(), entry.targetLag(), next));
+        }
         running.remove(view);
         startDueViews();
         notifyAll();

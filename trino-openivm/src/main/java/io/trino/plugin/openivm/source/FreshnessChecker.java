@@ -14,10 +14,7 @@
 package io.trino.plugin.openivm.source;
 
 import com.google.inject.Inject;
-import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Input;
-import io.openivm.state.record.Frontier;
-import io.openivm.state.record.ViewRecord;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
@@ -25,17 +22,11 @@ import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.spi.connector.MaterializedViewFreshness;
 import io.trino.spi.connector.MaterializedViewFreshness.Freshness;
 import io.trino.spi.connector.SchemaTableName;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.util.SnapshotUtil;
 
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -83,7 +74,7 @@ public class FreshnessChecker
         Instant refreshedAt = inspection.frontier().refreshedAt();
         MaterializedViewFreshness result = FRESH;
         if (inspection.isStale()) {
-            result = new MaterializedViewFreshness(Freshness.STALE, Optional.of(staleSince(inspection)));
+            result = new MaterializedViewFreshness(Freshness.STALE, Optional.of(inspection.staleSince()));
         }
         if (inspection.isUnknowable()) {
             result = worse(result, Freshness.UNKNOWN, refreshedAt);
@@ -106,40 +97,5 @@ public class FreshnessChecker
         return new MaterializedViewFreshness(
                 current.getFreshness() == Freshness.STALE ? Freshness.STALE : freshness,
                 current.getLastKnownFreshTime().filter(time -> time.isBefore(since)).or(() -> Optional.of(since)));
-    }
-
-    private static Instant staleSince(Inspection inspection)
-    {
-        Frontier frontier = inspection.frontier();
-        if (inspection.obstacle().isPresent()) {
-            return frontier.refreshedAt();
-        }
-        Stream<Instant> changes = inspection.sources().values().stream()
-                .filter(source -> !source.diff().isEmpty())
-                .map(source -> firstChange(source).orElse(frontier.refreshedAt()));
-        Stream<Instant> midnight = inspection.dependencies().clockUse() == ClockUse.DATE
-                ? Stream.of(inspection.day(frontier.clock()).plusDays(1).atStartOfDay(inspection.view().timeZone()).toInstant())
-                : Stream.empty();
-        return Stream.concat(changes, midnight).min(Comparator.naturalOrder()).orElseThrow();
-    }
-
-    /**
-     * Empty where commit times do not tell: after a rollback or an expiry, and for a view, whose commits lag its sources.
-     */
-    private static Optional<Instant> firstChange(TableChange source)
-    {
-        if (source.current().isEmpty() || ViewRecord.isView(source.table().properties())) {
-            return Optional.empty();
-        }
-        Optional<Instant> first = Optional.empty();
-        for (Snapshot snapshot : SnapshotUtil.ancestorsOf(source.current().orElseThrow(), source.table()::snapshot)) {
-            if (!DataOperations.REPLACE.equals(snapshot.operation())) {
-                first = Optional.of(Instant.ofEpochMilli(snapshot.timestampMillis()));
-            }
-            if (source.previous().equals(snapshot.parentId() == null ? OptionalLong.empty() : OptionalLong.of(snapshot.parentId()))) {
-                return first;
-            }
-        }
-        return Optional.empty();
     }
 }

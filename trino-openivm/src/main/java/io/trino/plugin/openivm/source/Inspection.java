@@ -18,13 +18,15 @@ import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Input;
 import io.openivm.state.record.Frontier;
 import io.trino.plugin.openivm.plan.Dependencies;
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.view.MaterializedView;
 
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -65,7 +67,39 @@ public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map
         return dependencies().alwaysRuns() || dependencies().clockUse() == ClockUse.INSTANT;
     }
 
-    LocalDate day(Instant instant)
+    public boolean mayHaveChanged()
+    {
+        return isStale() || isUnknowable();
+    }
+
+    /**
+     * A time at which the stored rows were still right: the last such time, where commits tell it.
+     */
+    public Instant staleSince()
+    {
+        Instant refreshedAt = view.frontier().map(Frontier::refreshedAt).orElse(Instant.EPOCH);
+        if (obstacle.isPresent() || isUnknowable()) {
+            return refreshedAt;
+        }
+        Stream<Instant> changes = sources.values().stream()
+                .filter(source -> !source.diff().isEmpty())
+                .map(source -> source.firstChange().orElse(refreshedAt));
+        Stream<Instant> midnight = dependencies().clockUse() == ClockUse.DATE
+                ? Stream.of(day(frontier().clock()).plusDays(1).atStartOfDay(view.timeZone()).toInstant())
+                : Stream.empty();
+        return Stream.concat(changes, midnight).min(Comparator.naturalOrder()).orElse(clock);
+    }
+
+    public OptionalLong consumed(Input.Source source)
+    {
+        return view.frontier().stream()
+                .flatMap(frontier -> frontier.sources().stream())
+                .filter(position -> Inspector.sourceOf(position).equals(source))
+                .flatMapToLong(position -> position.snapshotId().stream())
+                .findFirst();
+    }
+
+    private LocalDate day(Instant instant)
     {
         return LocalDate.ofInstant(instant, view.timeZone());
     }

@@ -28,14 +28,15 @@ import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.Dependencies;
 import io.trino.plugin.openivm.plan.EngineFunctions;
 import io.trino.plugin.openivm.plan.Fingerprints;
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.exceptions.NotFoundException;
 
+import java.io.FileNotFoundException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -43,6 +44,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
+import static com.google.common.base.Throwables.getCausalChain;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -90,12 +92,7 @@ public class Inspector
     {
         return Maps.toMap(compiled.sources().keySet(), source -> {
             BaseTable table = catalog.localName(source.name()).flatMap(catalog::table).orElseThrow();
-            OptionalLong consumed = inspection.view().frontier().stream()
-                    .flatMap(frontier -> frontier.sources().stream())
-                    .filter(position -> sourceOf(position).equals(source))
-                    .flatMapToLong(position -> position.snapshotId().stream())
-                    .findFirst();
-            return TableChange.none(table, snapshots.snapshot(table, source.ref(), consumed));
+            return TableChange.none(table, snapshots.snapshot(table, source.ref(), inspection.consumed(source)));
         });
     }
 
@@ -110,7 +107,7 @@ public class Inspector
             return obstacle(ReasonCode.DEFINITION_CHANGED, "The view has another owner");
         }
         if (view.stored().intactSnapshot().isEmpty()) {
-            return obstacle(ReasonCode.FOREIGN_WRITE, "The view's table was written to or rolled back by something other than a refresh");
+            return obstacle(ReasonCode.FOREIGN_WRITE, "The view's table was written to, altered or rolled back by something other than a refresh");
         }
         for (Dependencies.Fingerprinted inlined : dependencies.views()) {
             if (!catalog.localName(inlined.name()).flatMap(catalog::ordinaryView).map(Fingerprints::of).equals(Optional.of(inlined.fingerprint()))) {
@@ -155,8 +152,16 @@ public class Inspector
         if (source.ref().isPresent() && current.isEmpty()) {
             return obstacle(ReasonCode.SNAPSHOT_EXPIRED, "%s no longer has version %s".formatted(source.name(), source.ref().get()));
         }
-        sources.put(source, new TableChange(table, previous, current, diffs.diff(table, previous, current)));
-        return Optional.empty();
+        try {
+            sources.put(source, new TableChange(table, previous, current, diffs.diff(table, previous, current)));
+            return Optional.empty();
+        }
+        catch (RuntimeException e) {
+            if (getCausalChain(e).stream().noneMatch(cause -> cause instanceof NotFoundException || cause instanceof FileNotFoundException)) {
+                throw e;
+            }
+            return obstacle(ReasonCode.SNAPSHOT_EXPIRED, "A metadata file of %s is missing, so its changes cannot be told".formatted(source.name()));
+        }
     }
 
     private static Optional<Inspection.Obstacle> obstacle(ReasonCode code, String reason)

@@ -24,7 +24,6 @@ import io.trino.plugin.openivm.storage.read.SourceStatistics;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.StageAlias;
-import io.trino.sql.tree.NodeLocation;
 import io.trino.sql.tree.QueryPeriod;
 import io.trino.sql.tree.StringLiteral;
 import io.trino.sql.tree.Table;
@@ -36,6 +35,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -44,8 +44,6 @@ import static java.util.Objects.requireNonNull;
 public final class PlanInputs
         implements Inputs
 {
-    private static final NodeLocation START = new NodeLocation(1, 1);
-
     private final String catalogName;
     private final MaterializedView view;
     private final Instant clock;
@@ -75,8 +73,8 @@ public final class PlanInputs
             case Input.State state -> new StageAlias(view.name(), state.stage()).in(catalogName);
             case Input.External external -> throw new IllegalArgumentException("Relation has no versions: " + external.name());
         };
-        QueryPeriod period = new QueryPeriod(START, QueryPeriod.RangeType.VERSION, new StringLiteral(START, table(input).version(version).text()));
-        return new Table(START, name.toQualifiedName(), period, Optional.empty());
+        QueryPeriod period = new QueryPeriod(NOWHERE, QueryPeriod.RangeType.VERSION, new StringLiteral(NOWHERE, table(input).version(version).text()));
+        return new Table(NOWHERE, name.toQualifiedName(), period, Optional.empty());
     }
 
     @Override

@@ -18,6 +18,7 @@ import io.openivm.state.record.ViewRecord;
 import io.trino.plugin.openivm.plan.SourceRefs;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 
 import java.time.Clock;
 import java.time.Instant;
@@ -44,18 +45,33 @@ public final class SourceSnapshots
     }
 
     /**
+     * Fixes the rows of a view that has had its turn, for the views above it.
+     */
+    public void refreshed(Table view, long snapshotId)
+    {
+        snapshots.put(new Key(view.uuid(), Optional.empty()), OptionalLong.of(snapshotId));
+    }
+
+    /**
      * @param consumed a view never goes back behind this snapshot for the sake of the fixed one
      */
     OptionalLong snapshot(Table table, Optional<String> ref, OptionalLong consumed)
     {
-        OptionalLong current = ref.map(text -> SourceRefs.resolve(table, text)).orElseGet(() -> Snapshots.current(table));
-        // A view is refreshed before those that read it, and they must see the result
-        if (ViewRecord.isView(table.properties())) {
-            return current;
+        Key key = new Key(table.uuid(), ref);
+        OptionalLong fixed = ViewRecord.isView(table.properties()) ? snapshots.getOrDefault(key, head(table, ref)) : snapshots.computeIfAbsent(key, _ -> head(table, ref));
+        if (fixed.isPresent() && table.snapshot(fixed.orElseThrow()) == null) {
+            // The table may have been loaded before the snapshot was made
+            table.refresh();
         }
-        OptionalLong fixed = snapshots.computeIfAbsent(new Key(table.uuid(), ref), _ -> current);
-        boolean expired = fixed.isPresent() && table.snapshot(fixed.orElseThrow()) == null;
-        return expired || commitTime(table, consumed) > commitTime(table, fixed) ? current : fixed;
+        OptionalLong current = head(table, ref);
+        // After a replacement, the rows of an earlier snapshot do not fit the schema
+        boolean usable = fixed.isEmpty() || fixed.equals(current) || (current.isPresent() && SnapshotUtil.isAncestorOf(table, current.orElseThrow(), fixed.orElseThrow()));
+        return usable && commitTime(table, consumed) <= commitTime(table, fixed) ? fixed : current;
+    }
+
+    private static OptionalLong head(Table table, Optional<String> ref)
+    {
+        return ref.map(text -> SourceRefs.resolve(table, text)).orElseGet(() -> Snapshots.current(table));
     }
 
     private static long commitTime(Table table, OptionalLong snapshotId)

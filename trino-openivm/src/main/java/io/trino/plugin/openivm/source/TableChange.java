@@ -14,11 +14,18 @@
 package io.trino.plugin.openivm.source;
 
 import io.openivm.rules.spi.Version;
+import io.openivm.state.commit.ViewCommits;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.diff.Snapshots;
+import io.openivm.state.record.ViewRecord;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.SnapshotUtil;
 
+import java.time.Instant;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 import static java.util.Objects.requireNonNull;
@@ -44,6 +51,37 @@ public record TableChange(BaseTable table, OptionalLong previous, OptionalLong c
     public long rows()
     {
         return current.isEmpty() ? 0 : Snapshots.estimateRows(table, current.orElseThrow());
+    }
+
+    /**
+     * When the rows of the previous snapshot ceased to be current. Empty where commits do not tell, as after a rollback or an expiry.
+     */
+    Optional<Instant> firstChange()
+    {
+        if (current.isEmpty()) {
+            return Optional.empty();
+        }
+        if (ViewRecord.isView(table.properties())) {
+            return previous.stream().boxed().findFirst().flatMap(id -> ViewCommits.staleSince(table, id, current.orElseThrow()));
+        }
+        Optional<Instant> first = Optional.empty();
+        for (Snapshot snapshot : SnapshotUtil.ancestorsOf(current.orElseThrow(), table::snapshot)) {
+            if (!DataOperations.REPLACE.equals(snapshot.operation())) {
+                first = Optional.of(Instant.ofEpochMilli(snapshot.timestampMillis()));
+            }
+            if (previous.equals(snapshot.parentId() == null ? OptionalLong.empty() : OptionalLong.of(snapshot.parentId()))) {
+                return first;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * Whether this is a view whose rows were all written anew, so that its diff says nothing about how many of them differ.
+     */
+    public boolean isRebuiltView()
+    {
+        return ViewRecord.isView(table.properties()) && previous.isPresent() && current.isPresent() && !SnapshotUtil.isAncestorOf(table, current.orElseThrow(), previous.orElseThrow());
     }
 
     TableVersion version(Version version)

@@ -119,13 +119,18 @@ public class StageTables
     public StateTable loadOrCreateState(ConnectorSession session, TrinoCatalog catalog, SchemaTableName viewName, StoredView view, String stage, List<StoredColumn> columns, List<String> lookupFields)
     {
         SchemaTableName name = new SchemaTableName(viewName.getSchemaName(), StorageNames.stateTable(view.uuid(), stage, layouts.canonical(columns)));
-        return new StateTable(name.getTableName(), load(session, catalog, name).orElseGet(() -> {
-            // The catalog is known to accept the view's format version
-            Map<String, Object> properties = ImmutableMap.of(
-                    FORMAT_VERSION_PROPERTY, view.table().operations().current().formatVersion(),
-                    FILE_FORMAT_PROPERTY, IcebergFileFormat.PARQUET);
-            return loadOrCreate(session, catalog, name, layouts.layout(columns, lookupFields, properties));
-        }));
+        // The catalog is known to accept the view's format version
+        Map<String, Object> properties = ImmutableMap.of(
+                FORMAT_VERSION_PROPERTY, view.table().operations().current().formatVersion(),
+                FILE_FORMAT_PROPERTY, IcebergFileFormat.PARQUET);
+        TableLayout layout = layouts.layout(columns, lookupFields, properties);
+        BaseTable table = loadOrCreate(session, catalog, name, layout);
+        // Only another engine gives a state table a second schema
+        if (table.schemas().size() > 1) {
+            catalog.dropTable(session, name);
+            table = loadOrCreate(session, catalog, name, layout);
+        }
+        return new StateTable(name.getTableName(), table);
     }
 
     public void rename(ConnectorSession session, TrinoCatalog catalog, StoredView view, SchemaTableName from, SchemaTableName to)

@@ -57,10 +57,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.LongStream;
 
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -103,12 +101,7 @@ public final class StorageMetadata
      */
     public ConnectorTableHandle versionHandle(SchemaTableName name, BaseTable table, TableVersion version, boolean withHelpers)
     {
-        LongStream snapshots = switch (version) {
-            case TableVersion.Snapshot(OptionalLong id) -> id.stream();
-            case TableVersion.Changes(OptionalLong from, OptionalLong to) -> LongStream.concat(from.stream(), to.stream());
-            case TableVersion.Fragments(long id) -> LongStream.of(id);
-        };
-        snapshots.filter(id -> table.snapshot(id) == null).forEach(id -> {
+        version.snapshotIds().filter(id -> table.snapshot(id) == null).forEach(id -> {
             throw new TrinoException(INVALID_ARGUMENTS, "Snapshot %s of table %s does not exist, or has expired".formatted(id, name));
         });
 

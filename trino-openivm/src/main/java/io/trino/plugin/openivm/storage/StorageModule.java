@@ -48,7 +48,6 @@ public class StorageModule
         binder.bind(StoragePageSinkProvider.class).in(SINGLETON);
         binder.bind(StageLayouts.class).in(SINGLETON);
         binder.bind(StageTables.class).in(SINGLETON);
-        binder.bind(Upkeep.class).in(SINGLETON);
         binder.bind(StorageMetadataFactory.class).in(SINGLETON);
     }
 

@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.system;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import io.trino.plugin.openivm.base.Failures;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -83,6 +84,9 @@ abstract class ListedTable<R>
                             .toList())
                     .collect(toImmutableList());
             return new InMemoryRecordSet(Lists.transform(columns, Column::type), records).cursor();
+        }
+        catch (RuntimeException e) {
+            throw Failures.explain("Cannot read " + name, e);
         }
     }
 }

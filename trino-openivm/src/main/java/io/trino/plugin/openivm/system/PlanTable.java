@@ -22,12 +22,13 @@ import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.Version;
 import io.trino.plugin.openivm.live.DryRuns;
-import io.trino.plugin.openivm.plan.ReasonCode;
+import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.refresh.Decision.Estimates;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.PlanInputs;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -38,12 +39,16 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
+import io.trino.sql.QueryUtil;
+import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Relation;
 
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -92,16 +97,17 @@ final class PlanTable
     {
         SourceSnapshots snapshots = new SourceSnapshots();
         Inspection inspection = dryRuns.inspect(catalog, view, snapshots);
-        boolean pending = inspection.isStale() || inspection.isUnknowable();
+        boolean pending = inspection.mayHaveChanged();
         Decision auto = dryRuns.plan(catalog, view, RefreshMode.AUTO, snapshots).decision();
         if (!pending) {
-            auto = new Decision(Decision.Method.NOOP, ReasonCode.UP_TO_DATE, "No source has changed", auto.estimates());
+            auto = new Decision(Decision.Method.NOOP, ReasonCode.UP_TO_DATE, Decision.UP_TO_DATE, auto.estimates());
         }
 
         RefreshPlan plan = dryRuns.plan(catalog, view, view.options().refreshMode(), snapshots);
         PlanInputs stored = plan.inputs(catalog.name());
         Set<Input> assumedChanged = new HashSet<>(pending ? ImmutableSet.of() : plan.sources().keySet());
-        Inputs inputs = new AssumedChanges(dryRuns.forOwner(catalog, plan, stored), assumedChanged);
+        Map<Input, Query> unstored = new HashMap<>();
+        Inputs inputs = new Assumed(dryRuns.forOwner(catalog, plan, stored), assumedChanged, unstored);
 
         List<Row> rows = new ArrayList<>();
         for (Stage stage : plan.compiled().plan().stages()) {
@@ -109,7 +115,11 @@ final class PlanTable
             rows.add(new Row(rows.size() + 1, stage, statement, auto));
             // The snapshot that this statement would write has no id yet, so later ones are shown reading the present one
             if (plan.isRebuild()) {
-                stored.setStage(stage.name(), storedStage(stage));
+                Optional<TableChange> table = storedStage(stage).filter(_ -> view.frontier().orElseThrow().planSignature().equals(plan.compiled().plan().signature()));
+                stored.setStage(stage.name(), table.orElseGet(() -> TableChange.none(view.stored().table(), OptionalLong.empty())));
+                if (table.isEmpty()) {
+                    unstored.put(new Input.State(stage.name()), statement.orElseThrow().query());
+                }
             }
             else if (statement.isPresent()) {
                 assumedChanged.add(new Input.State(stage.name()));
@@ -118,17 +128,19 @@ final class PlanTable
         return rows.stream();
     }
 
-    private TableChange storedStage(Stage stage)
+    private Optional<TableChange> storedStage(Stage stage)
     {
-        return view.frontier()
+        return OwnedRows.frontier(view)
                 .map(frontier -> frontier.states().get(stage.name()))
-                .flatMap(position -> catalog.stateTable(view.name(), position).map(table -> TableChange.none(table, position.resolve(table))))
-                .orElseGet(() -> TableChange.none(view.stored().table(), OptionalLong.empty()));
+                .flatMap(position -> catalog.stateTable(view.name(), position).map(table -> TableChange.none(table, position.resolve(table))));
     }
 
     record Row(long position, Stage stage, Optional<StageStatement> statement, Decision auto) {}
 
-    private record AssumedChanges(Inputs inputs, Set<Input> changed)
+    /**
+     * @param unstored the queries of stages that have no table to read yet
+     */
+    private record Assumed(Inputs inputs, Set<Input> changed, Map<Input, Query> unstored)
             implements Inputs
     {
         @Override
@@ -141,7 +153,7 @@ final class PlanTable
         @Override
         public Relation read(Input input, Version version)
         {
-            return inputs.read(input, version);
+            return unstored.containsKey(input) ? QueryUtil.subquery(unstored.get(input)) : inputs.read(input, version);
         }
 
         @Override

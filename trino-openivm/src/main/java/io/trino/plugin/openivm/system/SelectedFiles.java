@@ -25,7 +25,6 @@ import io.trino.plugin.iceberg.IcebergMetadataColumn;
 import io.trino.plugin.iceberg.IcebergTableHandle;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.client.TrinoClient;
-import io.trino.plugin.openivm.live.Selects;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.storage.handle.ScanHandle;
@@ -44,6 +43,7 @@ import java.util.Map;
 import java.util.Optional;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.plugin.iceberg.ExpressionConverter.toIcebergExpression;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static java.util.Objects.requireNonNull;
@@ -72,7 +72,7 @@ public class SelectedFiles
         try (Grant grant = grants.open(rebuild.view().name(), rebuild.view().definition(), new Cancellation())) {
             rebuild.sources().forEach((source, change) -> grant.allowRead(catalog.localName(source.name()).orElseThrow(), change.table()));
             Query query = rebuild.compiled().plan().recompute(rebuild.inputs(catalog.name()));
-            client.execute(grant.context(), formatSql(new Explain(Selects.START, query, ImmutableList.of())));
+            client.execute(grant.context(), formatSql(new Explain(NOWHERE, query, ImmutableList.of())));
             scans = grant.scans();
         }
 

@@ -19,10 +19,9 @@ import io.openivm.rules.spi.Input;
 import io.openivm.state.diff.FileTotals;
 import io.openivm.state.diff.SnapshotFiles;
 import io.trino.plugin.openivm.live.DryRuns;
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.Inspection;
-import io.trino.plugin.openivm.source.Inspector;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -88,7 +87,7 @@ final class SourcesTable
             Optional<TableChange> change = Optional.ofNullable(inspection.sources().get(source));
             return new Row(
                     source.name() + source.ref().map(ref -> "@" + ref).orElse(""),
-                    consumed(source),
+                    inspection.consumed(source),
                     now.current(),
                     change.map(SourcesTable::describe).orElseGet(() -> inspection.obstacle().map(Inspection.Obstacle::code).orElse(ReasonCode.PLAN_CHANGED).code()),
                     Suppliers.memoize(() -> Optional.of(now.current().isEmpty() ? new FileTotals(0, 0) : files.totals(now.table(), now.current().orElseThrow(), Expressions.alwaysTrue()))),
@@ -98,15 +97,6 @@ final class SourcesTable
         Stream<Row> external = rebuild.compiled().plan().externals().stream()
                 .map(source -> new Row(source.name().toString(), OptionalLong.empty(), OptionalLong.empty(), "unknown", Optional::empty, Optional::empty, Optional.empty()));
         return Stream.concat(tracked, external);
-    }
-
-    private OptionalLong consumed(Input.Source source)
-    {
-        return view.frontier().stream()
-                .flatMap(frontier -> frontier.sources().stream())
-                .filter(position -> Inspector.sourceOf(position).equals(source))
-                .flatMapToLong(position -> position.snapshotId().stream())
-                .findFirst();
     }
 
     private static String describe(TableChange change)

@@ -78,7 +78,7 @@ public class VisibleViews
     Stream<VisibleView> list(ConnectorSession session, ConnectorAccessControl accessControl, TupleDomain<String> constraint)
     {
         // The session of a system table has none of the catalog's properties
-        ViewCatalog catalog = catalogs.open(sessions.forIdentity(session.getIdentity()));
+        ViewCatalog catalog = catalogs.openIgnoringUnreadable(sessions.forIdentity(session.getIdentity()));
         Domain schemas = constraint.getDomain(SCHEMA_NAME, VARCHAR);
         Domain names = constraint.getDomain(VIEW_NAME, VARCHAR);
         Optional<String> schema = schemas.isSingleValue() ? Optional.of(((Slice) schemas.getSingleValue()).toStringUtf8()) : Optional.empty();

@@ -13,8 +13,9 @@
  */
 package io.trino.plugin.openivm.upkeep;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.inject.Inject;
-import com.google.inject.Provider;
 import io.airlift.log.Logger;
 import io.openivm.state.commit.LostRaceException;
 import io.trino.plugin.openivm.base.BackgroundConfig;
@@ -23,9 +24,9 @@ import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.refresh.RefreshListener;
 import io.trino.plugin.openivm.refresh.RefreshRequest;
 import io.trino.plugin.openivm.refresh.RefreshResult;
-import io.trino.plugin.openivm.scheduler.ViewDirectory;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
@@ -45,16 +46,18 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /**
  * Tidies one view at a time in the background: once its refreshes have come to a pause or have added up, and every view now and then.
+ * It gives way to a refresh of that view.
  */
 public class UpkeepQueue
         implements RefreshListener
 {
     static final int REFRESHES_PER_BATCH = 16;
+    // A view that is refreshed without a pause must be tidied too
+    private static final int MAX_INTERRUPTIONS = 2;
 
     private static final Logger log = Logger.get(UpkeepQueue.class);
 
-    // The refresher is made from its listeners
-    private final Provider<ViewUpkeep> upkeep;
+    private final ViewUpkeep upkeep;
     private final ViewDirectory directory;
     private final ViewCatalogFactory catalogs;
     private final BackgroundWrites backgroundWrites;
@@ -64,11 +67,13 @@ public class UpkeepQueue
     private final ScheduledExecutorService executor = newSingleThreadScheduledExecutor(daemonThreadsNamed("openivm-upkeep-%s"));
     private final Cancellation shutdown = new Cancellation();
     private final Map<SchemaTableName, Waiting> waiting = new HashMap<>();
+    private final Multiset<SchemaTableName> interruptions = HashMultiset.create();
+    private final Map<SchemaTableName, Cancellation> running = new HashMap<>();
 
     private record Waiting(int refreshes, Future<?> task) {}
 
     @Inject
-    public UpkeepQueue(Provider<ViewUpkeep> upkeep, ViewDirectory directory, ViewCatalogFactory catalogs, BackgroundWrites backgroundWrites, BackgroundConfig config)
+    public UpkeepQueue(ViewUpkeep upkeep, ViewDirectory directory, ViewCatalogFactory catalogs, BackgroundWrites backgroundWrites, BackgroundConfig config)
     {
         this.upkeep = requireNonNull(upkeep, "upkeep is null");
         this.directory = requireNonNull(directory, "directory is null");
@@ -84,7 +89,7 @@ public class UpkeepQueue
     {
         if (enabled) {
             Future<?> _ = executor.scheduleWithFixedDelay(
-                    () -> directory.names().forEach(view -> run(view, upkeep.get()::everything)),
+                    () -> directory.names().forEach(view -> run(view, upkeep::everything)),
                     interval.toMillis(),
                     interval.toMillis(),
                     MILLISECONDS);
@@ -101,6 +106,7 @@ public class UpkeepQueue
     @Override
     public Observer started(RefreshRequest request)
     {
+        giveWay(request.view());
         return new Observer()
         {
             @Override
@@ -129,12 +135,13 @@ public class UpkeepQueue
         synchronized (this) {
             waiting.remove(view);
         }
-        run(view, upkeep.get()::routine);
+        run(view, upkeep::routine);
     }
 
     private void run(SchemaTableName name, BiConsumer<MaterializedView, Cancellation> steps)
     {
         backgroundWrites.run(name, cancellation -> {
+            began(name, cancellation);
             try (Cancellation.Registration _ = shutdown.onCancel(cancellation::cancel)) {
                 cancellation.throwIfCancelled();
                 directory.find(name)
@@ -146,6 +153,30 @@ public class UpkeepQueue
                     log.warn(e, "Cannot tidy materialized view %s", name);
                 }
             }
+            finally {
+                ended(name);
+            }
         });
+    }
+
+    private synchronized void giveWay(SchemaTableName view)
+    {
+        if (running.containsKey(view) && interruptions.count(view) < MAX_INTERRUPTIONS) {
+            interruptions.add(view);
+            running.remove(view).cancel();
+            committed(view);
+        }
+    }
+
+    private synchronized void began(SchemaTableName view, Cancellation cancellation)
+    {
+        running.put(view, cancellation);
+    }
+
+    private synchronized void ended(SchemaTableName view)
+    {
+        if (running.remove(view) != null) {
+            interruptions.setCount(view, 0);
+        }
     }
 }

@@ -23,8 +23,7 @@ import io.openivm.state.record.StoredColumn;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.client.TrinoClient;
-import io.trino.plugin.openivm.refresh.Refresher;
-import io.trino.plugin.openivm.storage.Upkeep;
+import io.trino.plugin.openivm.refresh.ViewLocks;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
 import io.trino.plugin.openivm.storage.write.StageWrite;
 import io.trino.plugin.openivm.view.Grant;
@@ -35,7 +34,6 @@ import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.sql.QueryUtil;
 import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.NodeLocation;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.QueryPeriod;
 import io.trino.sql.tree.StringLiteral;
@@ -50,6 +48,7 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -57,12 +56,11 @@ import static java.util.Objects.requireNonNull;
  */
 public class ViewUpkeep
 {
-    private static final NodeLocation START = new NodeLocation(1, 1);
     private static final String COMPACTION_STAGE = "compaction";
 
     private final ViewCatalogFactory catalogs;
-    private final Upkeep upkeep;
-    private final Refresher refresher;
+    private final TableUpkeep upkeep;
+    private final ViewLocks locks;
     private final Grants grants;
     private final TrinoClient client;
     private final Clock clock;
@@ -71,11 +69,11 @@ public class ViewUpkeep
     private final Duration leftoverRetention;
 
     @Inject
-    public ViewUpkeep(ViewCatalogFactory catalogs, Upkeep upkeep, Refresher refresher, Grants grants, TrinoClient client, Clock clock, BackgroundConfig config)
+    public ViewUpkeep(ViewCatalogFactory catalogs, TableUpkeep upkeep, ViewLocks locks, Grants grants, TrinoClient client, Clock clock, BackgroundConfig config)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.upkeep = requireNonNull(upkeep, "upkeep is null");
-        this.refresher = requireNonNull(refresher, "refresher is null");
+        this.locks = requireNonNull(locks, "locks is null");
         this.grants = requireNonNull(grants, "grants is null");
         this.client = requireNonNull(client, "client is null");
         this.clock = requireNonNull(clock, "clock is null");
@@ -109,16 +107,16 @@ public class ViewUpkeep
     // A refresh that raced with a compaction would have to start again
     private void compact(MaterializedView view, Cancellation cancellation)
     {
-        refresher.betweenRefreshes(view.name(), cancellation, () -> {
+        locks.runLocked(view.name(), cancellation, () -> {
             ViewCatalog catalog = catalogs.openAs(view.owner());
-            upkeep.compact(catalog.session(), catalog.iceberg(), view.name(), (_, version, write) -> copy(catalog, view, version, write, cancellation));
+            upkeep.compact(catalog.session(), catalog.iceberg(), view.name(), (version, write) -> copy(catalog, view, version, write, cancellation));
         });
     }
 
     private void expire(MaterializedView view, Cancellation cancellation)
     {
         Set<Long> consumed = consumedSnapshots(view);
-        refresher.betweenRefreshes(view.name(), cancellation, () -> {
+        locks.runLocked(view.name(), cancellation, () -> {
             ViewCatalog catalog = catalogs.openAs(view.owner());
             upkeep.expire(catalog.session(), catalog.iceberg(), view.name(), clock.instant().minus(snapshotRetention), consumed);
         });
@@ -147,7 +145,7 @@ public class ViewUpkeep
         List<String> columns = StoredColumn.of(write.table().properties()).stream().map(StoredColumn::name).collect(toImmutableList());
         Query rows = QueryUtil.simpleQuery(
                 QueryUtil.selectList(columns.stream().<Expression>map(QueryUtil::quotedIdentifier).toList()),
-                new Table(START, name.toQualifiedName(), new QueryPeriod(START, QueryPeriod.RangeType.VERSION, new StringLiteral(START, version.text())), Optional.empty()));
+                new Table(NOWHERE, name.toQualifiedName(), new QueryPeriod(NOWHERE, QueryPeriod.RangeType.VERSION, new StringLiteral(NOWHERE, version.text())), Optional.empty()));
         try (Grant grant = grants.open(view.name(), view.definition(), cancellation)) {
             grant.allowRead(alias.name(), write.table());
             grant.allowWrite(alias, write);

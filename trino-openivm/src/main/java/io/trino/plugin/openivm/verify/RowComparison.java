@@ -34,7 +34,7 @@ import io.trino.sql.tree.WithQuery;
 import java.util.List;
 import java.util.Optional;
 
-import static io.trino.plugin.openivm.live.Selects.START;
+import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.plugin.openivm.live.Selects.as;
 
 /**
@@ -44,8 +44,8 @@ import static io.trino.plugin.openivm.live.Selects.as;
 final class RowComparison
 {
     private static final SqlParser PARSER = new SqlParser();
-    private static final Expression DOUBLE_TOLERANCE = new DoubleLiteral(START, "1E-9");
-    private static final Expression REAL_TOLERANCE = new DoubleLiteral(START, "1E-4");
+    private static final Expression DOUBLE_TOLERANCE = new DoubleLiteral(NOWHERE, "1E-9");
+    private static final Expression REAL_TOLERANCE = new DoubleLiteral(NOWHERE, "1E-4");
 
     // Rows that agree in their exact part are paired in the order of their floating values, so each is used once
     private static final String PAIRS =
@@ -100,8 +100,8 @@ final class RowComparison
                 as(Sql.cast(Sql.array(Lists.transform(floats, field -> Sql.coalesce(reference(field), Sql.number(0)))), doubles), "floats"),
                 as(Sql.cast(Sql.array(Lists.transform(floats, field -> field.type().isOneOf("real") ? REAL_TOLERANCE : DOUBLE_TOLERANCE)), doubles), "tolerances"));
         Relation rows = Selects.unionAll(side(stored, items, Sql.TRUE), side(QueryUtil.subquery(expected), items, Sql.FALSE));
-        With with = new With(START, false, ImmutableList.of(named("$rows", QueryUtil.simpleQuery(QueryUtil.selectList(new AllColumns(START)), rows)), named("$pairs", parse(PAIRS))));
-        return new Query(START, ImmutableList.of(), ImmutableList.of(), Optional.of(with), new TableSubquery(START, parse(verdict)), Optional.empty(), Optional.empty(), Optional.empty());
+        With with = new With(NOWHERE, false, ImmutableList.of(named("$rows", QueryUtil.simpleQuery(QueryUtil.selectList(new AllColumns(NOWHERE)), rows)), named("$pairs", parse(PAIRS))));
+        return new Query(NOWHERE, ImmutableList.of(), ImmutableList.of(), Optional.of(with), new TableSubquery(NOWHERE, parse(verdict)), Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     private static Query side(Relation rows, List<SelectItem> items, Expression isStored)
@@ -111,7 +111,7 @@ final class RowComparison
 
     private static WithQuery named(String name, Query query)
     {
-        return new WithQuery(START, QueryUtil.quotedIdentifier(name), query, Optional.empty());
+        return new WithQuery(NOWHERE, QueryUtil.quotedIdentifier(name), query, Optional.empty());
     }
 
     private static Query parse(String sql)

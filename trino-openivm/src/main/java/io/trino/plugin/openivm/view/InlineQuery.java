@@ -14,57 +14,44 @@
 package io.trino.plugin.openivm.view;
 
 import io.openivm.rules.spi.TableName;
+import io.openivm.rules.spi.ViewQuery;
+import io.openivm.rules.tree.QueryText;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition.WhenStaleBehavior;
-import io.trino.sql.SqlFormatter;
-import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.NodeLocation;
+import io.trino.sql.tree.Table;
 
-import java.util.Comparator;
 import java.util.List;
-
-import static io.trino.sql.SqlFormatter.formatSql;
-import static java.util.stream.Collectors.joining;
+import java.util.Optional;
 
 /**
- * The query that the engine runs in place of a stale view. A source catalog sees an upstream view as a plain table, with
- * Iceberg's types and perhaps no rows yet, so such a name is changed to this catalog's. The rest stays as it was written.
+ * The query that the engine runs in place of a stale view. A source catalog sees an upstream view as a plain table, with Iceberg's types
+ * and perhaps no rows yet, so such a name is changed to this catalog's. A relation that has gained a column is read without it.
  */
 public final class InlineQuery
 {
     private InlineQuery() {}
 
-    public static String of(ViewCatalog catalog, MaterializedView view)
+    /**
+     * The query as it was written, if no read can ever run it.
+     */
+    public static String ifNeeded(ViewCatalog catalog, MaterializedView view)
     {
         ViewDefinition definition = view.definition();
         boolean neverInlined = !definition.whenStale().equals(WhenStaleBehavior.INLINE.name()) || (view.frontier().isPresent() && definition.gracePeriod().isEmpty());
-        if (neverInlined) {
-            return definition.sql();
-        }
-
-        // The parser's trees cannot be rewritten, so each name is replaced where the parser found it, the last first
-        StringBuilder sql = new StringBuilder(definition.sql());
-        ViewGraph.references(ViewGraph.queryOf(definition)).stream()
-                .filter(reference -> !reference.relation().catalog().equals(catalog.name()) && catalog.localName(reference.relation()).filter(catalog::isMaterializedView).isPresent())
-                .sorted(Comparator.comparing(reference -> -offset(definition.sql(), reference.written().getOriginalParts().getFirst())))
-                .forEachOrdered(reference -> {
-                    List<Identifier> written = reference.written().getOriginalParts();
-                    TableName local = new TableName(catalog.name(), reference.relation().schema(), reference.relation().table());
-                    sql.replace(
-                            offset(definition.sql(), written.getFirst()),
-                            offset(definition.sql(), written.getLast()) + formatSql(written.getLast()).length(),
-                            local.toQualifiedName().getOriginalParts().stream().map(SqlFormatter::formatSql).collect(joining(".")));
-                });
-        return sql.toString();
+        return neverInlined ? definition.sql() : of(catalog, view);
     }
 
-    private static int offset(String sql, Identifier identifier)
+    public static String of(ViewCatalog catalog, MaterializedView view)
     {
-        NodeLocation location = identifier.getLocation().orElseThrow();
-        int lineStart = 0;
-        for (int line = 1; line < location.getLineNumber(); line++) {
-            lineStart = sql.indexOf('\n', lineStart) + 1;
-        }
-        return sql.offsetByCodePoints(lineStart, location.getColumnNumber() - 1);
+        ViewQuery query = ViewGraph.queryOf(view.definition());
+        QueryText text = new QueryText(query);
+        return text.replace(name -> catalog.localName(name).flatMap(local -> {
+            TableName readAs = !name.catalog().equals(catalog.name()) && catalog.isMaterializedView(local) ? new TableName(catalog.name(), name.schema(), name.table()) : name;
+            Optional<List<String>> columns = Optional.of(local)
+                    .filter(_ -> text.selectsAllColumns() && !text.readsHiddenColumn())
+                    .flatMap(catalog::columnNames)
+                    .flatMap(present -> Optional.of(query.visibleColumns(name, present)).filter(visible -> !visible.isEmpty() && !visible.equals(present)));
+            return Optional.of(new QueryText.Replacement(new Table(readAs.toQualifiedName()), columns)).filter(_ -> columns.isPresent() || !readAs.equals(name));
+        }));
     }
 }

@@ -88,6 +88,11 @@ public record MaterializedView(SchemaTableName name, StoredView stored)
                 .collect(toImmutableList());
     }
 
+    public List<String> columnNames()
+    {
+        return columns().stream().map(StoredColumn::name).collect(toImmutableList());
+    }
+
     /**
      * The properties of the view's Iceberg table, without the sort order that it has for the sake of refreshes.
      */

@@ -17,7 +17,6 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
-import io.openivm.state.record.ViewRecord;
 import io.openivm.state.upkeep.SourceTags;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.BaseTable;
@@ -62,9 +61,8 @@ public class SourceRetention
     {
         for (SourcePosition source : frontier.sources()) {
             try {
-                // Upkeep spares the snapshots of an upstream view without a tag
                 catalogs.openAs(view.owner()).table(new SchemaTableName(source.schema(), source.table()))
-                        .filter(table -> table.uuid().toString().equals(source.tableUuid()) && !ViewRecord.isView(table.properties()))
+                        .filter(table -> table.uuid().toString().equals(source.tableUuid()))
                         .ifPresent(table -> action.accept(source, table));
             }
             catch (RuntimeException e) {

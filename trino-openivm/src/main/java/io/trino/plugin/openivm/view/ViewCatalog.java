@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.view;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import io.openivm.rules.spi.TableName;
 import io.openivm.state.record.StatePosition;
 import io.openivm.state.record.StorageNames;
@@ -31,6 +32,7 @@ import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.types.Types;
 
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,7 @@ import static io.trino.plugin.iceberg.IcebergTableName.isDataTable;
 import static io.trino.plugin.iceberg.IcebergTableName.isIcebergTableName;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -56,10 +59,12 @@ public final class ViewCatalog
     private final Set<String> sourceCatalogs;
     private final TrinoCatalog iceberg;
     private final ConnectorSession session;
+    private final boolean ignoresUnreadable;
     private final Map<SchemaTableName, Optional<BaseTable>> tables = new ConcurrentHashMap<>();
 
-    ViewCatalog(String catalogName, Set<String> sourceCatalogs, TrinoCatalog iceberg, ConnectorSession session)
+    ViewCatalog(String catalogName, Set<String> sourceCatalogs, TrinoCatalog iceberg, ConnectorSession session, boolean ignoresUnreadable)
     {
+        this.ignoresUnreadable = ignoresUnreadable;
         this.catalogName = requireNonNull(catalogName, "catalogName is null");
         this.sourceCatalogs = ImmutableSet.copyOf(sourceCatalogs);
         this.iceberg = requireNonNull(iceberg, "iceberg is null");
@@ -117,6 +122,17 @@ public final class ViewCatalog
     public Optional<ConnectorViewDefinition> ordinaryView(SchemaTableName name)
     {
         return isUserName(name) ? iceberg.getView(session, name) : Optional.empty();
+    }
+
+    /**
+     * The columns that a reader sees of a table or of any kind of view, in lower case.
+     */
+    Optional<List<String>> columnNames(SchemaTableName name)
+    {
+        return find(name).map(MaterializedView::columnNames)
+                .or(() -> table(name).map(table -> Lists.transform(table.schema().columns(), Types.NestedField::name)))
+                .or(() -> ordinaryView(name).map(view -> Lists.transform(view.getColumns(), ConnectorViewDefinition.ViewColumn::getName)))
+                .map(names -> Lists.transform(names, column -> column.toLowerCase(ENGLISH)));
     }
 
     /**
@@ -186,7 +202,7 @@ public final class ViewCatalog
         }
         catch (TrinoException e) {
             // The embedded connector reports a corrupted table when it is used, and lets it be dropped
-            if (Failures.hasCode(e, ICEBERG_MISSING_METADATA, ICEBERG_INVALID_METADATA)) {
+            if (ignoresUnreadable && Failures.hasCode(e, ICEBERG_MISSING_METADATA, ICEBERG_INVALID_METADATA)) {
                 return Optional.empty();
             }
             throw e;

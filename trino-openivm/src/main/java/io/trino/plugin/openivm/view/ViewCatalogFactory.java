@@ -41,7 +41,15 @@ public class ViewCatalogFactory
 
     public ViewCatalog open(ConnectorSession session)
     {
-        return new ViewCatalog(catalogName, sourceCatalogs, catalogFactory.create(session.getIdentity()), session);
+        return new ViewCatalog(catalogName, sourceCatalogs, catalogFactory.create(session.getIdentity()), session, false);
+    }
+
+    /**
+     * For statements that pass a table on to the embedded connector. To this catalog, a table whose metadata cannot be read is missing.
+     */
+    public ViewCatalog openIgnoringUnreadable(ConnectorSession session)
+    {
+        return new ViewCatalog(catalogName, sourceCatalogs, catalogFactory.create(session.getIdentity()), session, true);
     }
 
     public ViewCatalog openAs(String user)

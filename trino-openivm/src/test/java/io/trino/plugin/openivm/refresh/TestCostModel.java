@@ -13,7 +13,7 @@
  */
 package io.trino.plugin.openivm.refresh;
 
-import io.trino.plugin.openivm.plan.ReasonCode;
+import io.trino.plugin.openivm.source.ReasonCode;
 import org.junit.jupiter.api.Test;
 
 import java.time.Duration;

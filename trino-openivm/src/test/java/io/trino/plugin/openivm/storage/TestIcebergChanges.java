@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.storage;
 
 import com.google.common.collect.ImmutableList;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.ForeignWriter;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.junit.jupiter.api.Test;

@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.storage;
 
 import io.trino.plugin.openivm.storage.handle.TableVersion;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.ForeignWriter;
 import org.junit.jupiter.api.Test;
 
 import java.util.OptionalLong;

@@ -13,9 +13,9 @@
  */
 package io.trino.plugin.openivm.testing;
 
-import io.trino.plugin.openivm.plan.ReasonCode;
 import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.refresh.RefreshResult;
+import io.trino.plugin.openivm.source.ReasonCode;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.parallel.Execution;

@@ -150,6 +150,11 @@ public final class TestingOpenIvm
         return warehouse;
     }
 
+    public Path localFile(String location)
+    {
+        return warehouse.resolve(location.replaceFirst("^local:/+", ""));
+    }
+
     public TestingRefreshListener refreshes()
     {
         return refreshes;

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.testing;
 
+import io.openivm.state.record.StoredView;
 import io.trino.Session;
 import io.trino.plugin.openivm.refresh.RefreshResult;
 import io.trino.server.BasicQueryInfo;
@@ -167,6 +168,11 @@ public final class TestingSchema
     public String freshness(String view)
     {
         return (String) value(describe("freshness", view));
+    }
+
+    public StoredView stored(String view)
+    {
+        return StoredView.of(new ForeignWriter(this, view).table()).orElseThrow();
     }
 
     /**

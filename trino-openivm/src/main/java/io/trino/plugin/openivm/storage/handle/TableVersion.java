@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /**
  * Which rows of a table a scan reads. An empty id stands for the table before its first snapshot.
@@ -29,6 +30,15 @@ public sealed interface TableVersion
      * The value to give in {@code FOR VERSION AS OF}.
      */
     String text();
+
+    default LongStream snapshotIds()
+    {
+        return switch (this) {
+            case Snapshot(OptionalLong id) -> id.stream();
+            case Changes(OptionalLong from, OptionalLong to) -> LongStream.concat(from.stream(), to.stream());
+            case Fragments(long id) -> LongStream.of(id);
+        };
+    }
 
     /**
      * Empty if the text is not a version, so that it can only be the name of a branch or tag.

@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.scheduler;
+package io.trino.plugin.openivm.source;
 
 import com.google.common.collect.Comparators;
 import io.trino.spi.connector.MaterializedViewFreshness;

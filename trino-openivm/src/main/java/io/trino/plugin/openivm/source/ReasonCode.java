@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.plan;
+package io.trino.plugin.openivm.source;
 
 import static java.util.Locale.ENGLISH;
 

@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.scheduler;
+package io.trino.plugin.openivm.view;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
@@ -19,9 +19,6 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.plugin.openivm.base.BackgroundConfig;
-import io.trino.plugin.openivm.view.ViewCatalog;
-import io.trino.plugin.openivm.view.ViewCatalogFactory;
-import io.trino.plugin.openivm.view.ViewOptions;
 import io.trino.spi.Node;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.PostConstruct;

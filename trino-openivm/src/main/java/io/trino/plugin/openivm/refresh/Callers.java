@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.procedure;
+package io.trino.plugin.openivm.refresh;
 
 import com.google.inject.Inject;
 import io.trino.plugin.openivm.base.Cancellation;

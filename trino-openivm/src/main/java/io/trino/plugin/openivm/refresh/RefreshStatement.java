@@ -11,14 +11,11 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.procedure;
+package io.trino.plugin.openivm.refresh;
 
 import com.google.inject.Inject;
+import io.opentelemetry.context.Context;
 import io.trino.plugin.openivm.base.Cancellation;
-import io.trino.plugin.openivm.refresh.RefreshRequest;
-import io.trino.plugin.openivm.refresh.RefreshResult;
-import io.trino.plugin.openivm.refresh.Refresher;
-import io.trino.plugin.openivm.refresh.Trigger;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -59,7 +56,7 @@ public class RefreshStatement
     {
         Cancellation cancellation = new Cancellation();
         CompletableFuture<RefreshResult> result = new CompletableFuture<>();
-        executor.execute(() -> {
+        Context.current().wrap(executor).execute(() -> {
             try {
                 result.complete(refresher.refresh(new RefreshRequest(session, view, Optional.empty(), Trigger.MANUAL, new SourceSnapshots(), cancellation)));
             }

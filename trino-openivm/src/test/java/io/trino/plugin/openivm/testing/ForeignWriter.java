@@ -11,10 +11,9 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.storage;
+package io.trino.plugin.openivm.testing;
 
 import io.trino.plugin.iceberg.catalog.TrinoCatalogFactory;
-import io.trino.plugin.openivm.testing.TestingSchema;
 import io.trino.plugin.openivm.view.UserSessions;
 import io.trino.spi.connector.ConnectorSession;
 import org.apache.iceberg.BaseTable;
@@ -40,18 +39,18 @@ import static java.util.Objects.requireNonNull;
 /**
  * Writes to an unpartitioned table {@code (k bigint, v bigint)} through Iceberg's own API, as Spark and Flink do.
  */
-final class ForeignWriter
+public final class ForeignWriter
 {
     private final TestingSchema schema;
     private final String name;
 
-    ForeignWriter(TestingSchema schema, String name)
+    public ForeignWriter(TestingSchema schema, String name)
     {
         this.schema = requireNonNull(schema, "schema is null");
         this.name = requireNonNull(name, "name is null");
     }
 
-    BaseTable table()
+    public BaseTable table()
     {
         ConnectorSession session = schema.trino().getInstance(UserSessions.class).forUser("user");
         return schema.trino().getInstance(TrinoCatalogFactory.class).create(session.getIdentity()).loadTable(session, schema.nameOf(name));
@@ -60,7 +59,7 @@ final class ForeignWriter
     /**
      * @param values keys and values in turn
      */
-    DataFile rows(long... values)
+    public DataFile rows(long... values)
             throws IOException
     {
         Table table = table();
@@ -73,7 +72,7 @@ final class ForeignWriter
         return writer.toDataFile();
     }
 
-    DeleteFile equalityDeletes(String column, long... values)
+    public DeleteFile equalityDeletes(String column, long... values)
             throws IOException
     {
         Table table = table();
@@ -95,7 +94,7 @@ final class ForeignWriter
     /**
      * One delete file for the same position of several data files.
      */
-    DeleteFile positionDeletes(long position, DataFile... files)
+    public DeleteFile positionDeletes(long position, DataFile... files)
             throws IOException
     {
         Table table = table();

@@ -11,10 +11,11 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.storage;
+package io.trino.plugin.openivm.upkeep;
 
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
+import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.commit.RewriteCommits;
 import io.openivm.state.commit.RowWrite;
 import io.openivm.state.diff.LiveFile;
@@ -31,6 +32,7 @@ import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
 import io.trino.plugin.iceberg.IcebergUtil;
 import io.trino.plugin.iceberg.catalog.TrinoCatalog;
+import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
 import io.trino.plugin.openivm.storage.write.StageWrite;
 import io.trino.spi.TrinoException;
@@ -55,7 +57,7 @@ import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
 /**
  * Tidies the tables of a view. Every step is safe beside refreshes and readers, and leaves the rows and the frontier as they are.
  */
-public class Upkeep
+public class TableUpkeep
 {
     private static final List<String> FILE_DIRECTORIES = ImmutableList.of("data", "metadata");
 
@@ -63,7 +65,7 @@ public class Upkeep
     private final IcebergFileSystemFactory fileSystems;
 
     @Inject
-    public Upkeep(SnapshotFiles files, IcebergFileSystemFactory fileSystems)
+    public TableUpkeep(SnapshotFiles files, IcebergFileSystemFactory fileSystems)
     {
         this.files = requireNonNull(files, "files is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
@@ -72,100 +74,88 @@ public class Upkeep
     /**
      * Has the engine insert every column of a version of the write's table, helpers included, into the write.
      */
-    public interface Compactor
+    interface Compactor
     {
-        void copy(SchemaTableName table, TableVersion version, StageWrite write);
+        void copy(TableVersion version, StageWrite write);
     }
 
     /**
      * Rewrites small files, and those with many deleted rows. From metadata alone when there are none.
      *
      * @param catalog one that has not loaded the view's tables yet, here and below
-     * @return the number of files rewritten
      * @throws LostRaceException if the view was refreshed meanwhile
      */
-    public int compact(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Compactor compactor)
+    void compact(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Compactor compactor)
     {
         Optional<StoredView> loaded = loadView(session, catalog, name);
         if (loaded.isEmpty() || loaded.orElseThrow().frontier().isEmpty()) {
-            return 0;
+            return;
         }
         StoredView view = loaded.orElseThrow();
-        int rewritten = compact(name, view.table(), MAIN_BRANCH, view.intactSnapshot(), compactor);
-        for (StatePosition position : view.frontier().orElseThrow().states().values()) {
+        compact(view.table(), MAIN_BRANCH, view.intactSnapshot(), compactor);
+        for (StatePosition position : view.states()) {
             SchemaTableName stateName = new SchemaTableName(name.getSchemaName(), position.table());
-            rewritten += StageTables.load(session, catalog, stateName)
-                    .map(state -> compact(stateName, state, position.branch(), position.resolve(state), compactor))
-                    .orElse(0);
+            StageTables.load(session, catalog, stateName).ifPresent(state -> compact(state, position.branch(), position.resolve(state), compactor));
         }
-        return rewritten;
     }
 
     /**
      * Expires the snapshots that were replaced before the cutoff, with their files, and the branches of dead refreshes.
      *
      * @param consumed the view's snapshots that downstream views have consumed
-     * @return the number of snapshots expired
      */
-    public int expire(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff, Set<Long> consumed)
+    void expire(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff, Set<Long> consumed)
     {
         Optional<StoredView> loaded = loadView(session, catalog, name);
         if (loaded.isEmpty()) {
-            return 0;
+            return;
         }
         StoredView view = loaded.orElseThrow();
-        int expired = Expiry.expireView(view, cutoff, consumed);
-        for (StatePosition position : view.frontier().map(frontier -> frontier.states().values()).orElse(ImmutableList.of())) {
-            expired += StageTables.load(session, catalog, new SchemaTableName(name.getSchemaName(), position.table()))
-                    .map(state -> Expiry.expireState(view, state, cutoff))
-                    .orElse(0);
+        Expiry.expireView(view, cutoff, consumed);
+        for (StatePosition position : view.states()) {
+            StageTables.load(session, catalog, new SchemaTableName(name.getSchemaName(), position.table())).ifPresent(state -> Expiry.expireState(view, state, cutoff));
         }
-        return expired;
     }
 
     /**
      * Removes what failed refreshes and earlier plans left behind. This lists the schema and the tables' directories.
      *
      * @param cutoff earlier than the start of any refresh that may still be running
-     * @return the number of files and state tables removed
      */
-    public int removeLeftovers(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff)
+    void removeLeftovers(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff)
     {
         Optional<StoredView> loaded = loadView(session, catalog, name);
         if (loaded.isEmpty()) {
-            return 0;
+            return;
         }
         StoredView view = loaded.orElseThrow();
-        int removed = removeOrphans(session, view.table(), cutoff);
+        removeOrphans(session, view.table(), cutoff);
         for (SchemaTableName stateName : StageTables.stateTables(session, catalog, name.getSchemaName(), view.uuid())) {
             BaseTable state = catalog.loadTable(session, stateName);
             if (Expiry.isAbandoned(view, stateName.getTableName(), state, cutoff)) {
                 catalog.dropTable(session, stateName);
-                removed++;
             }
             else {
-                removed += removeOrphans(session, state, cutoff);
+                removeOrphans(session, state, cutoff);
             }
         }
-        return removed;
     }
 
-    private int compact(SchemaTableName name, BaseTable table, String branch, OptionalLong snapshot, Compactor compactor)
+    private void compact(BaseTable table, String branch, OptionalLong snapshot, Compactor compactor)
     {
         if (snapshot.isEmpty()) {
-            return 0;
+            return;
         }
         long snapshotId = snapshot.orElseThrow();
         List<LiveFile> fragments = Compaction.select(table, files.all(table, snapshotId));
         if (!fragments.isEmpty()) {
             StageWrite write = StageWrite.compaction(table, snapshotId, fragments);
-            compactor.copy(name, new TableVersion.Fragments(snapshotId), write);
+            compactor.copy(new TableVersion.Fragments(snapshotId), write);
             RewriteCommits.commit(table, branch, new RowWrite.Update(snapshotId, write.result().files()));
         }
-        return fragments.size();
     }
 
-    private int removeOrphans(ConnectorSession session, Table table, Instant cutoff)
+    private void removeOrphans(ConnectorSession session, Table table, Instant cutoff)
     {
         // By name, since one location can be spelled in several ways
         Set<String> reachable = Expiry.reachableFiles(table).stream().map(IcebergUtil::fileName).collect(toImmutableSet());
@@ -186,7 +176,6 @@ public class Upkeep
         catch (IOException e) {
             throw new TrinoException(ICEBERG_FILESYSTEM_ERROR, "Failed to remove orphan files of " + table.name(), e);
         }
-        return orphans.size();
     }
 
     private static Optional<StoredView> loadView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)

@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.openivm.rules.bind;
+package io.openivm.rules.spi;
 
 /**
  * A query that was valid no longer fits the tables that it reads.

@@ -1,0 +1,192 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.tree;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import io.openivm.rules.spi.TableName;
+import io.openivm.rules.spi.ViewQuery;
+import io.trino.sql.QueryUtil;
+import io.trino.sql.parser.SqlParser;
+import io.trino.sql.tree.AliasedRelation;
+import io.trino.sql.tree.AllColumns;
+import io.trino.sql.tree.DereferenceExpression;
+import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.Node;
+import io.trino.sql.tree.NodeLocation;
+import io.trino.sql.tree.PatternRecognitionRelation;
+import io.trino.sql.tree.QualifiedName;
+import io.trino.sql.tree.Query;
+import io.trino.sql.tree.Relation;
+import io.trino.sql.tree.Select;
+import io.trino.sql.tree.SetOperation;
+import io.trino.sql.tree.Table;
+import io.trino.sql.tree.TableFunctionTableArgument;
+import io.trino.sql.tree.With;
+import io.trino.sql.tree.WithQuery;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.openivm.rules.tree.Sql.NOWHERE;
+import static io.trino.sql.QueryUtil.quotedIdentifier;
+import static io.trino.sql.QueryUtil.selectList;
+import static io.trino.sql.QueryUtil.simpleQuery;
+import static io.trino.sql.QueryUtil.subquery;
+import static io.trino.sql.SqlFormatter.formatSql;
+import static io.trino.sql.util.AstUtils.preOrder;
+import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Finds and replaces the tables that the text of a view names, for a query that must run as it was written.
+ * The parser's trees cannot be rewritten, so a name is replaced where the parser found it.
+ */
+public final class QueryText
+{
+    private static final SqlParser PARSER = new SqlParser();
+
+    private final ViewQuery view;
+    private final Node root;
+    private final List<Reference> references = new ArrayList<>();
+
+    /**
+     * @param columns all that the query may see of the relation; empty for those that it has
+     */
+    public record Replacement(Relation relation, Optional<List<String>> columns) {}
+
+    private record Reference(Table written, TableName name, Node parent) {}
+
+    public QueryText(ViewQuery view)
+    {
+        this.view = requireNonNull(view, "view is null");
+        this.root = PARSER.createStatement(view.sql());
+        collect(root, root, ImmutableSet.of());
+    }
+
+    public Set<TableName> relations()
+    {
+        return references.stream().map(Reference::name).collect(toImmutableSet());
+    }
+
+    /**
+     * Whether the result may change when a relation gains a column.
+     */
+    public boolean selectsAllColumns()
+    {
+        return preOrder(root).anyMatch(AllColumns.class::isInstance) || references.stream().anyMatch(QueryText::isWholeQuery);
+    }
+
+    /**
+     * Whether it reads a column such as {@code "$path"}, which only the table itself has.
+     */
+    public boolean readsHiddenColumn()
+    {
+        return preOrder(root).flatMap(node -> node instanceof DereferenceExpression dereference ? dereference.getField().stream() : Stream.of(node))
+                .anyMatch(node -> node instanceof Identifier name && name.getValue().startsWith("$"));
+    }
+
+    /**
+     * The text with other relations in place of some. A name stays if it has a version, or if it qualifies a column together with its schema.
+     */
+    public String replace(Function<TableName, Optional<Replacement>> replacements)
+    {
+        StringBuilder sql = new StringBuilder(view.sql());
+        references.stream()
+                .filter(reference -> reference.written().getQueryPeriod().isEmpty() && !qualifiesColumn(reference.name()))
+                .sorted(Comparator.comparing(reference -> -offset(reference.written().getName().getOriginalParts().getFirst())))
+                .forEachOrdered(reference -> replacements.apply(reference.name()).ifPresent(replacement -> {
+                    List<Identifier> name = reference.written().getName().getOriginalParts();
+                    sql.replace(
+                            offset(isWholeQuery(reference) ? reference.written() : name.getFirst()),
+                            offset(name.getLast()) + formatSql(name.getLast()).length(),
+                            formatSql(inPlaceOf(reference, replacement)).strip());
+                }));
+        return sql.toString();
+    }
+
+    private static Node inPlaceOf(Reference reference, Replacement replacement)
+    {
+        Relation relation = replacement.relation();
+        if (reference.parent() instanceof TableFunctionTableArgument) {
+            return relation instanceof Table table ? new Table(table.getName()) : reference.written();
+        }
+        if (replacement.columns().isPresent() || isWholeQuery(reference)) {
+            Select select = replacement.columns()
+                    .map(columns -> selectList(Lists.transform(columns, QueryUtil::quotedIdentifier)))
+                    .orElseGet(() -> selectList(new AllColumns(NOWHERE)));
+            relation = subquery(simpleQuery(select, relation));
+        }
+        boolean needsName = !isWholeQuery(reference) && !(reference.parent() instanceof AliasedRelation || reference.parent() instanceof PatternRecognitionRelation);
+        boolean hasName = relation instanceof Table table && table.getName().getSuffix().equals(reference.name().table());
+        return needsName && !hasName ? new AliasedRelation(relation, quotedIdentifier(reference.name().table()), null) : relation;
+    }
+
+    // As in TABLE t
+    private static boolean isWholeQuery(Reference reference)
+    {
+        return reference.parent() instanceof Query || reference.parent() instanceof SetOperation;
+    }
+
+    private boolean qualifiesColumn(TableName name)
+    {
+        return preOrder(root)
+                .filter(DereferenceExpression.class::isInstance)
+                .map(node -> DereferenceExpression.getQualifiedName((DereferenceExpression) node))
+                .anyMatch(written -> written != null && written.hasSuffix(QualifiedName.of(name.schema(), name.table())));
+    }
+
+    private int offset(Node node)
+    {
+        NodeLocation location = node.getLocation().orElseThrow();
+        int lineStart = 0;
+        for (int line = 1; line < location.getLineNumber(); line++) {
+            lineStart = view.sql().indexOf('\n', lineStart) + 1;
+        }
+        return view.sql().offsetByCodePoints(lineStart, location.getColumnNumber() - 1);
+    }
+
+    private void collect(Node node, Node parent, Set<String> withNames)
+    {
+        if (node instanceof Table table) {
+            List<String> parts = table.getName().getParts().reversed();
+            Optional<String> schema = parts.stream().skip(1).findFirst().or(view::schema);
+            Optional<String> catalog = parts.stream().skip(2).findFirst().or(view::catalog);
+            if (schema.isPresent() && catalog.isPresent() && !(parts.size() == 1 && withNames.contains(parts.getFirst()))) {
+                references.add(new Reference(table, new TableName(catalog.get(), schema.get(), parts.getFirst()), parent));
+            }
+            return;
+        }
+        Set<String> visible = withNames;
+        if (node instanceof Query query && query.getWith().isPresent()) {
+            With with = query.getWith().get();
+            for (WithQuery named : with.getQueries()) {
+                Set<String> extended = ImmutableSet.<String>builder().addAll(visible).add(named.getName().getValue().toLowerCase(ENGLISH)).build();
+                collect(named.getQuery(), named, with.isRecursive() ? extended : visible);
+                visible = extended;
+            }
+        }
+        for (Node child : node.getChildren()) {
+            if (!(child instanceof With)) {
+                collect(child, node, visible);
+            }
+        }
+    }
+}
