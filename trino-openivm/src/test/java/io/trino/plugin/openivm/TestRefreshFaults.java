@@ -166,6 +166,9 @@ final class TestRefreshFaults
     void testFailingDeltaPlanIsReportedAndRebuilt()
             throws IOException
     {
+        // A file that nobody has read yet, and so is in no cache
+        changeRows();
+        schema.refresh("v", "incremental");
         changeRows();
         String file = (String) schema.value("SELECT min(\"$path\") FROM iceberg.${schema}.v");
         Files.delete(schema.trino().localFile(file));
