@@ -69,10 +69,11 @@ public final class TpchChanges
         // TPC-H uses the first 8 of every 32 keys
         lastDeletedKey += Math.max(32, Math.round(keyRange * percent / 100));
         for (FactTable table : facts) {
-            String oldest = "%s BETWEEN %s AND %s".formatted(table.orderKey(), first, lastDeletedKey);
-            String columns = columns(table, column -> column.equals(table.orderKey()) ? column + " + " + keyRange : column);
-            client.execute("INSERT INTO %1$s SELECT %2$s FROM %1$s WHERE %3$s".formatted(table.qualifiedName(), columns, oldest));
-            client.execute("DELETE FROM %s WHERE %s".formatted(table.qualifiedName(), oldest));
+            // Copies of the deleted rows would cancel them in most views, and leave nothing to write
+            long half = keyRange / 2;
+            String columns = columns(table, column -> column.equals(table.orderKey()) ? column + " + " + half : column);
+            client.execute("INSERT INTO %1$s SELECT %2$s FROM %1$s WHERE %3$s BETWEEN %4$s AND %5$s".formatted(table.qualifiedName(), columns, table.orderKey(), first + half, lastDeletedKey + half));
+            client.execute("DELETE FROM %s WHERE %s BETWEEN %s AND %s".formatted(table.qualifiedName(), table.orderKey(), first, lastDeletedKey));
         }
     }
 

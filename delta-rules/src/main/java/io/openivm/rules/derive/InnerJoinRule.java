@@ -35,6 +35,7 @@ import static io.openivm.rules.spi.Version.CURRENT;
 import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Sql.and;
+import static java.lang.Math.max;
 
 /**
  * A join is linear in each input. With {@code P} the join of the inputs so far, and primes for current versions:
@@ -109,8 +110,12 @@ final class InnerJoinRule
     private Delta add(Delta delta, List<Integer> joined, int input, Version version)
     {
         Plan child = join.children().get(input);
-        Probe probe = derivation.lookups().matching(child, version, conjunctsAdding(input, joined), delta.plan());
-        return delta.map(probe.join(delta.plan()), concat(delta.columns(), child.outputs()));
+        List<Expression> conjuncts = conjunctsAdding(input, joined);
+        // An input that is no larger than the change is read meanwhile, instead of waiting for the changed keys
+        Plan rows = derivation.estimates().rows(child) <= max(Lookups.SMALL_ROWS, derivation.estimates().changedRows(join))
+                ? new Plan.InnerJoin(ImmutableList.of(delta.plan(), derivation.versions().seeded(child, version, ImmutableSet.of())), conjuncts)
+                : derivation.lookups().matching(child, version, conjuncts, delta.plan()).join(delta.plan());
+        return delta.map(rows, concat(delta.columns(), child.outputs()));
     }
 
     private List<Expression> conjunctsAdding(int input, List<Integer> joined)

@@ -62,7 +62,7 @@ import static java.util.Objects.requireNonNull;
 public final class Lookups
 {
     // Reading this much costs less than the plan fragments that would avoid it
-    private static final long SMALL_ROWS = 1_000;
+    static final long SMALL_ROWS = 1_000;
     private static final int MAX_PRUNING_KEYS = 2;
     private static final List<String> PRUNING_TYPES = ImmutableList.of("bigint", "integer", "date", "timestamp", "varchar", "uuid", "decimal", "char", "smallint", "tinyint");
 

@@ -25,7 +25,6 @@ import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
-import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
@@ -36,7 +35,6 @@ import java.util.List;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Plan.OuterJoin.Side.LEFT;
 import static io.openivm.rules.tree.Plan.OuterJoin.Side.RIGHT;
 import static io.openivm.rules.tree.Plans.assign;
@@ -47,6 +45,7 @@ import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Plans.sourcesOf;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.isNotNull;
@@ -151,13 +150,5 @@ public final class Versions
     private static Set<String> among(Set<String> seeds, Plan plan)
     {
         return Sets.intersection(seeds, namesOf(plan.outputs())).immutableCopy();
-    }
-
-    private static Set<String> sourcesOf(List<Assignment> assignments, Set<String> seeds)
-    {
-        return assignments.stream()
-                .filter(assignment -> seeds.contains(assignment.column().name()))
-                .flatMap(assignment -> Expressions.asColumn(assignment.expression()).stream())
-                .collect(toImmutableSet());
     }
 }

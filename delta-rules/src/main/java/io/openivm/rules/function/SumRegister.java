@@ -44,6 +44,11 @@ final class SumRegister
         long sumHigh = words[at + HIGH];
         long sumMiddle = words[at + MIDDLE];
         long sumLow = words[at + LOW];
+        // Integers and decimals are always aligned
+        if (exponent == words[at + EXPONENT] && hasHeadroom(sumHigh) && hasHeadroom(high)) {
+            setSum(words, at, sumHigh, sumMiddle, sumLow, high, middle, low, exponent);
+            return true;
+        }
         if ((sumHigh | sumMiddle | sumLow) == 0) {
             set(words, at, high, middle, low, exponent);
             return true;
@@ -70,10 +75,20 @@ final class SumRegister
         middle = (middle << shift) | (low >>> 1 >>> (63 - shift));
         low <<= shift;
 
+        setSum(words, at, baseHigh, baseMiddle, baseLow, high, middle, low, exponent);
+        return true;
+    }
+
+    private static boolean hasHeadroom(long high)
+    {
+        return high >> (SAFE_BITS - 2 * Long.SIZE) == high >> 63;
+    }
+
+    private static void setSum(long[] words, int at, long baseHigh, long baseMiddle, long baseLow, long high, long middle, long low, int exponent)
+    {
         long sumLow = baseLow + low;
         long sumMiddle = baseMiddle + middle + carry(baseLow, low, sumLow);
         set(words, at, baseHigh + high + carry(baseMiddle, middle, sumMiddle), sumMiddle, sumLow, exponent);
-        return true;
     }
 
     static long carry(long left, long right, long sum)

@@ -39,6 +39,7 @@ public final class Normalizer
                 PushFilters::apply,
                 everywhere(CountUncorrelatedExists::rewrite),
                 PushFilters::apply,
+                everywhere(JoinUniqueMatches::rewrite),
                 everywhere(NullSafeEqualities::rewrite),
                 everywhere(FlattenJoins::rewrite),
                 PruneColumns::apply,

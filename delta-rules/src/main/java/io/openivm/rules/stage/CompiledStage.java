@@ -128,6 +128,7 @@ public final class CompiledStage
                 "join_reordering_strategy", "NONE",
                 "join_distribution_type", derivation.estimates().changedRows(operator) <= MAX_BROADCAST_ROWS ? "BROADCAST" : "PARTITIONED",
                 "push_aggregation_through_outer_join", "false",
+                "enable_dynamic_row_filtering", "false",
                 "collect_plan_statistics_for_all_queries", "false",
                 "statistics_precalculation_for_pushdown_enabled", "false")));
     }

@@ -14,8 +14,10 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.analysis.Fallibility;
@@ -53,6 +55,7 @@ import static io.openivm.rules.tree.Plans.expressionsOf;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.inputsOf;
 import static io.openivm.rules.tree.Plans.mapChildren;
+import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static io.openivm.rules.tree.Plans.select;
@@ -122,7 +125,8 @@ public final class StagePlanner
             return shared.get(node);
         }
         if (plan instanceof Plan.Project project && isStateful(project.input())) {
-            Set<String> read = Expressions.references(project.expressions());
+            // An aggregation stores its keys in any case, and two readers can share it if both are shown them
+            Set<String> read = Sets.union(Expressions.references(project.expressions()), project.input() instanceof Plan.Aggregate aggregate ? namesOf(aggregate.keys()) : ImmutableSet.of());
             return project.withInput(store(prepare(project.input()), project.input().outputs().stream().filter(column -> read.contains(column.name())).collect(toImmutableList())));
         }
         if (isStateful(plan)) {

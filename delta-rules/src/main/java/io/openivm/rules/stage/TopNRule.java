@@ -73,7 +73,7 @@ final class TopNRule
         implements StageRule
 {
     // Ranking this many stored rows again is quicker than planning how to avoid it
-    private static final long SMALL_STAGE_ROWS = 100_000;
+    private static final long SMALL_STAGE_ROWS = 500_000;
 
     private final Plan.TopN topN;
     private final boolean storesRank;

@@ -76,6 +76,17 @@ public final class Plans
         return columns.stream().map(Column::name).collect(toImmutableSet());
     }
 
+    /**
+     * The columns that the named ones are plain copies of.
+     */
+    public static Set<String> sourcesOf(List<Assignment> assignments, Set<String> names)
+    {
+        return assignments.stream()
+                .filter(assignment -> names.contains(assignment.column().name()))
+                .flatMap(assignment -> Expressions.asColumn(assignment.expression()).stream())
+                .collect(toImmutableSet());
+    }
+
     public static List<Column> copiesOf(List<Column> columns)
     {
         return columns.stream().map(Column::copy).collect(toImmutableList());

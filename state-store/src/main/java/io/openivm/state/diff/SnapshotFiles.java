@@ -58,14 +58,22 @@ public final class SnapshotFiles
      */
     public List<LiveFile> matching(BaseTable table, long snapshotId, Expression filter)
     {
-        Snapshot snapshot = Snapshots.require(table, snapshotId);
-        if (Snapshots.total(snapshot, TOTAL_DATA_FILES_PROP).orElse(Long.MAX_VALUE) > MAX_UNFILTERED_FILES) {
+        if (!isListedWhole(table, snapshotId)) {
+            Snapshot snapshot = Snapshots.require(table, snapshotId);
             return list(table, snapshot, snapshot.dataManifests(table.io()), filter);
         }
         FileFilter matches = new FileFilter(table, filter);
         return all(table, snapshotId).stream()
                 .filter(file -> matches.test(file.data()))
                 .collect(toImmutableList());
+    }
+
+    /**
+     * Whether the snapshot has few enough files to remember, so that matching them reads no manifest twice.
+     */
+    public static boolean isListedWhole(BaseTable table, long snapshotId)
+    {
+        return Snapshots.total(Snapshots.require(table, snapshotId), TOTAL_DATA_FILES_PROP).orElse(Long.MAX_VALUE) <= MAX_UNFILTERED_FILES;
     }
 
     public FileTotals totals(BaseTable table, long snapshotId, Expression filter)

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.storage;
 
+import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.StoredColumn;
@@ -23,6 +24,7 @@ import io.trino.plugin.openivm.storage.handle.StorageColumn;
 import io.trino.plugin.openivm.storage.handle.StorageHandle;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
 import io.trino.plugin.openivm.storage.read.SourceStatistics;
+import io.trino.plugin.openivm.storage.read.VersionFiles;
 import io.trino.plugin.openivm.storage.write.InsertHandle;
 import io.trino.plugin.openivm.storage.write.StageWrite;
 import io.trino.plugin.openivm.storage.write.StageWriter;
@@ -38,6 +40,7 @@ import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTableProperties;
 import io.trino.spi.connector.ConnectorWritableTableHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
@@ -75,14 +78,16 @@ public final class StorageMetadata
 {
     private final TypeManager typeManager;
     private final SourceStatistics statistics;
+    private final VersionFiles files;
     private final StageWriter writer;
     private final AtomicInteger nextWriteId = new AtomicInteger();
     private final Map<Integer, StageWrite> writes = new ConcurrentHashMap<>();
 
-    StorageMetadata(TypeManager typeManager, SourceStatistics statistics, StageWriter writer)
+    StorageMetadata(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.statistics = requireNonNull(statistics, "statistics is null");
+        this.files = requireNonNull(files, "files is null");
         this.writer = requireNonNull(writer, "writer is null");
     }
 
@@ -181,6 +186,18 @@ public final class StorageMetadata
             return Optional.empty();
         }
         return Optional.of(new ConstraintApplicationResult<>(scan.withPredicate(predicate), constraint.getSummary(), constraint.getExpression(), false));
+    }
+
+    /**
+     * Lets the engine drop a scan that can have no rows, with the branch of the plan that depends on it.
+     */
+    @Override
+    public ConnectorTableProperties getTableProperties(ConnectorSession session, ConnectorTableHandle table)
+    {
+        if (table instanceof ScanHandle scan && files.isKnownEmpty(scan)) {
+            return new ConnectorTableProperties(TupleDomain.none(), Optional.empty(), Optional.empty(), ImmutableList.of());
+        }
+        return new ConnectorTableProperties();
     }
 
     @Override

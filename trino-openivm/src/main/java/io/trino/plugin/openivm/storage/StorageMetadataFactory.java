@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.storage;
 
 import com.google.inject.Inject;
 import io.trino.plugin.openivm.storage.read.SourceStatistics;
+import io.trino.plugin.openivm.storage.read.VersionFiles;
 import io.trino.plugin.openivm.storage.write.StageWriter;
 import io.trino.spi.type.TypeManager;
 
@@ -24,18 +25,20 @@ public class StorageMetadataFactory
 {
     private final TypeManager typeManager;
     private final SourceStatistics statistics;
+    private final VersionFiles files;
     private final StageWriter writer;
 
     @Inject
-    public StorageMetadataFactory(TypeManager typeManager, SourceStatistics statistics, StageWriter writer)
+    public StorageMetadataFactory(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.statistics = requireNonNull(statistics, "statistics is null");
+        this.files = requireNonNull(files, "files is null");
         this.writer = requireNonNull(writer, "writer is null");
     }
 
     public StorageMetadata create()
     {
-        return new StorageMetadata(typeManager, statistics, writer);
+        return new StorageMetadata(typeManager, statistics, files, writer);
     }
 }

@@ -90,7 +90,7 @@ final class FileChannels
         };
     }
 
-    private int channel(IcebergColumnHandle field)
+    int channel(IcebergColumnHandle field)
     {
         if (!fields.contains(field)) {
             fields.add(field);

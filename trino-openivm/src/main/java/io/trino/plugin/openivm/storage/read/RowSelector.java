@@ -78,12 +78,21 @@ final class RowSelector
         return page.getPositionCount() > 0;
     }
 
+    /**
+     * The position in its file of a page from which no row has been dropped.
+     */
+    static long firstRow(SourcePage page, int positionChannel)
+    {
+        Block positions = page.getBlock(positionChannel);
+        long first = BIGINT.getLong(positions, 0);
+        verify(BIGINT.getLong(positions, page.getPositionCount() - 1) == first + page.getPositionCount() - 1, "Rows of a page are not adjacent in their file");
+        return first;
+    }
+
     private boolean selectCandidates(SourcePage page)
     {
         int count = page.getPositionCount();
-        Block positions = page.getBlock(positionChannel);
-        long first = BIGINT.getLong(positions, 0);
-        verify(BIGINT.getLong(positions, count - 1) == first + count - 1, "Rows of a page are not adjacent in their file");
+        long first = firstRow(page, positionChannel);
         exhausted = candidates.nextValue(toIntExact(first + count)) < 0;
 
         int size = toIntExact(candidates.rangeCardinality(first, first + count));

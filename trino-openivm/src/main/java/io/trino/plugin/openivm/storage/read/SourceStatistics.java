@@ -23,12 +23,12 @@ import io.trino.cache.NonEvictableCache;
 import io.trino.plugin.openivm.storage.handle.ScanHandle;
 import io.trino.plugin.openivm.storage.handle.StorageColumn;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
+import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 
 import java.util.List;
@@ -87,7 +87,7 @@ public class SourceStatistics
     private TableStatistics estimate(ScanHandle scan, OptionalLong snapshotId, long rows)
     {
         BaseTable table = scan.table();
-        List<DataFile> files = Lists.transform(versionFiles.matching(table, scan.tableVersion(), Expressions.alwaysTrue()), part -> part.file().data());
+        List<DataFile> files = Lists.transform(versionFiles.matching(table, scan.tableVersion(), TupleDomain.all()), part -> part.file().data());
         TableStatistics.Builder statistics = TableStatistics.builder().setRowCount(Estimate.of(rows));
         for (StorageColumn column : scan.columns()) {
             if (!column.fields().isEmpty() && !files.isEmpty()) {

@@ -36,12 +36,14 @@ final class StoragePageSource
 {
     private final ConnectorPageSource file;
     private final Optional<RowSelector> selector;
+    private final List<KeyFilter> filters;
     private final List<Function<SourcePage, Block>> columns;
 
-    StoragePageSource(ConnectorPageSource file, Optional<RowSelector> selector, List<Function<SourcePage, Block>> columns)
+    StoragePageSource(ConnectorPageSource file, Optional<RowSelector> selector, List<KeyFilter> filters, List<Function<SourcePage, Block>> columns)
     {
         this.file = requireNonNull(file, "file is null");
         this.selector = requireNonNull(selector, "selector is null");
+        this.filters = ImmutableList.copyOf(filters);
         this.columns = ImmutableList.copyOf(columns);
     }
 
@@ -53,7 +55,14 @@ final class StoragePageSource
             return null;
         }
         // An empty page, since the engine takes none at all as a reason to yield
-        return selector.isEmpty() || selector.orElseThrow().select(page) ? new DecodedPage(page, columns) : emptyPage(page);
+        return select(page) ? new DecodedPage(page, columns) : emptyPage(page);
+    }
+
+    private boolean select(SourcePage page)
+    {
+        return filters.stream().allMatch(filter -> filter.mayMatch(page))
+                && (selector.isEmpty() || selector.orElseThrow().select(page))
+                && filters.stream().allMatch(filter -> filter.select(page));
     }
 
     private SourcePage emptyPage(SourcePage page)

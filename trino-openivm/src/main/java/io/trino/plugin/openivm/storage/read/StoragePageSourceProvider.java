@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.storage.read;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.iceberg.IcebergPageSourceProvider;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
@@ -50,6 +51,7 @@ import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,6 +62,7 @@ import java.util.function.Function;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.memory.context.AggregatedMemoryContext.newAggregatedMemoryContext;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Collections.synchronizedMap;
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.FileContent.EQUALITY_DELETES;
 import static org.apache.iceberg.FileContent.POSITION_DELETES;
@@ -74,15 +77,19 @@ final class StoragePageSourceProvider
     private final IcebergFileSystemFactory fileSystemFactory;
     private final TypeManager typeManager;
     private final Optional<BlocksHashFactory> blocksHashFactory;
+    private final FileFacts facts;
     // A manager applies every equality delete that it has ever loaded, so each snapshot needs its own
     private final Map<DeleteScope, DeleteManager> deleteManagers = new ConcurrentHashMap<>();
+    // By identity, since a dynamic filter has many values and is the same for most splits
+    private final Map<TupleDomain<ColumnHandle>, ScanFilter> scanFilters = synchronizedMap(new IdentityHashMap<>());
 
-    StoragePageSourceProvider(IcebergPageSourceProvider delegate, IcebergFileSystemFactory fileSystemFactory, TypeManager typeManager, Optional<BlocksHashFactory> blocksHashFactory)
+    StoragePageSourceProvider(IcebergPageSourceProvider delegate, IcebergFileSystemFactory fileSystemFactory, TypeManager typeManager, Optional<BlocksHashFactory> blocksHashFactory, FileFacts facts)
     {
         this.delegate = requireNonNull(delegate, "delegate is null");
         this.fileSystemFactory = requireNonNull(fileSystemFactory, "fileSystemFactory is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.blocksHashFactory = requireNonNull(blocksHashFactory, "blocksHashFactory is null");
+        this.facts = requireNonNull(facts, "facts is null");
     }
 
     @Override
@@ -100,11 +107,11 @@ final class StoragePageSourceProvider
             if (!(table instanceof ScanHandle scan)) {
                 return delegate.createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memoryContext);
             }
-            TupleDomain<StorageColumn> predicate = scan.predicate().intersect(dynamicFilter.getCurrentPredicate().transformKeys(StorageColumn.class::cast));
-            if (predicate.isNone()) {
+            ScanFilter filter = scanFilters.computeIfAbsent(dynamicFilter.getCurrentPredicate(), dynamic -> ScanFilter.of(scan, dynamic));
+            if (filter.pruning().isNone()) {
                 return new EmptyPageSource();
             }
-            return open(session, (StorageSplit) split, scan, (IcebergTableCredentials) credentials.orElseThrow(), columns, predicate, newAggregatedMemoryContext(memoryContext));
+            return open(session, (StorageSplit) split, scan, (IcebergTableCredentials) credentials.orElseThrow(), columns, filter, newAggregatedMemoryContext(memoryContext));
         }
     }
 
@@ -114,7 +121,7 @@ final class StoragePageSourceProvider
             ScanHandle scan,
             IcebergTableCredentials credentials,
             List<ColumnHandle> columns,
-            TupleDomain<StorageColumn> predicate,
+            ScanFilter filter,
             AggregatedMemoryContext memory)
     {
         Schema schema = SchemaParser.fromJson(scan.schemaJson());
@@ -131,6 +138,10 @@ final class StoragePageSourceProvider
             }
         }
 
+        List<KeyFilter> keyFilters = filter.keys().entrySet().stream()
+                .map(key -> keyFilter(scan, split, key.getKey(), key.getValue(), channels))
+                .collect(toImmutableList());
+
         PartitionSpec spec = PartitionSpecParser.fromJson(schema, split.specJson());
         ConnectorPageSource file = delegate.createPageSource(
                 session,
@@ -140,7 +151,7 @@ final class StoragePageSourceProvider
                 spec.fields().isEmpty() ? new PartitionData(new Object[0]) : PartitionData.fromJson(split.partitionJson(), spec),
                 ImmutableList.of(),
                 DynamicFilter.EMPTY,
-                Domains.coarsen(StorageColumn.toStorage(predicate)),
+                filter.pruning(),
                 TupleDomain.all(),
                 split.path(),
                 split.start(),
@@ -154,7 +165,16 @@ final class StoragePageSourceProvider
                 scan.nameMappingJson().map(NameMappingParser::fromJson),
                 memory,
                 split.decryption());
-        return new StoragePageSource(file, selector, readers);
+        return new StoragePageSource(file, selector, keyFilters, readers);
+    }
+
+    private KeyFilter keyFilter(ScanHandle scan, StorageSplit split, IcebergColumnHandle column, KeySet keys, FileChannels channels)
+    {
+        // Learning would decode the pages that a scan of removed rows passes over
+        Optional<ZoneMap> zones = keys instanceof KeySet.Numbers && split.selectors().files().isEmpty()
+                ? Optional.of(facts.zoneMap(split, column, scan.nameMappingJson()))
+                : Optional.empty();
+        return new KeyFilter(keys, channels.channel(column), zones, channels.positionChannel());
     }
 
     /**
@@ -163,10 +183,10 @@ final class StoragePageSourceProvider
     private Optional<RowSelector> selector(StorageSplit split, Schema schema, FileChannels channels, DeleteReader reader)
     {
         List<DeleteFile> selectingKeys = split.selectors().withContent(EQUALITY_DELETES);
-        RoaringBitmap selected = reader.positions(split.path(), split.selectors().withContent(POSITION_DELETES));
+        RoaringBitmap selected = facts.deletedRows(split.path(), split.selectors().withContent(POSITION_DELETES), reader);
         RoaringBitmap candidates = split.selectors().files().isEmpty() || !selectingKeys.isEmpty() ? RoaringBitmap.bitmapOfRange(0, split.recordCount()) : selected.clone();
         if (!candidates.isEmpty()) {
-            candidates.andNot(reader.positions(split.path(), split.deletes().withContent(POSITION_DELETES)));
+            candidates.andNot(facts.deletedRows(split.path(), split.deletes().withContent(POSITION_DELETES), reader));
         }
         if (candidates.isEmpty()) {
             return Optional.empty();

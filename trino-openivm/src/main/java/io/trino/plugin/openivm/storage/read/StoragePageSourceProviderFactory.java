@@ -33,6 +33,7 @@ public class StoragePageSourceProviderFactory
     private final IcebergFileSystemFactory fileSystemFactory;
     private final TypeManager typeManager;
     private final Optional<BlocksHashFactory> blocksHashFactory;
+    private final FileFacts facts = new FileFacts();
 
     @Inject
     public StoragePageSourceProviderFactory(
@@ -51,6 +52,6 @@ public class StoragePageSourceProviderFactory
     @Override
     public ConnectorPageSourceProvider createPageSourceProvider()
     {
-        return new StoragePageSourceProvider(delegate.createPageSourceProvider(), fileSystemFactory, typeManager, blocksHashFactory);
+        return new StoragePageSourceProvider(delegate.createPageSourceProvider(), fileSystemFactory, typeManager, blocksHashFactory, facts);
     }
 }

@@ -18,7 +18,6 @@ import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.plugin.iceberg.ForIcebergSplitSource;
-import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.openivm.storage.handle.ScanHandle;
 import io.trino.plugin.openivm.storage.handle.StorageColumn;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -40,7 +39,6 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.ExpressionConverter.toIcebergExpression;
 import static io.trino.plugin.iceberg.IcebergSessionProperties.getDynamicFilteringWaitTimeout;
 import static io.trino.plugin.iceberg.IcebergSessionProperties.getMinimumAssignedSplitWeight;
 import static io.trino.plugin.iceberg.IcebergSessionProperties.getSplitSize;
@@ -54,7 +52,6 @@ public class StorageSplitManager
     // In a refresh, a dynamic filter comes from a change and usually spares most of the scan
     private static final Duration REFRESH_DYNAMIC_FILTER_WAIT = Duration.ofSeconds(30);
     private static final long SPLIT_BYTES = 16 * 1024 * 1024;
-    private static final int MAX_PRUNING_RANGES = 1000;
 
     private final ConnectorSplitManager delegate;
     private final VersionFiles files;
@@ -96,7 +93,6 @@ public class StorageSplitManager
             return Collections.emptyIterator();
         }
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            TupleDomain<IcebergColumnHandle> stored = StorageColumn.toStorage(predicate);
             Domain weights = predicate.getDomain(StorageColumn.WEIGHT, BIGINT);
             SplitFactory splits = new SplitFactory(
                     scan.table(),
@@ -104,9 +100,8 @@ public class StorageSplitManager
                     getMinimumAssignedSplitWeight(session),
                     files.ordinals(scan.table(), scan.tableVersion()),
                     affinity);
-            return files.matching(scan.table(), scan.tableVersion(), toIcebergExpression(stored.simplify(MAX_PRUNING_RANGES))).stream()
+            return files.matching(scan.table(), scan.tableVersion(), StorageColumn.toStorage(predicate)).stream()
                     .filter(rows -> weights.includesNullableValue((long) rows.weight()))
-                    .filter(rows -> FileBounds.mayMatch(rows.file().data(), scan.table().schema(), stored))
                     .flatMap(splits::split)
                     .collect(toImmutableList())
                     .iterator();

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.storage.read;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.openivm.state.diff.FileFilter;
@@ -22,7 +23,12 @@ import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.diff.WeightedRows;
 import io.openivm.state.record.StoredColumn;
 import io.openivm.state.upkeep.Compaction;
+import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.openivm.storage.handle.ScanHandle;
+import io.trino.plugin.openivm.storage.handle.StorageColumn;
 import io.trino.plugin.openivm.storage.handle.TableVersion;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.expressions.Expression;
 
@@ -34,6 +40,7 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.trino.plugin.iceberg.ExpressionConverter.toIcebergExpression;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -41,6 +48,8 @@ import static java.util.Objects.requireNonNull;
  */
 public class VersionFiles
 {
+    private static final int MAX_PRUNING_RANGES = 1000;
+
     private final SnapshotFiles files;
     private final SnapshotDiffs diffs;
 
@@ -51,7 +60,33 @@ public class VersionFiles
         this.diffs = requireNonNull(diffs, "diffs is null");
     }
 
-    List<WeightedRows> matching(BaseTable table, TableVersion version, Expression filter)
+    /**
+     * Whether the statistics of the files rule out the predicate. They are consulted only where that is cheap and likely:
+     * for a diff, and for the scans that look for NULL keys.
+     */
+    public boolean isKnownEmpty(ScanHandle scan)
+    {
+        TupleDomain<IcebergColumnHandle> predicate = StorageColumn.toStorage(scan.predicate());
+        boolean worthAsking = switch (scan.tableVersion()) {
+            case TableVersion.Changes _ -> !predicate.isAll();
+            case TableVersion.Snapshot(OptionalLong id) -> id.stream().allMatch(snapshot -> SnapshotFiles.isListedWhole(scan.table(), snapshot))
+                    && predicate.getDomains().stream().flatMap(domains -> domains.values().stream()).anyMatch(Domain::isOnlyNull);
+            case TableVersion.Fragments _ -> false;
+        };
+        return worthAsking && matching(scan.table(), scan.tableVersion(), predicate).isEmpty();
+    }
+
+    List<WeightedRows> matching(BaseTable table, TableVersion version, TupleDomain<IcebergColumnHandle> predicate)
+    {
+        if (predicate.isNone()) {
+            return ImmutableList.of();
+        }
+        return matching(table, version, toIcebergExpression(predicate.simplify(MAX_PRUNING_RANGES))).stream()
+                .filter(rows -> FileBounds.mayMatch(rows.file().data(), table.schema(), predicate))
+                .collect(toImmutableList());
+    }
+
+    private List<WeightedRows> matching(BaseTable table, TableVersion version, Expression filter)
     {
         FileFilter matches = new FileFilter(table, filter);
         Stream<WeightedRows> parts = switch (version) {
