@@ -14,6 +14,7 @@
 package io.openivm.benchmark;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.sun.management.OperatingSystemMXBean;
 import io.openivm.benchmark.report.Report;
 import io.openivm.benchmark.suite.AgeingSuite;
@@ -136,6 +137,8 @@ public final class BenchmarkMain
         DevServerBuilder builder = DevServer.builder()
                 .dataDirectory(directory)
                 .catalog(Tpch.GENERATOR_CATALOG, Tpch.GENERATOR_PROPERTIES)
+                // Upkeep would otherwise begin in the middle of a later measurement. A run of refreshes still starts it
+                .catalog("openivm", ImmutableMap.of("openivm.upkeep.delay", "1h"))
                 // The query log must hold all statements of one measurement, and stay short enough to fetch for each
                 .coordinatorConfig("query.min-expire-age", "10s")
                 .coordinatorConfig("query.max-history", "300")

@@ -24,6 +24,7 @@ import io.openivm.server.client.SqlClient;
 
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 import static com.google.common.base.Verify.verify;
 
@@ -65,6 +66,11 @@ public final class Workbench
         views.execute("CREATE MATERIALIZED VIEW %s AS %s".formatted(view.name(), view.query()));
     }
 
+    public void drop(View view)
+    {
+        views.execute("DROP MATERIALIZED VIEW " + view.name());
+    }
+
     public Cost refresh(View view)
     {
         return refresh(view, "auto");
@@ -95,6 +101,14 @@ public final class Workbench
         return measure(() -> stock.execute(sql));
     }
 
+    public Cost readLive(View view, Consumer<Rows> rows)
+    {
+        views.execute("SET SESSION openivm.live_reads = true");
+        Cost live = measure(() -> rows.accept(views.query("SELECT * FROM " + view.name())));
+        views.execute("RESET SESSION openivm.live_reads");
+        return live;
+    }
+
     /**
      * Times a refresh and then the baseline, and fails unless they agree.
      */
@@ -116,9 +130,7 @@ public final class Workbench
     {
         AtomicReference<Rows> actual = new AtomicReference<>();
         AtomicReference<Rows> expected = new AtomicReference<>();
-        views.execute("SET SESSION openivm.live_reads = true");
-        Cost live = measure(() -> actual.set(views.query("SELECT * FROM " + view.name())));
-        views.execute("RESET SESSION openivm.live_reads");
+        Cost live = readLive(view, actual::set);
         Cost baseline = measure(() -> expected.set(stock.query(view.query())));
         verify(ImmutableMultiset.copyOf(actual.get().values()).equals(ImmutableMultiset.copyOf(expected.get().values())),
                 "A live read of %s differs from its query",

@@ -43,7 +43,10 @@ public final class TpchOptions
     int repetitions = 1;
 
     @Option(names = "--warm-ups", paramLabel = "N", description = "Changes and refreshes before any is measured")
-    int warmUps = 1;
+    int warmUps = 5;
+
+    @Option(names = "--cold", description = "Measure the first refreshes and their baselines without running them once before")
+    boolean cold;
 
     @Option(names = "--own-full", description = "Also time each view's own full refresh after each change")
     boolean withFullRefresh;

@@ -117,10 +117,15 @@ public final class TpchSuite
 
         private void createViews()
         {
-            Progress.run("Creating the views", () -> views.forEach(bench::create));
-            if (options.warmUps > 0) {
-                Progress.run("Warming up the baselines", () -> views.forEach(bench::rebuildBaseline));
+            if (!options.cold) {
+                Progress.run("Warming up first refreshes and baselines", () -> views.forEach(view -> {
+                    bench.create(view);
+                    bench.refresh(view);
+                    bench.drop(view);
+                    bench.rebuildBaseline(view);
+                }));
             }
+            Progress.run("Creating the views", () -> views.forEach(bench::create));
             record("First refresh", compareAll(view -> bench.compareRefresh(view, false)));
         }
 
@@ -137,7 +142,7 @@ public final class TpchSuite
         {
             Progress.run("Making the views stale", () -> changes.clustered(rate));
             if (options.warmUps > 0) {
-                Progress.run("Warming up live reads", () -> views.forEach(bench::compareLiveRead));
+                Progress.run("Warming up live reads", () -> views.forEach(view -> bench.readLive(view, _ -> {})));
             }
             record("Live read, clustered %s%%".formatted(rate), repeat(() -> {}, bench::compareLiveRead));
             refreshAll();

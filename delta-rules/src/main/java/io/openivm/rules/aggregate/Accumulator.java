@@ -18,6 +18,7 @@ import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
+import io.trino.sql.tree.Predicated;
 
 import java.util.List;
 import java.util.Optional;
@@ -93,6 +94,10 @@ public sealed interface Accumulator
         @Override
         public List<Assignment> ofRows()
         {
+            // Counting the values spares Trino a mask
+            if (filter instanceof Predicated test && filter.equals(isNotNull(test.getValue()))) {
+                return ImmutableList.of(new Assignment(count, call("count", test.getValue())));
+            }
             return ImmutableList.of(new Assignment(count, where(call("count"), filter)));
         }
 

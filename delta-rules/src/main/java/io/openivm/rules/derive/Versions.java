@@ -15,6 +15,7 @@ package io.openivm.rules.derive;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Equality;
@@ -33,6 +34,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plan.OuterJoin.Side.LEFT;
@@ -75,8 +78,28 @@ public final class Versions
         return rewriteBottomUp(plan, node -> switch (node) {
             case Plan.Scan scan -> leaves.rows(scan, version);
             case Plan.Filter filter -> new Plan.Filter(filter.input(), at(filter.predicate(), version));
+            case Plan.InnerJoin join when join.children().size() > 2 -> withKeysInJoins(join);
             default -> node;
         });
+    }
+
+    // Trino moves no key that may fail from WHERE into a join, and would run a cross join. Such keys come as late as they can.
+    private static Plan withKeysInJoins(Plan.InnerJoin join)
+    {
+        JoinGraph graph = new JoinGraph(join);
+        if (join.conjuncts().stream().filter(graph::isKey).noneMatch(Fallibility::mayFail)) {
+            return join;
+        }
+        List<Integer> order = Lists.newArrayList(0);
+        List<Integer> remaining = new ArrayList<>(JoinOrder.allInputs(join).subList(1, join.children().size()));
+        while (!remaining.isEmpty()) {
+            Function<Integer, Stream<Expression>> keys = input -> graph.conjunctsAdding(input, order).stream().filter(graph::isKey);
+            Integer next = Collections.min(remaining, Comparator.<Integer, Boolean>comparing(input -> keys.apply(input).allMatch(Fallibility::mayFail))
+                    .thenComparing(input -> keys.apply(input).findAny().isEmpty()));
+            order.add(next);
+            remaining.remove(next);
+        }
+        return inOrder(join, order, join.children().getFirst(), (result, child, conjuncts) -> new Plan.InnerJoin(ImmutableList.of(result, child), conjuncts));
     }
 
     Expression at(Expression expression, Version version)
@@ -110,19 +133,29 @@ public final class Versions
         List<Integer> all = JoinOrder.allInputs(join);
         int first = Collections.min(all, Comparator.<Integer, Boolean>comparing(input -> among(seeds, children.get(input)).isEmpty())
                 .thenComparingLong(input -> estimates.rows(children.get(input))));
+        List<Integer> order = JoinOrder.from(first, all, ImmutableSet.of(), join, estimates);
+        return inOrder(join, order, seeded(children.get(first), version, among(seeds, children.get(first))), (result, child, conjuncts) -> {
+            Set<String> keys = Sets.union(Equality.keysOf(child, conjuncts, result), among(seeds, child));
+            return new Plan.InnerJoin(ImmutableList.of(seeded(child, version, keys), result), conjuncts);
+        });
+    }
+
+    private interface JoinStep
+    {
+        Plan add(Plan result, Plan child, List<Expression> conjuncts);
+    }
+
+    private static Plan inOrder(Plan.InnerJoin join, List<Integer> order, Plan first, JoinStep joinStep)
+    {
         JoinGraph graph = new JoinGraph(join);
         List<Expression> last = join.conjuncts().stream()
                 .filter(conjunct -> graph.inputsOf(conjunct).size() < 2 || (Fallibility.mayFail(conjunct) && !graph.isKey(conjunct)))
                 .collect(toImmutableList());
-
-        List<Integer> order = JoinOrder.from(first, all, ImmutableSet.of(), join, estimates);
-        Plan result = seeded(children.get(first), version, among(seeds, children.get(first)));
+        Plan result = first;
         for (int step = 1; step < order.size(); step++) {
-            Plan child = children.get(order.get(step));
             List<Expression> conjuncts = new ArrayList<>(graph.conjunctsAdding(order.get(step), order.subList(0, step)));
             conjuncts.removeAll(last);
-            Set<String> keys = Sets.union(Equality.keysOf(child, conjuncts, result), among(seeds, child));
-            result = new Plan.InnerJoin(ImmutableList.of(seeded(child, version, keys), result), conjuncts);
+            result = joinStep.add(result, join.children().get(order.get(step)), conjuncts);
         }
         return select(filter(result, last), join.outputs());
     }

@@ -13,7 +13,6 @@
  */
 package io.trino.plugin.openivm.storage.read;
 
-import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
 
 import java.util.Optional;
@@ -68,17 +67,11 @@ final class KeyFilter
     boolean select(SourcePage page)
     {
         // The join drops the same rows, so a filter that keeps most is wasted
-        if (tested > SAMPLE_ROWS && passed > tested * 3 / 4) {
+        if (tested > SAMPLE_ROWS && passed > tested / 2) {
             return true;
         }
-        Block block = page.getBlock(channel);
         int[] selected = new int[page.getPositionCount()];
-        int size = 0;
-        for (int position = 0; position < selected.length; position++) {
-            if (keys.contains(block, position)) {
-                selected[size++] = position;
-            }
-        }
+        int size = keys.select(page.getBlock(channel), selected);
         tested += selected.length;
         passed += size;
         if (size > 0 && size < selected.length) {

@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.storage.read;
 
 import io.airlift.slice.Slice;
 import io.trino.spi.block.Block;
+import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.type.BigintType;
@@ -25,9 +26,6 @@ import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.UuidType;
 import io.trino.spi.type.VarcharType;
-import it.unimi.dsi.fastutil.Hash;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import it.unimi.dsi.fastutil.longs.LongSet;
 
 import java.util.Arrays;
 import java.util.List;
@@ -60,15 +58,26 @@ sealed interface KeySet
         };
     }
 
-    boolean contains(Block block, int position);
+    /**
+     * Fills the array with the positions whose value is in the set.
+     *
+     * @return their number
+     */
+    int select(Block block, int[] selected);
 
     record Strings(Type type, Set<Slice> values)
             implements KeySet
     {
         @Override
-        public boolean contains(Block block, int position)
+        public int select(Block block, int[] selected)
         {
-            return !block.isNull(position) && values.contains(type.getSlice(block, position));
+            int size = 0;
+            for (int position = 0; position < block.getPositionCount(); position++) {
+                if (!block.isNull(position) && values.contains(type.getSlice(block, position))) {
+                    selected[size++] = position;
+                }
+            }
+            return size;
         }
     }
 
@@ -78,11 +87,15 @@ sealed interface KeySet
     final class Numbers
             implements KeySet
     {
+        private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+
         private final Type type;
         // Ascending ranges, each with both of its bounds
         private final long[] lows;
         private final long[] highs;
-        private final Optional<LongSet> points;
+        // Whether each range is one value. Most other values then miss a bit of the sieve, and need no search
+        private final boolean discrete;
+        private final long[] sieve;
 
         private Numbers(Domain domain)
         {
@@ -90,7 +103,11 @@ sealed interface KeySet
             List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();
             lows = ranges.stream().mapToLong(range -> range.isLowUnbounded() ? Long.MIN_VALUE : (long) range.getLowBoundedValue()).toArray();
             highs = ranges.stream().mapToLong(range -> range.isHighUnbounded() ? Long.MAX_VALUE : (long) range.getHighBoundedValue()).toArray();
-            points = Arrays.equals(lows, highs) ? Optional.of(new LongOpenHashSet(lows, Hash.VERY_FAST_LOAD_FACTOR)) : Optional.empty();
+            discrete = Arrays.equals(lows, highs);
+            sieve = new long[Integer.highestOneBit(lows.length + 1) * 2];
+            for (long value : lows) {
+                sieve[word(value)] |= bits(value);
+            }
         }
 
         Type type()
@@ -99,13 +116,24 @@ sealed interface KeySet
         }
 
         @Override
-        public boolean contains(Block block, int position)
+        public int select(Block block, int[] selected)
         {
-            if (block.isNull(position)) {
-                return false;
+            int size = 0;
+            if (block instanceof LongArrayBlock longs) {
+                // The usual kind of key, in a loop of its own that is quick whatever other blocks have passed
+                for (int position = 0; position < longs.getPositionCount(); position++) {
+                    if (contains(longs.getLong(position)) && !longs.isNull(position)) {
+                        selected[size++] = position;
+                    }
+                }
+                return size;
             }
-            long value = type.getLong(block, position);
-            return points.isPresent() ? points.orElseThrow().contains(value) : overlaps(value, value);
+            for (int position = 0; position < block.getPositionCount(); position++) {
+                if (!block.isNull(position) && contains(type.getLong(block, position))) {
+                    selected[size++] = position;
+                }
+            }
+            return size;
         }
 
         boolean overlaps(long low, long high)
@@ -113,6 +141,22 @@ sealed interface KeySet
             int found = Arrays.binarySearch(highs, low);
             int first = found >= 0 ? found : -found - 1;
             return first < lows.length && lows[first] <= high;
+        }
+
+        private boolean contains(long value)
+        {
+            return (!discrete || (~sieve[word(value)] & bits(value)) == 0) && overlaps(value, value);
+        }
+
+        private int word(long value)
+        {
+            return (int) ((value * GOLDEN_RATIO) >>> 28) & (sieve.length - 1);
+        }
+
+        private static long bits(long value)
+        {
+            long hash = value * GOLDEN_RATIO;
+            return (1L << (hash >>> 58)) | (1L << (hash >>> 52));
         }
     }
 }
