@@ -33,39 +33,39 @@ FROM
          FROM
            (
             SELECT
-              t_6."id"
-            , t_6."customer"
-            , t_3."id" "id_2"
-            , t_3."region"
-            , t_6."weight"
+              t_5."id"
+            , t_5."customer"
+            , t_6."id" "id_2"
+            , t_6."region"
+            , t_5."weight"
             FROM
-              ("test"."data"."customers$current" t_3
-            INNER JOIN (
+              ((
                SELECT
-                 t_5."id"
-               , t_5."customer"
-               , t_5."weight"
+                 t_4."id"
+               , t_4."customer"
+               , t_4."weight"
                FROM
                  (
                   SELECT
-                    t_4."id"
-                  , t_4."customer"
-                  , sum(t_4."$weight") "weight"
+                    t_3."id"
+                  , t_3."customer"
+                  , sum(t_3."$weight") "weight"
                   FROM
-                    "test"."data"."orders$changes" t_4
-                  GROUP BY t_4."id", t_4."customer"
-               )  t_5
-               WHERE (t_5."weight" <> 0)
-            )  t_6 ON (t_6."customer" = t_3."id"))
+                    "test"."data"."orders$changes" t_3
+                  GROUP BY t_3."id", t_3."customer"
+               )  t_4
+               WHERE (t_4."weight" <> 0)
+            )  t_5
+            INNER JOIN "test"."data"."customers$current" t_6 ON (t_5."customer" = t_6."id"))
 UNION ALL             SELECT
-              t_7."id"
-            , t_7."customer"
-            , t_8."id" "id_2"
-            , t_8."region"
-            , t_8."$weight" "weight"
+              t_8."id"
+            , t_8."customer"
+            , t_7."id" "id_2"
+            , t_7."region"
+            , t_7."$weight" "weight"
             FROM
-              ("test"."data"."orders$previous" t_7
-            INNER JOIN "test"."data"."customers$changes" t_8 ON (t_7."customer" = t_8."id"))
+              ("test"."data"."customers$changes" t_7
+            INNER JOIN "test"."data"."orders$previous" t_8 ON (t_8."customer" = t_7."id"))
          )  t_9
          GROUP BY t_9."id", t_9."region"
       )  t_10

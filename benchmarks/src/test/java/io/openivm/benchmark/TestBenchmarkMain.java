@@ -35,6 +35,7 @@ final class TestBenchmarkMain
                 "--rates=1",
                 "--changes=clustered,scattered,live,upsert",
                 "--warm-ups=0",
+                "--cold",
                 "--heap=2g",
                 "--jvm-option=-XX:TieredStopAtLevel=1"))
                 .isZero();

@@ -162,6 +162,12 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
         }
 
         @Override
+        public boolean rereadsKeys()
+        {
+            return true;
+        }
+
+        @Override
         public StageStatement rebuild(Inputs inputs)
         {
             return new StageStatement(plan.recompute(inputs), Lists.transform(fields(), Field::name), ImmutableMap.of());

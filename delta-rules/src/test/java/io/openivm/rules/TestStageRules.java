@@ -19,6 +19,8 @@ import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
 
+import java.util.List;
+
 import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
 import static io.openivm.rules.testing.ViewTester.given;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -152,6 +154,25 @@ final class TestStageRules
     }
 
     @Test
+    void testReadersOfOtherColumnsShareAStage()
+    {
+        ViewTester view = changeThroughout("WITH totals AS (SELECT k, sum(v) AS total FROM series GROUP BY k) SELECT k FROM totals WHERE total = (SELECT max(total) FROM totals)");
+        assertThat(view.plan().stages()).hasSize(3);
+    }
+
+    @Test
+    void testSubqueryOfUniqueKeysIsJoined()
+    {
+        assertThat(operators("SELECT k, t FROM series WHERE k IN (SELECT k FROM series GROUP BY k HAVING sum(v) > 6)")).contains("inner join").doesNotContain("semi join");
+        for (String condition : ImmutableList.of(
+                "k IN (SELECT k FROM series GROUP BY k, t HAVING sum(v) > 1)",
+                "CAST(k AS real) + 1e9 IN (SELECT k + 1000000000 FROM series GROUP BY k)",
+                "t = 1 OR k IN (SELECT k FROM series GROUP BY k HAVING sum(v) > 6)")) {
+            assertThat(operators("SELECT k, t FROM series WHERE " + condition)).contains("semi join");
+        }
+    }
+
+    @Test
     void testSignatureFollowsMeaning()
     {
         String query = "SELECT k, sum(v) AS total FROM series WHERE t > %s GROUP BY k";
@@ -200,5 +221,10 @@ final class TestStageRules
     private static void assertRule(ViewTester view, String rule)
     {
         assertThat(view.plan().stages()).anySatisfy(stage -> assertThat(stage.rules()).contains(rule));
+    }
+
+    private static List<String> operators(String query)
+    {
+        return changeThroughout(query).plan().stages().getLast().operators();
     }
 }

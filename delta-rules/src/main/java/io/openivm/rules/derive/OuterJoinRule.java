@@ -28,6 +28,7 @@ import static io.openivm.rules.tree.Plan.OuterJoin.Side.LEFT;
 import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Plans.nulls;
 import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
@@ -36,7 +37,6 @@ import static io.openivm.rules.tree.Sql.equal;
 import static io.openivm.rules.tree.Sql.ifElse;
 import static io.openivm.rules.tree.Sql.minus;
 import static io.openivm.rules.tree.Sql.not;
-import static io.openivm.rules.tree.Sql.nullOf;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.over;
@@ -63,11 +63,9 @@ public final class OuterJoinRule
     {
         Column matched = Column.create("matched", SqlType.BOOLEAN);
         Plan unmatched = new Plan.Filter(new Plan.MarkJoin(fullJoin.right(), fullJoin.left(), fullJoin.conjuncts(), matched), not(matched.ref()));
-        List<Column> leftColumns = fullJoin.left().outputs();
-        List<Assignment> nulls = assign(leftColumns, Lists.transform(leftColumns, column -> nullOf(column.type())));
         return unionAll(ImmutableList.of(
                 new Plan.OuterJoin(LEFT, fullJoin.left(), fullJoin.right(), fullJoin.conjuncts()),
-                new Plan.Project(unmatched, concat(nulls, identities(fullJoin.right().outputs())))));
+                new Plan.Project(unmatched, concat(nulls(fullJoin.left().outputs()), identities(fullJoin.right().outputs())))));
     }
 
     private static Delta padded(Plan.OuterJoin join, Matches matches)

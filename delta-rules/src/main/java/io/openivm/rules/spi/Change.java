@@ -18,8 +18,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 /**
  * How an input changed, from its metadata.
  *
- * @param added an upper bound on the rows of weight +1; zero promises that there are none
- * @param removed an upper bound on the rows of weight -1; zero promises that there are none
+ * @param added an estimate of the rows of weight +1; zero promises that there are none
+ * @param removed an estimate of the rows of weight -1; zero promises that there are none
  * @param transients whether a row that is in neither version may show with both signs, as in a diff summed over several ranges
  */
 public record Change(long added, long removed, boolean transients)

@@ -44,6 +44,11 @@ public interface Stage
     List<String> rules();
 
     /**
+     * Whether an update goes over all rows with the key of a changed one, which makes a large change costly.
+     */
+    boolean rereadsKeys();
+
+    /**
      * Every row of the stage, from the current version of its inputs.
      */
     StageStatement rebuild(Inputs inputs);

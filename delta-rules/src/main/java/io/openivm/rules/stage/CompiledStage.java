@@ -114,6 +114,14 @@ public final class CompiledStage
     }
 
     @Override
+    public boolean rereadsKeys()
+    {
+        return rule instanceof RecomputeRule
+                || rule instanceof BoundedWindowRule
+                || nodesOf(operator).stream().anyMatch(node -> node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin);
+    }
+
+    @Override
     public StageStatement rebuild(Inputs inputs)
     {
         Plan rows = new Derivation(inputs, new Leaves.Tables(inputs)).versions().whole(layout.of(rule.definition()), Version.CURRENT);

@@ -120,7 +120,8 @@ public final class LiveStages
             }
             Optional<Delta> changes = stage.rule().changes(derivation, layout);
             if (changes.isPresent()) {
-                Plan rows = applied(stored, new Plan.Shared(stage.name() + "_writes", writes.orElseThrow()), layout);
+                Plan rows = stage.rule().current(derivation, layout)
+                        .orElseGet(() -> applied(stored, new Plan.Shared(stage.name() + "_writes", writes.orElseThrow()), layout));
                 return new Outlook(stage, new Plan.Shared(stage.name(), rows), Optional.of(changes.orElseThrow().named(stage.name() + "_changes")), false);
             }
         }

@@ -47,8 +47,10 @@ import static io.openivm.rules.tree.Plans.copiesOf;
 import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.filter;
 import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Plans.nulls;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.rename;
+import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
@@ -73,6 +75,9 @@ import static java.util.Objects.requireNonNull;
 final class RunningAggregateRule
         implements StageRule
 {
+    // Grouping this many stored rows again is quicker than evaluating the change twice
+    private static final long MAX_REGROUPED_ROWS = 500_000;
+
     private final Plan.Aggregate aggregate;
     private final RunningAggregates running;
     private final List<Column> state;
@@ -117,7 +122,7 @@ final class RunningAggregateRule
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
         return changedGroups(derivation, layout).map(groups -> {
-            Expression copies = ifElse(less(running.rowCount().ref(), number(0)), BagRule.missingRow(), ifElse(exists(), bigint(1), bigint(0)));
+            Expression copies = unlessRowIsMissing(ifElse(exists(), bigint(1), bigint(0)));
             List<Assignment> values = layout.values().stream()
                     .map(value -> Fallibility.mayFail(value.expression()) ? new Assignment(value.column(), onlyIf(exists(), value.expression())) : value)
                     .collect(toImmutableList());
@@ -142,27 +147,37 @@ final class RunningAggregateRule
         });
     }
 
+    @Override
+    public Optional<Plan> current(Derivation derivation, Layout layout)
+    {
+        Plan stored = layout.stored(retained());
+        if (!running.isLinear() || derivation.estimates().rows(stored) > MAX_REGROUPED_ROWS) {
+            return Optional.empty();
+        }
+        return derivation.delta(aggregate.input()).map(this::summarize).map(summary -> {
+            List<Column> changes = summary.groups().outputs().subList(groupKeys.size(), summary.groups().outputs().size());
+            Plan both = unionAll(ImmutableList.of(
+                    new Plan.Project(stored, concat(assign(groupKeys, refs(aggregate.keys())), concat(identities(state), nulls(changes)))),
+                    new Plan.Project(summary.groups(), concat(identities(groupKeys), concat(nulls(state), identities(changes))))));
+            Plan groups = new Plan.Project(
+                    new Plan.Aggregate(both, groupKeys, RowIdentity.carry(concat(state, changes))),
+                    concat(identities(groupKeys), assign(state, summary.merged())));
+            return layout.of(withResults(new Plan.Filter(groups, unlessRowIsMissing(exists())), groupKeys));
+        });
+    }
+
     // The groups whose state changes: their keys, their new state, their old state and their stored row
     private Optional<Plan> changedGroups(Derivation derivation, Layout layout)
     {
         // A row that is removed and added again as it was must not count as a lost extreme
         return derivation.delta(aggregate.input()).map(delta -> running.isLinear() ? delta : delta.cancelled()).map(delta -> {
-            List<Assignment> summary = new ArrayList<>();
-            List<Expression> merged = new ArrayList<>();
-            List<Expression> losses = new ArrayList<>();
-            for (Accumulator accumulator : running.accumulators()) {
-                List<Assignment> part = accumulator.ofChanges(delta.weight().ref());
-                List<Expression> values = accumulator.merge(refs(columnsOf(accumulator.ofRows())), refs(columnsOf(part)));
-                summary.addAll(part);
-                merged.addAll(values);
-                accumulator.isLost(values, refs(columnsOf(part))).filter(_ -> !delta.appendOnly()).ifPresent(losses::add);
-            }
-
-            Plan changes = rename(new Plan.Aggregate(delta.plan(), aggregate.keys(), summary), concat(groupKeys, columnsOf(summary)));
+            Summary summary = summarize(delta);
+            Plan changes = summary.groups();
+            List<Expression> losses = summary.losses();
             Plan joined = derivation.lookups().inGroups(layout.stored(retained()), PREVIOUS, aggregate.keys(), changes, groupKeys, TRUE).outerJoin(changes);
             Plan groups = new Plan.Project(joined, ImmutableList.<Assignment>builder()
                     .addAll(identities(groupKeys))
-                    .addAll(assign(state, merged))
+                    .addAll(assign(state, summary.merged()))
                     .addAll(assign(oldState, refs(state)))
                     .add(Assignment.identity(layout.storedRow()))
                     .add(new Assignment(lost, losses.isEmpty() ? FALSE : coalesce(or(losses), FALSE)))
@@ -172,6 +187,28 @@ final class RunningAggregateRule
                     or(isNotNull(layout.storedRow().ref()), notEqual(running.rowCount().ref(), number(0)))));
             return losses.isEmpty() ? groups : reread(groups, derivation);
         });
+    }
+
+    /**
+     * @param groups the keys of each changed group, and the summary of its changes
+     * @param merged the new state, from the old and the summary
+     * @param losses the conditions under which it cannot be trusted
+     */
+    private record Summary(Plan groups, List<Expression> merged, List<Expression> losses) {}
+
+    private Summary summarize(Delta delta)
+    {
+        List<Assignment> summary = new ArrayList<>();
+        List<Expression> merged = new ArrayList<>();
+        List<Expression> losses = new ArrayList<>();
+        for (Accumulator accumulator : running.accumulators()) {
+            List<Assignment> part = accumulator.ofChanges(delta.weight().ref());
+            List<Expression> values = accumulator.merge(refs(columnsOf(accumulator.ofRows())), refs(columnsOf(part)));
+            summary.addAll(part);
+            merged.addAll(values);
+            accumulator.isLost(values, refs(columnsOf(part))).filter(_ -> !delta.appendOnly()).ifPresent(losses::add);
+        }
+        return new Summary(rename(new Plan.Aggregate(delta.plan(), aggregate.keys(), summary), concat(groupKeys, columnsOf(summary))), merged, losses);
     }
 
     private Plan reread(Plan groups, Derivation derivation)
@@ -198,6 +235,11 @@ final class RunningAggregateRule
     private Expression exists()
     {
         return aggregate.keys().isEmpty() ? TRUE : greater(running.rowCount().ref(), number(0));
+    }
+
+    private Expression unlessRowIsMissing(Expression value)
+    {
+        return ifElse(less(running.rowCount().ref(), number(0)), BagRule.missingRow(), value);
     }
 
     private Plan withResults(Plan groups, List<Column> keys, Column... others)

@@ -63,4 +63,12 @@ interface StageRule
     {
         return Optional.empty();
     }
+
+    /**
+     * The stage's rows after the change, from one evaluation of it. Empty if applying the writes does as well.
+     */
+    default Optional<Plan> current(Derivation derivation, Layout layout)
+    {
+        return Optional.empty();
+    }
 }

@@ -14,6 +14,7 @@
 package io.openivm.rules.tree;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.openivm.rules.spi.Input;
@@ -64,6 +65,11 @@ public final class Plans
     public static List<Assignment> identities(List<Column> columns)
     {
         return columns.stream().map(Assignment::identity).collect(toImmutableList());
+    }
+
+    public static List<Assignment> nulls(List<Column> columns)
+    {
+        return assign(columns, Lists.transform(columns, column -> Sql.nullOf(column.type())));
     }
 
     public static List<Expression> refs(List<Column> columns)

@@ -33,6 +33,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.UUID;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -43,6 +44,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 final class Clusters
 {
     static final String SERVICE_USER = "refresher";
+    static final String MISTYPED = "on_mistyped";
+    static final String WRONG_PASSWORD = UUID.randomUUID().toString();
     static final String KEY_STORE_PASSWORD = UUID.randomUUID().toString();
 
     private static final int HASH_ITERATIONS = 1000;
@@ -115,13 +118,16 @@ final class Clusters
                 .etcFile("resource-groups.properties", "resource-groups.configuration-manager=file\nresource-groups.config-file=etc/resource-groups.json\n")
                 .etcFile("resource-groups.json", resource("resource-groups.json"))
                 .etcFile("exchange-manager.properties", "exchange-manager.name=filesystem\nexchange.base-directories=%s\n".formatted(directory.resolve("exchange")));
-        Services.get().addSharedCatalogs(builder, ImmutableMap.of(
+        Map<String, String> login = ImmutableMap.of(
                 "openivm.trino.url", uri.toString(),
                 "openivm.trino.user", SERVICE_USER,
                 "openivm.trino.password", passwordOf(SERVICE_USER),
                 "openivm.trino.tls.truststore-path", keyStore.toString(),
                 "openivm.trino.tls.truststore-password", KEY_STORE_PASSWORD,
-                "openivm.trino.max-queued-time", "5s"));
+                "openivm.trino.max-queued-time", "5s");
+        Services.get().addSharedCatalogs(builder, login);
+        Services.get().addRestCatalog(builder, MISTYPED, login);
+        builder.catalog(MISTYPED, ImmutableMap.of("openivm.trino.password", WRONG_PASSWORD));
         return new Secured(builder.start().closeOnExit(), uri, keyStore);
     }
 

@@ -86,6 +86,15 @@ final class TestSecuredServer
     }
 
     @Test
+    void testWrongPasswordInCatalogFile()
+    {
+        SalesView.create(admin, REST, "mistyped");
+        assertThatThrownBy(() -> admin.execute("CALL %s.system.refresh('mistyped.totals', 'full')".formatted(Clusters.MISTYPED)))
+                .hasMessageContainingAll("mistyped.totals", "Authentication failed", "openivm.trino")
+                .hasMessageNotContaining(Clusters.WRONG_PASSWORD);
+    }
+
+    @Test
     void testOwnerThatMayNotBeImpersonated()
     {
         admin.execute("CREATE SCHEMA %s.carols".formatted(REST));

@@ -98,14 +98,19 @@ public final class Services
      */
     public void addSharedCatalogs(DevServerBuilder builder, Map<String, String> openIvmProperties)
     {
-        Map<String, String> common = ImmutableMap.<String, String>builder()
-                .put("connector.name", "openivm")
-                .put("fs.local.enabled", "true")
-                .put("local.location", warehouse.toString())
-                .putAll(openIvmProperties)
-                .buildOrThrow();
-        builder.catalog(REST, common).catalog(REST, rest().catalogProperties());
-        postgreSql.ifPresent(server -> builder.catalog(POSTGRESQL, common).catalog(POSTGRESQL, server.catalogProperties()));
+        addRestCatalog(builder, REST, openIvmProperties);
+        postgreSql.ifPresent(server -> addLocalCatalog(builder, POSTGRESQL, openIvmProperties).catalog(POSTGRESQL, server.catalogProperties()));
+    }
+
+    public void addRestCatalog(DevServerBuilder builder, String name, Map<String, String> openIvmProperties)
+    {
+        addLocalCatalog(builder, name, openIvmProperties).catalog(name, rest().catalogProperties());
+    }
+
+    private DevServerBuilder addLocalCatalog(DevServerBuilder builder, String name, Map<String, String> openIvmProperties)
+    {
+        return builder.catalog(name, ImmutableMap.of("connector.name", "openivm", "fs.local.enabled", "true", "local.location", warehouse.toString()))
+                .catalog(name, openIvmProperties);
     }
 
     /**

@@ -16,7 +16,6 @@ package io.openivm.state.record;
 import com.google.common.hash.Hashing;
 
 import java.util.List;
-import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -47,22 +46,12 @@ public final class StorageNames
         return COMPANION_PREFIX + view;
     }
 
-    public static Optional<String> viewOfCompanion(String table)
-    {
-        return table.startsWith(COMPANION_PREFIX) ? Optional.of(table.substring(COMPANION_PREFIX.length())) : Optional.empty();
-    }
-
     /**
      * The name survives a rename of the view, and changes with the columns, so that a state table never changes its schema.
      */
     public static String stateTable(String viewUuid, String stage, List<StoredColumn> columns)
     {
         return statePrefix(viewUuid) + Hashing.sha256().hashString(RecordJson.write(columns), UTF_8).toString().substring(0, 12) + "_" + stage;
-    }
-
-    public static boolean isStateTable(String table)
-    {
-        return table.startsWith(STATE_PREFIX);
     }
 
     public static boolean isStateTableOf(String viewUuid, String table)

@@ -17,6 +17,8 @@ import com.google.common.collect.ImmutableMap;
 import com.sun.net.httpserver.HttpServer;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +27,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONNECTION_FAILED;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_UNSUPPORTED_FORMAT;
 import static io.trino.spi.StandardErrorCode.AMBIGUOUS_NAME;
@@ -36,6 +39,7 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 final class TestUserMistakes
         extends AbstractTestInSchema
@@ -109,6 +113,21 @@ final class TestUserMistakes
         finally {
             server.stop(0);
         }
+    }
+
+    @Test
+    void testOtherTrinoVersion()
+    {
+        ConnectorContext context = new ConnectorContext()
+        {
+            @Override
+            public String getSpiVersion()
+            {
+                return "482";
+            }
+        };
+        ConnectorFactory factory = getOnlyElement(new OpenIvmPlugin().getConnectorFactories());
+        assertThatThrownBy(() -> factory.create("openivm", ImmutableMap.of(), context)).hasMessageContainingAll("482", "483", "openivm");
     }
 
     @Test

@@ -212,5 +212,14 @@ final class TestViewLifecycle
         eager.execute("CREATE MATERIALIZED VIEW v WHEN STALE FAIL AS " + QUERY);
         assertThat(eager.freshness("v")).isEqualTo("FRESH");
         eager.assertMatchesQuery("v");
+
+        eager.execute(
+                "CREATE MATERIALIZED VIEW middle AS TABLE v",
+                "CREATE MATERIALIZED VIEW top AS SELECT count(*) n FROM middle",
+                "DROP MATERIALIZED VIEW middle",
+                "CREATE MATERIALIZED VIEW middle AS TABLE v UNION ALL TABLE v",
+                "REFRESH MATERIALIZED VIEW top");
+        assertThat(Stream.of("middle", "top").map(eager::freshness)).containsOnly("FRESH");
+        eager.assertSameRows("TABLE top", "SELECT 2 * count(*) FROM v");
     }
 }

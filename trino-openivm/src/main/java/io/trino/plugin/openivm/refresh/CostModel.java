@@ -13,6 +13,8 @@
  */
 package io.trino.plugin.openivm.refresh;
 
+import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.Stage;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.source.TableChange;
 
@@ -30,8 +32,9 @@ final class CostModel
 {
     // Below this, timings are all fixed cost and noise
     private static final long SMALL_INPUT_ROWS = 50_000;
-    // Until the delta plan has been timed: a changed row is taken to cost twice a rebuilt one, and an update is two of them
-    private static final double ASSUMED_COST_PER_CHANGED_ROW = 2;
+    // Until the delta plan has been timed: what a changed row costs, in rebuilt ones. An update is two changed rows
+    private static final double COST_PER_CHANGED_ROW = 2.5;
+    private static final double COST_PER_CHANGED_ROW_WITH_REREADS = 8;
     private static final long STATEMENT_MILLIS = 150;
     // A rebuild also rewrites every row for the views downstream, so it must win clearly
     private static final double MARGIN = 1.1;
@@ -44,15 +47,17 @@ final class CostModel
      * @param rows the rows of all sources
      * @param changedRows the rows that they added and removed
      * @param changedShare the sum over the sources of changed rows divided by rows, since a small table may join to all of a large one
+     * @param rereads whether a changed row makes the plan read the other rows of its key
      */
-    record Workload(long rows, long changedRows, double changedShare)
+    record Workload(long rows, long changedRows, double changedShare, boolean rereads)
     {
-        static Workload of(Collection<TableChange> sources)
+        static Workload of(Collection<TableChange> sources, MaintenancePlan plan)
         {
             return new Workload(
                     sources.stream().mapToLong(TableChange::rows).sum(),
                     sources.stream().mapToLong(source -> source.diff().estimatedRows()).sum(),
-                    sources.stream().mapToDouble(source -> source.diff().estimatedRows() / Math.max(source.rows(), 1.0)).sum());
+                    sources.stream().mapToDouble(source -> source.diff().estimatedRows() / Math.max(source.rows(), 1.0)).sum(),
+                    plan.stages().stream().anyMatch(Stage::rereadsKeys));
         }
     }
 
@@ -84,7 +89,7 @@ final class CostModel
 
     private static long incrementalMillis(Timings timings, Workload workload, long fullMillis)
     {
-        long assumed = scale(fullMillis, workload.changedShare() * ASSUMED_COST_PER_CHANGED_ROW);
+        long assumed = scale(fullMillis, workload.changedShare() * (workload.rereads() ? COST_PER_CHANGED_ROW_WITH_REREADS : COST_PER_CHANGED_ROW));
         List<Long> measured = timings.incremental().stream()
                 .map(sample -> fromSample(sample, workload.changedShare(), assumed))
                 .toList();

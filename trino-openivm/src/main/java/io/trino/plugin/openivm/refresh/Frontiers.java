@@ -68,7 +68,7 @@ public class Frontiers
         Map<String, String> annotations = ImmutableMap.<String, String>builder()
                 .putAll(compiled.dependencies().toAnnotations())
                 .putAll(OwnedRows.annotations(plan.view()))
-                .putAll(Timings.of(plan.view()).after(plan.decision(), CostModel.Workload.of(plan.sources().values()), elapsed).toAnnotations())
+                .putAll(Timings.of(plan.view()).after(plan.decision(), CostModel.Workload.of(plan.sources().values(), compiled.plan()), elapsed).toAnnotations())
                 .buildOrThrow();
         return new Frontier(sources, states, compiled.plan().signature(), COMPILER_VERSION, trinoVersion, plan.clock(), plan.clock(), annotations);
     }

@@ -59,7 +59,7 @@ public class RefreshPlanner
         Map<String, TableChange> stages = new HashMap<>();
         Decision decision = requiredRebuild(inspection, compiled, mode)
                 .or(() -> openStages(catalog, view, stages))
-                .orElseGet(() -> CostModel.choose(Timings.of(view), CostModel.Workload.of(inspection.sources().values()), mode == RefreshMode.AUTO && !overstatesChange(catalog, inspection)));
+                .orElseGet(() -> CostModel.choose(Timings.of(view), CostModel.Workload.of(inspection.sources().values(), compiled.plan()), mode == RefreshMode.AUTO && !overstatesChange(catalog, inspection)));
         if (decision.method() == Decision.Method.FULL) {
             return rebuild(catalog, inspection, compiled, decision, snapshots);
         }

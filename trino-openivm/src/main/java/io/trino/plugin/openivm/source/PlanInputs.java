@@ -36,6 +36,8 @@ import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 
 import static io.openivm.rules.tree.Sql.NOWHERE;
+import static java.lang.Math.max;
+import static java.lang.Math.min;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -81,7 +83,9 @@ public final class PlanInputs
     public Change change(Input input)
     {
         SnapshotDiff diff = table(input).diff();
-        return new Change(diff.maxAddedRows(), diff.maxRemovedRows(), diff.hasTransients());
+        // An equality delete could remove every row, and rarely removes more than one
+        long likely = max(1, diff.estimatedRows());
+        return new Change(min(diff.maxAddedRows(), likely), min(diff.maxRemovedRows(), likely), diff.hasTransients());
     }
 
     @Override

@@ -37,7 +37,14 @@ final class TestCostModel
         assertThat(large.code()).isEqualTo(ReasonCode.COST);
         assertThat(large.estimates().orElseThrow().full()).isEqualTo(Duration.ofSeconds(5));
         assertThat(CostModel.choose(REBUILT, changed(1), false).method()).isEqualTo(INCREMENTAL);
-        assertThat(CostModel.choose(REBUILT, new CostModel.Workload(10, 20, 2), true).method()).isEqualTo(INCREMENTAL);
+        assertThat(CostModel.choose(REBUILT, new CostModel.Workload(10, 20, 2, false), true).method()).isEqualTo(INCREMENTAL);
+    }
+
+    @Test
+    void testPlanThatRereadsKeysIsRebuiltSooner()
+    {
+        assertThat(choose(REBUILT, 0.2).method()).isEqualTo(INCREMENTAL);
+        assertThat(CostModel.choose(REBUILT, new CostModel.Workload(ROWS, ROWS / 5, 0.2, true), true).method()).isEqualTo(FULL);
     }
 
     @Test
@@ -80,6 +87,6 @@ final class TestCostModel
 
     private static CostModel.Workload changed(double share)
     {
-        return new CostModel.Workload(ROWS, Math.round(ROWS * share), share);
+        return new CostModel.Workload(ROWS, Math.round(ROWS * share), share, false);
     }
 }

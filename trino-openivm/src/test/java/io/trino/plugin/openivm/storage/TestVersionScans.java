@@ -15,9 +15,13 @@ package io.trino.plugin.openivm.storage;
 
 import io.trino.plugin.openivm.storage.handle.TableVersion;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.Bags;
 import io.trino.plugin.openivm.testing.ForeignWriter;
+import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.testing.MaterializedResult;
 import org.junit.jupiter.api.Test;
 
+import java.util.List;
 import java.util.OptionalLong;
 
 import static io.openivm.state.diff.Snapshots.current;
@@ -61,6 +65,43 @@ final class TestVersionScans
     }
 
     @Test
+    void testChangedKeysFilterRows()
+    {
+        execute("CREATE TABLE t AS SELECT IF(n % 1000 <> 7, n) k, CAST(n AS varchar) name, date_add('day', n, DATE '2000-01-01') day FROM TABLE(sequence(start => 1, stop => 50000)) t(n)",
+                "DELETE FROM t WHERE k IN (5, 20001)");
+        String rows = version(new TableVersion.Snapshot(current(new ForeignWriter(schema, "t").table())));
+        // Each scan learns bounds that the next relies on, for other keys
+        for (String keys : List.of("5, 6, 7", "8192, 8193, 49999", "20000, 20001, 20002, 60000", "1, 50000")) {
+            String changed = "(SELECT n FROM TABLE(sequence(start => 1, stop => 60000)) t(n) WHERE n + 0 * rand() IN (%s))".formatted(keys);
+            for (String condition : List.of("k = n", "name = CAST(n AS varchar)", "day = date_add('day', n, DATE '2000-01-01')", "k > n AND k < n + 3")) {
+                String query = "SELECT k, name, day FROM %s JOIN %s ON %s WHERE name NOT LIKE '%%x%%'";
+                MaterializedResult filtered = asRefresh().query(query.formatted(rows, changed, condition));
+                Bags.assertSameBag(keys + ": " + condition, filtered, schema.query(query.formatted("iceberg.${schema}.t", changed, condition)));
+                if (condition.contains(" = ")) {
+                    assertThat(filtered.getStatementStats().orElseThrow().getProcessedRows()).as(condition).isLessThan(60_010);
+                }
+            }
+        }
+    }
+
+    @Test
+    void testScanThatNoFileMatchesIsDropped()
+    {
+        execute("CREATE TABLE t AS SELECT * FROM (VALUES (1, 1), (2, NULL)) t(k, v)");
+        ForeignWriter writer = new ForeignWriter(schema, "t");
+        OptionalLong from = current(writer.table());
+        execute("INSERT INTO t VALUES (3, 3)");
+        String rows = version(new TableVersion.Snapshot(from));
+        String changes = version(new TableVersion.Changes(from, current(writer.table())));
+
+        for (String empty : List.of(rows + " WHERE k IS NULL", changes + " WHERE k < 3", changes + " WHERE v IS NULL")) {
+            assertThat((String) schema.value("EXPLAIN SELECT k FROM " + empty)).doesNotContain("Scan");
+        }
+        assertThat(schema.column("SELECT k FROM %s WHERE v IS NULL".formatted(rows))).containsExactly(2);
+        assertThat(schema.column("SELECT k FROM %s WHERE k <= 3".formatted(changes))).containsExactly(3);
+    }
+
+    @Test
     void testNegativeZeroIsNotPruned()
     {
         execute("CREATE TABLE t AS SELECT -0e0 d");
@@ -82,11 +123,15 @@ final class TestVersionScans
 
     private long bytesRead(String sql)
     {
+        return asRefresh().query(sql).getStatementStats().orElseThrow().getPhysicalInputBytes();
+    }
+
+    private TestingSchema asRefresh()
+    {
         return schema.with(session -> session
-                        .setSystemProperty("join_reordering_strategy", "NONE")
-                        .setSystemProperty("join_distribution_type", "BROADCAST")
-                        .setCatalogSessionProperty("openivm", "dynamic_filtering_wait_timeout", "10m"))
-                .query(sql).getStatementStats().orElseThrow().getPhysicalInputBytes();
+                .setSystemProperty("join_reordering_strategy", "NONE")
+                .setSystemProperty("join_distribution_type", "BROADCAST")
+                .setCatalogSessionProperty("openivm", "dynamic_filtering_wait_timeout", "10m"));
     }
 
     private static String version(TableVersion version)
