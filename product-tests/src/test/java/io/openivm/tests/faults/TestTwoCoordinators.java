@@ -118,6 +118,7 @@ final class TestTwoCoordinators
 
     @Test
     void testBothSchedulersKeepOneView()
+            throws InterruptedException
     {
         SalesView view = SalesView.create(first, REST, "scheduled_twice");
         // Either coordinator learns of the lag at once by setting it
