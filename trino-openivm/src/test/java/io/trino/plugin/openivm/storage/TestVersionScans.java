@@ -20,6 +20,8 @@ import io.trino.plugin.openivm.testing.ForeignWriter;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import io.trino.testing.MaterializedResult;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 import java.util.OptionalLong;
@@ -48,6 +50,21 @@ final class TestVersionScans
         assertThat(schema.value("SELECT count(*) - count(x) FROM " + version(new TableVersion.Snapshot(from)))).isEqualTo(100L);
         assertThat(schema.query("SHOW STATS FOR (SELECT * FROM %s)".formatted(changes)).getMaterializedRows().getLast().getField(4)).isEqualTo(4.0);
         schema.assertFails("SELECT * FROM " + version(new TableVersion.Snapshot(OptionalLong.of(1)))).hasMessageContaining("does not exist, or has expired");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PARQUET", "ORC", "AVRO"})
+    void testPositionsInFileOfManySplits(String format)
+    {
+        execute("CREATE TABLE t WITH (format = '%s') AS SELECT k, md5(to_big_endian_64(k)) filler FROM UNNEST(sequence(1, 10000)) t(k)".formatted(format));
+        ForeignWriter writer = new ForeignWriter(schema, "t");
+        OptionalLong from = current(writer.table());
+        execute("DELETE FROM t WHERE k IN (3, 9000)");
+        OptionalLong to = current(writer.table());
+
+        TestingSchema inSmallSplits = schema.with(session -> session.setCatalogSessionProperty("openivm", "max_split_size", "16kB"));
+        assertThat(inSmallSplits.column("SELECT k FROM " + version(new TableVersion.Changes(from, to)))).containsExactlyInAnyOrder(3L, 9000L);
+        assertThat(inSmallSplits.value("SELECT sum(k) FROM " + version(new TableVersion.Snapshot(to)))).isEqualTo(10000L * 10001 / 2 - 9003);
     }
 
     @Test

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.storage.read;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.state.diff.WeightedRows;
 import io.trino.filesystem.cache.SplitAffinityProvider;
@@ -24,6 +25,7 @@ import io.trino.spi.SplitWeight;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Table;
@@ -101,6 +103,10 @@ final class SplitFactory
 
     private List<Long> bounds(DataFile file)
     {
+        // Trino's Avro reader counts positions from the start of its split, and deletes need them from the start of the file
+        if (file.format() == FileFormat.AVRO) {
+            return ImmutableList.of(0L, file.fileSizeInBytes());
+        }
         List<Long> offsets = file.splitOffsets();
         if (offsets == null || offsets.isEmpty()) {
             offsets = Stream.iterate(0L, offset -> offset < file.fileSizeInBytes(), offset -> offset + targetSize).collect(toImmutableList());
