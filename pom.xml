@@ -48,13 +48,13 @@
         <!-- A zone with daylight saving time, as in Trino's own tests -->
         <air.test.timezone>America/Bahia_Banderas</air.test.timezone>
         <air.test.jvmsize>3g</air.test.jvmsize>
-        <!-- Tests plan many small queries, which never repay the optimizing compiler's work -->
+        <!-- Tests plan many small queries, which never repay the work of the optimizing compiler or of a concurrent collector -->
         <air.test.jvm.additional-arguments>--add-modules=jdk.incubator.vector
             --enable-native-access=ALL-UNNAMED
             --sun-misc-unsafe-memory-access=allow
             -XX:TieredStopAtLevel=1
             -XX:ReservedCodeCacheSize=512M
-            -XX:G1HeapRegionSize=32M
+            -XX:+UseSerialGC
             -Dairlift.quiet=true</air.test.jvm.additional-arguments>
 
         <!-- Nothing is published, and a source archive has no Git history -->
@@ -149,6 +149,8 @@
                     <artifactId>maven-surefire-plugin</artifactId>
                     <configuration>
                         <failIfNoTests>false</failIfNoTests>
+                        <!-- Each has a Trino of its own, which one test at a time cannot keep busy -->
+                        <forkCount>2</forkCount>
                         <redirectTestOutputToFile>true</redirectTestOutputToFile>
                         <runOrder>alphabetical</runOrder>
                     </configuration>

@@ -144,7 +144,8 @@
                         <id>default-test</id>
                         <phase>integration-test</phase>
                         <configuration>
-                            <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+                            <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+                            <forkCount>1</forkCount>
                             <systemPropertyVariables>
                                 <openivm.home>${project.basedir}/..</openivm.home>
                             </systemPropertyVariables>

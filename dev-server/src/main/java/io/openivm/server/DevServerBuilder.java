@@ -144,7 +144,7 @@ public final class DevServerBuilder
      */
     public DevServerBuilder shortLived()
     {
-        return jvmOption("-XX:TieredStopAtLevel=1").jvmOption("-Xmx2g");
+        return jvmOption("-XX:TieredStopAtLevel=1").jvmOption("-XX:-UseG1GC").jvmOption("-XX:+UseSerialGC").jvmOption("-Xms1g").jvmOption("-Xmx2g");
     }
 
     public DevServer start()

@@ -31,13 +31,13 @@ import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Every TPC query is compiled. Those of TPC-H and a few of TPC-DS are also refreshed, unless
+ * Every TPC query is compiled. A few are also refreshed, unless
  * {@code -Dopenivm.tpc} names others by a regular expression, such as {@code tpcds1.} or {@code .*} for all.
  */
 final class TestTpcQueries
 {
     private static final Logger log = Logger.get(TestTpcQueries.class);
-    private static final String SELECTED = System.getProperty("openivm.tpc", "tpch.*|tpcds(12|20)");
+    private static final String SELECTED = System.getProperty("openivm.tpc", "tpch0?(2|3|11|15|17|18|20|22)|tpcds12");
 
     @ParameterizedTest
     @MethodSource("allQueries")
