@@ -28,16 +28,16 @@ FROM
 WHERE ((t_5."lost" OR ("$ivm_identity"(t_5."count") <> "$ivm_identity"(t_5."count_2"))) AND ((t_5."stored_row" IS NOT NULL) OR (t_5."count" <> 0)));
 
 SELECT
-  t_5."count_2" "buyers"
-, t_5."count" "_ivm_count"
-, t_5."count_2" "_ivm_count_2"
-, IF((t_5."count" < 0), fail('A row to retract is not in the stored state'), IF(true, BIGINT '1', BIGINT '0')) "$copies"
-, t_5."stored_row" "$stored_row"
+  t_6."count_2" "buyers"
+, t_6."count" "_ivm_count"
+, t_6."count_2" "_ivm_count_2"
+, IF((t_6."count" < 0), fail('A row to retract is not in the stored state'), IF(true, BIGINT '1', BIGINT '0')) "$copies"
+, t_6."stored_row" "$stored_row"
 FROM
   (
    SELECT
-     (COALESCE(t_2."_ivm_count", BIGINT '0') + COALESCE(t_4."count", BIGINT '0')) "count"
-   , (COALESCE(t_2."_ivm_count_2", BIGINT '0') + COALESCE(t_4."count_2", BIGINT '0')) "count_2"
+     (COALESCE(t_2."_ivm_count", BIGINT '0') + COALESCE(t_5."count", BIGINT '0')) "count"
+   , (COALESCE(t_2."_ivm_count_2", BIGINT '0') + COALESCE(t_5."count_2", BIGINT '0')) "count_2"
    , t_2."_ivm_count" "count_3"
    , t_2."_ivm_count_2" "count_4"
    , t_2."$stored_row" "stored_row"
@@ -46,11 +46,18 @@ FROM
      ("test"."data"."$view$previous" t_2
    RIGHT JOIN (
       SELECT
-        sum(t_3."$weight") "count"
-      , sum(t_3."$weight") FILTER (WHERE (t_3."customer" IS NOT NULL)) "count_2"
+        sum(t_4."weight") "count"
+      , sum(t_4."weight") FILTER (WHERE (t_4."customer" IS NOT NULL)) "count_2"
       FROM
-        "test"."data"."$distinct_1$changes" t_3
-      GROUP BY ()
-   )  t_4 ON true)
-)  t_5
-WHERE ((t_5."lost" OR ("$ivm_identity"(ROW(t_5."count", t_5."count_2")) <> "$ivm_identity"(ROW(t_5."count_3", t_5."count_4")))) AND ((t_5."stored_row" IS NOT NULL) OR (t_5."count" <> 0)));
+        (
+         SELECT
+           t_3."customer"
+         , t_3."$weight" "weight"
+         , sign(length("$ivm_identity"((t_3."$weight" IS NULL)))) "all"
+         FROM
+           "test"."data"."$distinct_1$changes" t_3
+      )  t_4
+      GROUP BY t_4."all"
+   )  t_5 ON true)
+)  t_6
+WHERE ((t_6."lost" OR ("$ivm_identity"(ROW(t_6."count", t_6."count_2")) <> "$ivm_identity"(ROW(t_6."count_3", t_6."count_4")))) AND ((t_6."stored_row" IS NOT NULL) OR (t_6."count" <> 0)));

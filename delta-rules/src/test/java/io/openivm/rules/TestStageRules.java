@@ -93,6 +93,15 @@ final class TestStageRules
     }
 
     @Test
+    void testLatestRowWithSmallAndLargePartitions()
+    {
+        series().estimates(Estimates.values())
+                .view("SELECT k, t, v FROM (SELECT *, row_number() OVER (PARTITION BY k ORDER BY t DESC, v) AS n FROM series) WHERE n = 1")
+                .refresh("DELETE FROM series WHERE t = 9 OR t = 3", "INSERT INTO series VALUES (2, 2, 2)")
+                .refresh("UPDATE series SET v = 0 WHERE t = 8 OR k IS NULL");
+    }
+
+    @Test
     void testTopNKeepsTheStoredRowAmongTies()
     {
         ViewTester view = series()

@@ -91,6 +91,11 @@ public final class TrinoNode
         return process != null && process.isAlive();
     }
 
+    public long pid()
+    {
+        return process.pid();
+    }
+
     /**
      * Ends the process as {@code kill -9} does.
      */

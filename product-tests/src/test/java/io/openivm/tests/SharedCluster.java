@@ -19,7 +19,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 
 /**
- * A coordinator and a separate worker with the catalogs of {@code etc/catalog}, started once for all tests that leave them running.
+ * A coordinator and two workers with the catalogs of {@code etc/catalog}, started once for all tests that leave them running.
  */
 public final class SharedCluster
 {
@@ -32,7 +32,7 @@ public final class SharedCluster
     {
         if (server == null) {
             server = DevServer.builder()
-                    .workers(1)
+                    .workers(2)
                     .shortLived()
                     .start()
                     .closeOnExit();

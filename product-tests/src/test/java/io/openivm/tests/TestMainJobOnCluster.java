@@ -34,7 +34,7 @@ final class TestMainJobOnCluster
     }
 
     @Test
-    void testRefreshRunsOnTheWorker()
+    void testRefreshRunsOnTheWorkers()
             throws Exception
     {
         try (SqlClient client = SharedCluster.get().connect()) {
@@ -53,7 +53,8 @@ final class TestMainJobOnCluster
                                 AND query_id IN (SELECT query_id FROM openivm.system.refresh_steps WHERE schema_name = 'placed')
                             """)
                     .onlyColumn(String.class))
-                    .containsExactly("worker-1");
+                    .isNotEmpty()
+                    .isSubsetOf("worker-1", "worker-2");
         }
     }
 

@@ -55,6 +55,8 @@ public final class PipelineSuite
             "customers", 100_000,
             "accounts", 200_000,
             "trades", 2_000_000);
+    // With the two measured batches, as many as have rows of their own to update and delete
+    private static final int WARM_UPS = 3;
     private static final Pattern DEFINITION = Pattern.compile("(?s)CREATE (?:TABLE|MATERIALIZED VIEW) (\\w+) AS\\s+(.*)");
 
     private final BigDecimal scale;
@@ -81,12 +83,17 @@ public final class PipelineSuite
             Progress.run("Creating %s views".formatted(views.size()), () -> views.forEach(bench::create));
             Progress.run("First refresh", bench::refreshSchema);
 
-            applyBatch(bench, 0);
+            for (int batch = 0; batch < WARM_UPS; batch++) {
+                applyBatch(bench, batch);
+                Progress.run("Warming up", bench::refreshSchema);
+            }
+
+            applyBatch(bench, WARM_UPS);
             report.add("Pipeline at scale %s: each view by itself".formatted(scale), views.stream()
                     .map(view -> Progress.call("  " + view.name(), () -> bench.compareRefresh(view, false)))
                     .collect(toImmutableList()));
 
-            applyBatch(bench, 1);
+            applyBatch(bench, WARM_UPS + 1);
             Cost refresh = Progress.call("Refreshing the schema", bench::refreshSchema);
             double rebuild = Progress.call("Rebuilding every table", () -> views.stream().map(bench::rebuildBaseline).mapToDouble(Cost::seconds).sum());
             Progress.run("Checking the views", () -> views.forEach(bench::checkEqualsBaseline));

@@ -104,11 +104,22 @@ public final class Fallibility
         if (!mayFail(predicate)) {
             return predicate;
         }
-        Expression expanded = Expressions.replace(predicate, Fallibility::asComparisons);
-        if (AstUtils.preOrder(expanded).anyMatch(node -> escapesTry(node) || bindsOperand(node))) {
-            return TRUE;
+        return orNull(coalesce(predicate, FALSE)).map(tried -> coalesce(tried, TRUE)).orElse(TRUE);
+    }
+
+    /**
+     * The value, or NULL where it fails. Empty if {@code TRY} cannot give that.
+     */
+    public static Optional<Expression> orNull(Expression value)
+    {
+        if (!mayFail(value)) {
+            return Optional.of(value);
         }
-        return coalesce(new TryExpression(NOWHERE, coalesce(expanded, FALSE)), TRUE);
+        Expression expanded = Expressions.replace(value, Fallibility::asComparisons);
+        if (AstUtils.preOrder(expanded).anyMatch(node -> escapesTry(node) || bindsOperand(node))) {
+            return Optional.empty();
+        }
+        return Optional.of(new TryExpression(NOWHERE, expanded));
     }
 
     // Trino evaluates the operand of these once, into a variable, and cannot plan such a variable under TRY

@@ -29,6 +29,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.onlyIf;
+import static io.openivm.rules.tree.Sql.sortItems;
 
 /**
  * Moves the operands of aggregates and window functions into columns of their input.
@@ -54,7 +55,7 @@ final class Operands
     {
         // An operand may fail for the rows that the filter leaves out
         UnaryOperator<Expression> guarded = operand -> columns.apply(Expressions.asColumn(operand).isPresent() ? operand : onlyIf(function.getFilter().orElse(TRUE), operand));
-        List<Expression> sortKeys = Syntax.sortKeys(Syntax.sortItems(function.getOrderBy()));
+        List<Expression> sortKeys = Syntax.sortKeys(sortItems(function.getOrderBy()));
         List<CallArgument> arguments = function.getArguments().stream()
                 .map(argument -> {
                     Expression value = argument.getValue();

@@ -58,7 +58,9 @@ import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.argumentsOf;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.over;
+import static io.openivm.rules.tree.Sql.sortItems;
 import static io.openivm.rules.tree.Sql.string;
+import static io.openivm.rules.tree.Sql.windowOf;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -109,7 +111,7 @@ final class PatternBinder
      */
     static FunctionCall asCall(Identifier measure, WindowSpecification window)
     {
-        return over(call(MEASURE, string(measure.getCanonicalValue())), window.getPartitionBy(), Syntax.sortItems(window.getOrderBy()), window.getFrame());
+        return over(call(MEASURE, string(measure.getCanonicalValue())), window.getPartitionBy(), sortItems(window.getOrderBy()), window.getFrame());
     }
 
     /**
@@ -119,7 +121,7 @@ final class PatternBinder
      */
     static Column window(PlanBuilder builder, FunctionCall function)
     {
-        WindowSpecification window = Windows.windowOf(function);
+        WindowSpecification window = windowOf(function);
         List<Column> outputs = builder.plan().outputs();
         List<Column> partition = outputs.stream().filter(column -> window.getPartitionBy().contains(column.ref())).collect(toImmutableList());
         List<Column> passed = ImmutableSet.copyOf(concat(partition, outputs)).asList();
@@ -136,7 +138,7 @@ final class PatternBinder
 
         FunctionCall renamed = (FunctionCall) Expressions.substitute(function, assign(passed, passedNames));
         Expression value = function.getName().getSuffix().equals(MEASURE)
-                ? new WindowOperation(NOWHERE, new Identifier(((StringLiteral) argumentsOf(function).getFirst()).getValue(), true), Windows.windowOf(renamed))
+                ? new WindowOperation(NOWHERE, new Identifier(((StringLiteral) argumentsOf(function).getFirst()).getValue(), true), windowOf(renamed))
                 : renamed;
         QueryBody clause = QueryUtil.simpleQuery(QueryUtil.selectList(append(passedNames, value)), TypeResolver.nullRow(names, columns)).getQueryBody();
         Column result = Column.create("pattern", builder.binder().types().describeOutputs(new TableSubquery(NOWHERE, QueryUtil.query(clause))).getLast().column().type());

@@ -40,6 +40,7 @@ import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.over;
+import static io.openivm.rules.tree.Sql.sortItems;
 
 /**
  * {@code OFFSET} with {@code LIMIT} or {@code FETCH}.
@@ -66,7 +67,7 @@ record RowLimit(long offset, OptionalLong count, boolean withTies)
      */
     static List<SortItem> resolveOrder(Optional<OrderBy> orderBy, List<Column> outputs, NameResolver resolver)
     {
-        return Syntax.sortItems(Syntax.mapKeys(orderBy, key -> key instanceof LongLiteral ordinal ? Syntax.atOrdinal(outputs, ordinal).ref() : resolver.resolve(key)));
+        return sortItems(Syntax.mapKeys(orderBy, key -> key instanceof LongLiteral ordinal ? Syntax.atOrdinal(outputs, ordinal).ref() : resolver.resolve(key)));
     }
 
     boolean keepsAll()

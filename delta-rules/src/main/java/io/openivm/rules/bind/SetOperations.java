@@ -19,7 +19,6 @@ import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
-import io.openivm.rules.tree.Generator;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Intersect;
@@ -34,6 +33,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.copiesOf;
 import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.repeat;
 import static io.openivm.rules.tree.Plans.select;
 import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.TRUE;
@@ -44,7 +44,6 @@ import static io.openivm.rules.tree.Sql.filtered;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.minus;
 import static io.openivm.rules.tree.Sql.number;
-import static io.openivm.rules.tree.Sql.repetitions;
 
 final class SetOperations
 {
@@ -95,8 +94,7 @@ final class SetOperations
         if (distinct) {
             return select(new Plan.Filter(counts, and(greater(left, number(0)), intersect ? greater(right, number(0)) : equal(right, number(0)))), columns);
         }
-        Expression copies = repetitions(intersect ? call("least", left, right) : minus(left, right));
-        return select(new Plan.Unnest(counts, ImmutableList.of(copies), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), Generator.ELEMENTS, false), columns);
+        return repeat(counts, intersect ? call("least", left, right) : minus(left, right), columns);
     }
 
     private static Plan tag(Plan side, Expression isLeft, Expression isRight)

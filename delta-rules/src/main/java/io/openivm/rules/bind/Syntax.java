@@ -88,11 +88,6 @@ public final class Syntax
         };
     }
 
-    static List<SortItem> sortItems(Optional<OrderBy> orderBy)
-    {
-        return orderBy.map(OrderBy::getSortItems).orElse(ImmutableList.of());
-    }
-
     static List<Expression> sortKeys(List<SortItem> items)
     {
         return items.stream().map(SortItem::getSortKey).collect(toImmutableList());

@@ -38,6 +38,8 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.over;
+import static io.openivm.rules.tree.Sql.sortItems;
+import static io.openivm.rules.tree.Sql.windowOf;
 
 /**
  * Plans window functions.
@@ -88,14 +90,9 @@ final class Windows
                 .map(assignment -> {
                     FunctionCall function = (FunctionCall) assignment.expression();
                     WindowSpecification window = windowOf(function);
-                    return new Assignment(assignment.column(), over(function, refs(partition), Syntax.sortItems(window.getOrderBy()), window.getFrame()));
+                    return new Assignment(assignment.column(), over(function, refs(partition), sortItems(window.getOrderBy()), window.getFrame()));
                 })
                 .collect(toImmutableList()));
-    }
-
-    static WindowSpecification windowOf(FunctionCall function)
-    {
-        return (WindowSpecification) function.getWindow().orElseThrow();
     }
 
     static WindowFrame mapBounds(WindowFrame frame, UnaryOperator<Expression> mapper)

@@ -22,7 +22,6 @@ import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
-import io.trino.sql.tree.OrderBy;
 import io.trino.sql.tree.WindowSpecification;
 
 import java.util.ArrayList;
@@ -44,6 +43,8 @@ import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.over;
 import static io.openivm.rules.tree.Sql.sameGroup;
+import static io.openivm.rules.tree.Sql.sortItems;
+import static io.openivm.rules.tree.Sql.windowOf;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -192,8 +193,8 @@ final class Decorrelator
     private static Expression repartition(Expression expression, List<Column> partition)
     {
         FunctionCall function = (FunctionCall) expression;
-        WindowSpecification window = (WindowSpecification) function.getWindow().orElseThrow();
-        return over(function, refs(partition), window.getOrderBy().map(OrderBy::getSortItems).orElse(ImmutableList.of()), window.getFrame());
+        WindowSpecification window = windowOf(function);
+        return over(function, refs(partition), sortItems(window.getOrderBy()), window.getFrame());
     }
 
     private Uncorrelated topN(Plan.TopN top)

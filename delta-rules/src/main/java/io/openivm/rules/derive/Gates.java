@@ -13,7 +13,6 @@
  */
 package io.openivm.rules.derive;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.openivm.rules.spi.Inputs;
@@ -29,12 +28,10 @@ import java.util.List;
 
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.opaqueOne;
 import static io.openivm.rules.tree.Plans.select;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.bigint;
-import static io.openivm.rules.tree.Sql.call;
-import static io.openivm.rules.tree.Sql.identityOf;
-import static io.openivm.rules.tree.Sql.isNull;
 import static io.openivm.rules.tree.Sql.onlyIf;
 
 /**
@@ -62,15 +59,11 @@ final class Gates
     }
 
     /**
-     * The small side's key. It reads a column, or Trino would fold it into a constant and take it out of the join.
+     * The small side's key.
      */
     static Expression open(Expression condition, Plan small)
     {
-        if (!condition.equals(TRUE) || small.outputs().isEmpty()) {
-            return onlyIf(condition, bigint(1));
-        }
-        Expression any = small.outputs().getLast().ref();
-        return call("sign", call("length", identityOf(ImmutableList.of(isNull(any)))));
+        return condition.equals(TRUE) ? opaqueOne(small) : onlyIf(condition, bigint(1));
     }
 
     private static Plan throughChild(Plan plan, int child, Column gate, Estimates estimates)

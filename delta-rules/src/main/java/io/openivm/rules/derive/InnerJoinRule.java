@@ -94,6 +94,10 @@ final class InnerJoinRule
 
     private Delta term(int changed, Delta delta, List<Integer> inputs)
     {
+        Optional<Plan.InnerJoin> opened = OldJoins.open(join, inputs, changed);
+        if (opened.isPresent()) {
+            return new InnerJoinRule(opened.orElseThrow(), derivation).term(0, delta, JoinOrder.allInputs(opened.orElseThrow()));
+        }
         List<Integer> order = JoinOrder.from(changed, inputs, ImmutableSet.of(), join, derivation.estimates());
         Delta term = start(changed, delta);
         for (int step = 1; step < order.size(); step++) {

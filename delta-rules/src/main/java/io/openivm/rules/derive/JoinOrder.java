@@ -15,18 +15,16 @@ package io.openivm.rules.derive;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.analysis.JoinGraph;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -45,20 +43,46 @@ final class JoinOrder
      */
     static List<Integer> from(int first, Collection<Integer> inputs, Set<Integer> preferred, Plan.InnerJoin join, Estimates estimates)
     {
+        return greedy(first, inputs, join, Comparator.comparing(Candidate::isUnconnected)
+                .thenComparing(candidate -> !preferred.contains(candidate.input()))
+                .thenComparingDouble(candidate -> {
+                    Plan plan = join.children().get(candidate.input());
+                    return estimates.fanOut(plan, Sets.intersection(Expressions.references(candidate.keys()), namesOf(plan.outputs())));
+                }));
+    }
+
+    /**
+     * The written order, but with the inputs whose keys may fail as late as they can be.
+     */
+    static List<Integer> withFallibleKeysLast(Plan.InnerJoin join)
+    {
+        return greedy(0, allInputs(join), join, Comparator.<Candidate, Boolean>comparing(candidate -> candidate.keys().stream().allMatch(Fallibility::mayFail))
+                .thenComparing(Candidate::isUnconnected));
+    }
+
+    /**
+     * @param keys those that connect the input to the ones taken so far
+     */
+    private record Candidate(int input, List<Expression> keys)
+    {
+        boolean isUnconnected()
+        {
+            return keys.isEmpty();
+        }
+    }
+
+    private static List<Integer> greedy(int first, Collection<Integer> inputs, Plan.InnerJoin join, Comparator<Candidate> best)
+    {
         JoinGraph graph = new JoinGraph(join);
         List<Integer> order = Lists.newArrayList(first);
-        Set<Integer> remaining = new TreeSet<>(inputs);
-        remaining.remove(first);
-        while (!remaining.isEmpty()) {
-            Function<Integer, List<Expression>> keys = input -> graph.conjunctsAdding(input, order).stream().filter(graph::isKey).collect(toImmutableList());
-            Integer next = Collections.min(remaining, Comparator.<Integer, Boolean>comparing(input -> keys.apply(input).isEmpty())
-                    .thenComparing(input -> !preferred.contains(input))
-                    .thenComparingDouble(input -> {
-                        Plan plan = join.children().get(input);
-                        return estimates.fanOut(plan, Sets.intersection(Expressions.references(keys.apply(input)), namesOf(plan.outputs())));
-                    }));
-            order.add(next);
-            remaining.remove(next);
+        while (order.size() < inputs.size()) {
+            order.add(inputs.stream()
+                    .filter(input -> !order.contains(input))
+                    .sorted()
+                    .map(input -> new Candidate(input, graph.conjunctsAdding(input, order).stream().filter(graph::isKey).collect(toImmutableList())))
+                    .min(best)
+                    .orElseThrow()
+                    .input());
         }
         return order;
     }

@@ -37,7 +37,6 @@ import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.concat;
-import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Sql.and;
@@ -122,8 +121,10 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
         List<Column> probed = probe.rows().outputs();
         List<Plan> rightParts = Lists.newArrayList(right.attach(probe.rows(), probed, bigint(1), bigint(1)));
         rightDelta.ifPresent(delta -> {
-            List<Assignment> gates = probed.stream().filter(column -> !delta.columns().contains(column)).map(gate -> new Assignment(gate, bigint(1))).collect(toImmutableList());
-            rightParts.add(right.attach(extend(delta.plan(), gates), probed, negate(delta.weight().ref()), bigint(0)));
+            // Hidden from dynamic filters: Trino holds no scan back for a filter that its own task uses too
+            Expression always = notEqual(delta.weight().ref(), number(0));
+            List<Assignment> values = assign(probed, Lists.transform(probed, column -> onlyIf(always, delta.columns().contains(column) ? column.ref() : bigint(1))));
+            rightParts.add(right.attach(new Plan.Project(delta.plan(), append(values, Assignment.identity(delta.weight()))), probed, negate(delta.weight().ref()), bigint(0)));
         });
         Plan rightRows = distinctRight || !fallible.isEmpty() ? right.sum(unionAll(rightParts)) : unionAll(rightParts);
 

@@ -19,15 +19,16 @@ import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Generator;
 import io.openivm.rules.tree.Plan;
-import io.trino.sql.tree.Expression;
 
 import java.util.ArrayList;
 import java.util.List;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.opaqueOne;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.select;
 import static io.openivm.rules.tree.Sql.FALSE;
@@ -36,7 +37,6 @@ import static io.openivm.rules.tree.Sql.array;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.identityOf;
 import static io.openivm.rules.tree.Sql.over;
-import static io.openivm.rules.tree.Sql.repetitions;
 
 /**
  * Grouping by whole rows. SQL's own grouping merges values that differ, such as {@code -0.0} and {@code 0.0},
@@ -76,16 +76,9 @@ public final class RowIdentity
      */
     public static Plan numbered(Plan input)
     {
-        Assignment number = Assignment.of("row", SqlType.BIGINT, over(call("row_number"), ImmutableList.of()));
-        return new Plan.Window(input, ImmutableList.of(), ImmutableList.of(number));
-    }
-
-    /**
-     * Each row as many times as the count says.
-     */
-    public static Plan repeat(Plan input, Expression count, List<Column> columns)
-    {
-        return select(new Plan.Unnest(input, ImmutableList.of(repetitions(count)), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), Generator.ELEMENTS, false), columns);
+        Assignment all = Assignment.of("all", SqlType.BIGINT, opaqueOne(input));
+        Assignment number = Assignment.of("row", SqlType.BIGINT, over(call("row_number"), ImmutableList.of(all.column().ref())));
+        return select(new Plan.Window(extend(input, all), ImmutableList.of(all.column()), ImmutableList.of(number)), append(input.outputs(), number.column()));
     }
 
     /**

@@ -15,7 +15,6 @@ package io.openivm.rules.derive;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Equality;
@@ -34,8 +33,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plan.OuterJoin.Side.LEFT;
@@ -46,6 +43,7 @@ import static io.openivm.rules.tree.Plans.filter;
 import static io.openivm.rules.tree.Plans.mapChildren;
 import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.repeat;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static io.openivm.rules.tree.Plans.select;
 import static io.openivm.rules.tree.Plans.sourcesOf;
@@ -90,16 +88,7 @@ public final class Versions
         if (join.conjuncts().stream().filter(graph::isKey).noneMatch(Fallibility::mayFail)) {
             return join;
         }
-        List<Integer> order = Lists.newArrayList(0);
-        List<Integer> remaining = new ArrayList<>(JoinOrder.allInputs(join).subList(1, join.children().size()));
-        while (!remaining.isEmpty()) {
-            Function<Integer, Stream<Expression>> keys = input -> graph.conjunctsAdding(input, order).stream().filter(graph::isKey);
-            Integer next = Collections.min(remaining, Comparator.<Integer, Boolean>comparing(input -> keys.apply(input).allMatch(Fallibility::mayFail))
-                    .thenComparing(input -> keys.apply(input).findAny().isEmpty()));
-            order.add(next);
-            remaining.remove(next);
-        }
-        return inOrder(join, order, join.children().getFirst(), (result, child, conjuncts) -> new Plan.InnerJoin(ImmutableList.of(result, child), conjuncts));
+        return inOrder(join, JoinOrder.withFallibleKeysLast(join), join.children().getFirst(), (result, child, conjuncts) -> new Plan.InnerJoin(ImmutableList.of(result, child), conjuncts));
     }
 
     Expression at(Expression expression, Version version)
@@ -172,7 +161,7 @@ public final class Versions
                 new Plan.OuterJoin(RIGHT, extend(right, found), left, join.conjuncts()),
                 left.outputs(),
                 ImmutableList.of(new Assignment(join.mark(), call("bool_or", isNotNull(found.column().ref())))));
-        return RowIdentity.repeat(marked, copies.column().ref(), join.outputs());
+        return repeat(marked, copies.column().ref(), join.outputs());
     }
 
     private Plan matchesOf(Plan preserved, Plan other, List<Expression> conjuncts, Version version)

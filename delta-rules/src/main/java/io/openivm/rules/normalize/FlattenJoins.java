@@ -26,9 +26,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 import static io.openivm.rules.tree.Plans.concat;
-import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Plans.withoutSelection;
 
 /**
  * Merges nested inner joins into one, so that a delta can join its inputs in any order.
@@ -56,14 +56,6 @@ final class FlattenJoins
         Plan flat = new Plan.InnerJoin(children, concat(conjuncts, join.conjuncts()));
         boolean distinctColumns = namesOf(flat.outputs()).size() == flat.outputs().size();
         return distinctColumns ? select(flat, join.outputs()) : join;
-    }
-
-    private static Plan withoutSelection(Plan plan)
-    {
-        if (plan instanceof Plan.Project project && project.assignments().equals(identities(project.outputs()))) {
-            return withoutSelection(project.input());
-        }
-        return plan;
     }
 
     // A key that may fail must not see the rows that a nested join drops

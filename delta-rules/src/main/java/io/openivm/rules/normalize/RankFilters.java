@@ -13,7 +13,6 @@
  */
 package io.openivm.rules.normalize;
 
-import com.google.common.collect.ImmutableList;
 import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
@@ -21,7 +20,6 @@ import io.trino.sql.tree.ComparisonPredicate;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.LongLiteral;
-import io.trino.sql.tree.OrderBy;
 import io.trino.sql.tree.Predicated;
 import io.trino.sql.tree.SortItem;
 import io.trino.sql.tree.WindowSpecification;
@@ -32,6 +30,7 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Sql.sortItems;
 
 /**
  * Transforms a filter that bounds a rank over a window of just that rank into a top-N, which stores only the rows that pass.
@@ -49,7 +48,7 @@ final class RankFilters
             return Optional.empty();
         }
         Column rank = window.functions().getFirst().column();
-        List<SortItem> order = specification.getOrderBy().map(OrderBy::getSortItems).orElse(ImmutableList.of());
+        List<SortItem> order = sortItems(specification.getOrderBy());
         OptionalLong count = conjuncts.stream().flatMapToLong(conjunct -> upperBound(conjunct, rank).stream()).min();
         return Stream.of(Plan.TopN.Ranking.values())
                 .filter(ranking -> ranking.name().equalsIgnoreCase(call.getName().toString()) && count.orElse(0) > 0)

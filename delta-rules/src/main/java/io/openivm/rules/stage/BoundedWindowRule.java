@@ -61,6 +61,7 @@ import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.over;
 import static io.openivm.rules.tree.Sql.plus;
+import static io.openivm.rules.tree.Sql.windowOf;
 
 /**
  * {@link RecomputeRule} for bounded frames, {@code lag} and {@code lead}, narrowed within each partition. Only the rows that can
@@ -106,6 +107,12 @@ final class BoundedWindowRule
     public List<Column> keys(Layout layout)
     {
         return window.partition();
+    }
+
+    @Override
+    public boolean rereadsKeys()
+    {
+        return true;
     }
 
     @Override
@@ -192,7 +199,7 @@ final class BoundedWindowRule
         SortItem last = ascending(identityOf(refs(window.input().outputs())));
         List<Expression> functions = Lists.transform(window.expressions(), function -> {
             FunctionCall call = (FunctionCall) function;
-            WindowSpecification specification = (WindowSpecification) call.getWindow().orElseThrow();
+            WindowSpecification specification = windowOf(call);
             return over(call, specification.getPartitionBy(), append(specification.getOrderBy().orElseThrow().getSortItems(), last), specification.getFrame());
         });
         return new Plan.Window(window.input(), window.partition(), assign(columnsOf(window.functions()), functions));

@@ -116,9 +116,7 @@ public final class CompiledStage
     @Override
     public boolean rereadsKeys()
     {
-        return rule instanceof RecomputeRule
-                || rule instanceof BoundedWindowRule
-                || nodesOf(operator).stream().anyMatch(node -> node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin);
+        return rule.rereadsKeys() || nodesOf(operator).stream().anyMatch(node -> node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin);
     }
 
     @Override
@@ -137,6 +135,8 @@ public final class CompiledStage
                 "join_distribution_type", derivation.estimates().changedRows(operator) <= MAX_BROADCAST_ROWS ? "BROADCAST" : "PARTITIONED",
                 "push_aggregation_through_outer_join", "false",
                 "enable_dynamic_row_filtering", "false",
+                // Trino holds no scan back for a dynamic filter that another branch of a union uses in the join's own task
+                "use_table_scan_node_partitioning", String.valueOf(nodesOf(operator).stream().noneMatch(Plan.UnionAll.class::isInstance)),
                 "collect_plan_statistics_for_all_queries", "false",
                 "statistics_precalculation_for_pushdown_enabled", "false")));
     }

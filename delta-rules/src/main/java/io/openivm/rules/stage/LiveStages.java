@@ -17,7 +17,6 @@ import com.google.common.collect.ImmutableList;
 import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
-import io.openivm.rules.derive.RowIdentity;
 import io.openivm.rules.print.PlanPrinter;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
@@ -40,6 +39,7 @@ import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.rename;
+import static io.openivm.rules.tree.Plans.repeat;
 import static io.openivm.rules.tree.Plans.select;
 import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Sql.bigint;
@@ -133,7 +133,7 @@ public final class LiveStages
     private static Plan applied(Plan stored, Plan writes, Layout layout)
     {
         List<Column> columns = layout.columns();
-        Plan added = RowIdentity.repeat(writes, writes.outputs().get(columns.size()).ref(), columns);
+        Plan added = repeat(writes, writes.outputs().get(columns.size()).ref(), columns);
         Plan kept = stored;
         if (writes.outputs().contains(layout.storedRow())) {
             Assignment removed = new Assignment(layout.storedRow().copy(), layout.storedRow().ref());

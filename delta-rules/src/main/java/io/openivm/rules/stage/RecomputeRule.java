@@ -14,6 +14,7 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -63,20 +64,29 @@ record RecomputeRule(Plan.Unary definition, List<Column> inputKeys, List<Column>
     }
 
     @Override
+    public boolean rereadsKeys()
+    {
+        return true;
+    }
+
+    @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
-        return derivation.delta(definition.input()).map(delta -> {
-            Plan stored = layout.stored(layout.columns());
-            if (inputKeys.isEmpty()) {
-                return RowDiff.between(derivation.versions().whole(definition, CURRENT), stored, layout);
-            }
-            Plan affected = affectedKeys(delta.cancelled().plan(), inputKeys, ImmutableList.of());
-            Plan input = derivation.lookups().inGroups(definition.input(), CURRENT, inputKeys, affected, affected.outputs(), TRUE).join(affected);
-            return RowDiff.between(
-                    definition.withInput(select(input, definition.input().outputs())),
-                    derivation.lookups().inGroups(stored, PREVIOUS, retained, affected, affected.outputs(), TRUE).join(affected),
-                    layout);
-        });
+        return derivation.delta(definition.input()).map(delta -> writes(delta, derivation, layout));
+    }
+
+    Plan writes(Delta delta, Derivation derivation, Layout layout)
+    {
+        Plan stored = layout.stored(layout.columns());
+        if (inputKeys.isEmpty()) {
+            return RowDiff.between(derivation.versions().whole(definition, CURRENT), stored, layout);
+        }
+        Plan affected = affectedKeys(delta.cancelled().plan(), inputKeys, ImmutableList.of());
+        Plan input = derivation.lookups().inGroups(definition.input(), CURRENT, inputKeys, affected, affected.outputs(), TRUE).join(affected);
+        return RowDiff.between(
+                definition.withInput(select(input, definition.input().outputs())),
+                derivation.lookups().inGroups(stored, PREVIOUS, retained, affected, affected.outputs(), TRUE).join(affected),
+                layout);
     }
 
     /**

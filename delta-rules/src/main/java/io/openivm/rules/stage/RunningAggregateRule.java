@@ -48,8 +48,8 @@ import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.filter;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.nulls;
+import static io.openivm.rules.tree.Plans.opaqueOne;
 import static io.openivm.rules.tree.Plans.refs;
-import static io.openivm.rules.tree.Plans.rename;
 import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.TRUE;
@@ -208,7 +208,9 @@ final class RunningAggregateRule
             merged.addAll(values);
             accumulator.isLost(values, refs(columnsOf(part))).filter(_ -> !delta.appendOnly()).ifPresent(losses::add);
         }
-        return new Summary(rename(new Plan.Aggregate(delta.plan(), aggregate.keys(), summary), concat(groupKeys, columnsOf(summary))), merged, losses);
+        List<Assignment> all = aggregate.keys().isEmpty() ? ImmutableList.of(Assignment.of("all", SqlType.BIGINT, opaqueOne(delta.plan()))) : ImmutableList.of();
+        Plan groups = new Plan.Aggregate(extend(delta.plan(), all), concat(aggregate.keys(), columnsOf(all)), summary);
+        return new Summary(new Plan.Project(groups, concat(assign(groupKeys, refs(aggregate.keys())), identities(columnsOf(summary)))), merged, losses);
     }
 
     private Plan reread(Plan groups, Derivation derivation)

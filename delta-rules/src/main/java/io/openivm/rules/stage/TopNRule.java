@@ -43,6 +43,7 @@ import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.repeat;
 import static io.openivm.rules.tree.Plans.select;
 import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Sql.FALSE;
@@ -74,6 +75,8 @@ final class TopNRule
 {
     // Ranking this many stored rows again is quicker than planning how to avoid it
     private static final long SMALL_STAGE_ROWS = 500_000;
+    private static final long SMALL_INPUT_ROWS = 10_000;
+    private static final long MAX_REREAD_ROWS_PER_STORED_ROW = 8;
 
     private final Plan.TopN topN;
     private final boolean storesRank;
@@ -117,7 +120,20 @@ final class TopNRule
         if (topN.partition().isEmpty() && isSmallStage(topN.input(), derivation)) {
             return new RecomputeRule(topN, ImmutableList.of(), ImmutableList.of()).writes(derivation, layout);
         }
-        return derivation.delta(topN.input()).map(delta -> RowDiff.of(oldAndNew(ranked(candidates(delta.cancelled().named("changes"), derivation, layout), layout), layout), layout));
+        return derivation.delta(topN.input()).map(delta -> {
+            if (!delta.appendOnly() && hasSmallPartitions(derivation, layout)) {
+                return new RecomputeRule(topN, topN.partition(), topN.partition()).writes(delta, derivation, layout);
+            }
+            return RowDiff.of(oldAndNew(ranked(candidates(delta.cancelled().named("changes"), derivation, layout), layout), layout), layout);
+        });
+    }
+
+    // Reading all affected partitions then costs less than finding out which of them lost a row
+    private boolean hasSmallPartitions(Derivation derivation, Layout layout)
+    {
+        long storedRows = derivation.estimates().rows(layout.stored(retained()));
+        return !Lookups.pruningKeys(Lookups.storedKeys(topN.input(), topN.partition())).isEmpty()
+                && derivation.estimates().rows(topN.input()) <= Math.max(SMALL_INPUT_ROWS, storedRows * MAX_REREAD_ROWS_PER_STORED_ROW);
     }
 
     private static boolean isSmallStage(Plan input, Derivation derivation)
@@ -142,7 +158,7 @@ final class TopNRule
         branches.add(tagged.apply(
                 lookups.inGroups(stored, PREVIOUS, topN.partition(), affected, groupKeys, TRUE).join(affected),
                 ImmutableList.of(storesRank ? topN.rank().ref() : none, layout.storedRow().ref(), lost.ref(), FALSE)));
-        branches.add(tagged.apply(topN.withInput(RowIdentity.repeat(delta.plan(), delta.weight().ref(), columns)), ImmutableList.of(none, none, FALSE, FALSE)));
+        branches.add(tagged.apply(topN.withInput(repeat(delta.plan(), delta.weight().ref(), columns)), ImmutableList.of(none, none, FALSE, FALSE)));
         if (!delta.appendOnly()) {
             Plan input = lookups.inGroups(topN.input(), CURRENT, topN.partition(), affected, groupKeys, lost.ref()).join(affected);
             branches.add(tagged.apply(topN.withInput(select(input, columns)), ImmutableList.of(none, none, TRUE, TRUE)));

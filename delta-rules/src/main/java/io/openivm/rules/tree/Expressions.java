@@ -21,7 +21,6 @@ import io.trino.sql.tree.ExpressionTreeRewriter;
 import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.LogicalExpression;
-import io.trino.sql.tree.OrderBy;
 import io.trino.sql.tree.WindowFrame;
 import io.trino.sql.tree.WindowSpecification;
 
@@ -36,6 +35,8 @@ import java.util.function.Function;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.openivm.rules.tree.Sql.over;
+import static io.openivm.rules.tree.Sql.sortItems;
+import static io.openivm.rules.tree.Sql.windowOf;
 
 /**
  * Inspects and rewrites scalar expressions.
@@ -148,7 +149,7 @@ public final class Expressions
 
     private static FunctionCall withFrame(FunctionCall call, Optional<WindowFrame> frame)
     {
-        WindowSpecification window = (WindowSpecification) call.getWindow().orElseThrow();
-        return over(call, window.getPartitionBy(), window.getOrderBy().map(OrderBy::getSortItems).orElse(ImmutableList.of()), frame);
+        WindowSpecification window = windowOf(call);
+        return over(call, window.getPartitionBy(), sortItems(window.getOrderBy()), frame);
     }
 }

@@ -18,6 +18,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Plan.Filter;
 import io.openivm.rules.tree.Plan.Project;
 import io.openivm.rules.tree.Plan.UnionAll;
@@ -109,6 +110,17 @@ public final class Plans
         return input.outputs().equals(columns) ? input : new Project(input, identities(columns));
     }
 
+    /**
+     * The plan under any projections that only drop columns.
+     */
+    public static Plan withoutSelection(Plan plan)
+    {
+        if (plan instanceof Plan.Project project && project.assignments().equals(identities(project.outputs()))) {
+            return withoutSelection(project.input());
+        }
+        return plan;
+    }
+
     public static Plan extend(Plan input, List<Assignment> assignments)
     {
         return assignments.isEmpty() ? input : new Project(input, concat(identities(input.outputs()), assignments));
@@ -138,6 +150,26 @@ public final class Plans
     public static Plan unionAll(List<Plan> branches)
     {
         return branches.size() == 1 ? branches.getFirst() : new UnionAll(branches, branches.getFirst().outputs());
+    }
+
+    /**
+     * A bigint 1 that reads a column, so that Trino does not fold it into a constant and drop it as a key.
+     * Grouped by it, rows that are all in one task stay there; with no key, Trino would gather them in another.
+     */
+    public static Expression opaqueOne(Plan input)
+    {
+        if (input.outputs().isEmpty()) {
+            return Sql.bigint(1);
+        }
+        return Sql.call("sign", Sql.call("length", Sql.identityOf(ImmutableList.of(Sql.isNull(input.outputs().getLast().ref())))));
+    }
+
+    /**
+     * Each row as many times as the count says.
+     */
+    public static Plan repeat(Plan input, Expression count, List<Column> columns)
+    {
+        return select(new Plan.Unnest(input, ImmutableList.of(Sql.repetitions(count)), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), Generator.ELEMENTS, false), columns);
     }
 
     public static Plan mapChildren(Plan plan, UnaryOperator<Plan> mapper)

@@ -105,6 +105,16 @@ public final class Sql
         return call.getArguments().stream().map(CallArgument::getValue).collect(toImmutableList());
     }
 
+    public static WindowSpecification windowOf(FunctionCall call)
+    {
+        return (WindowSpecification) call.getWindow().orElseThrow();
+    }
+
+    public static List<SortItem> sortItems(Optional<OrderBy> orderBy)
+    {
+        return orderBy.map(OrderBy::getSortItems).orElse(ImmutableList.of());
+    }
+
     /**
      * The aggregate over only those of its rows that satisfy the condition.
      */

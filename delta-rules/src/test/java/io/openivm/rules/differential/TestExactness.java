@@ -170,6 +170,24 @@ final class TestExactness
 
     @ParameterizedTest
     @ValueSource(strings = {
+            "CAST(a.customer AS bigint) = c.id",
+            "CAST(a.customer AS bigint) + t.account - a.id = c.id",
+            "CAST(a.customer AS bigint) = c.id AND CAST(a.customer AS bigint) * 0 + a.id = t.account",
+    })
+    void testKeyNeverSeesRowThatAnotherJoinDrops(String condition)
+    {
+        given("CREATE TABLE t AS SELECT * FROM (VALUES 1, 1, 2) v (account)",
+                "CREATE TABLE a AS SELECT * FROM (VALUES (1, VARCHAR '7'), (2, '8'), (3, 'unused')) v (id, customer)",
+                "CREATE TABLE c AS SELECT * FROM (VALUES (BIGINT '7', 0)) v (id, tier)")
+                .estimates(Estimates.values())
+                .view("SELECT t.account, c.tier FROM t JOIN a ON t.account = a.id JOIN c ON " + condition)
+                .refresh("INSERT INTO c VALUES (8, 1)")
+                .refresh("UPDATE c SET tier = tier + 1 WHERE id = 7", "INSERT INTO t VALUES 2, 2, 1, 2", "UPDATE a SET customer = '7' WHERE id = 2")
+                .refresh("DELETE FROM c WHERE id = 8", "DELETE FROM t WHERE account = 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
             "SELECT k, id FROM (SELECT * FROM t ORDER BY k LIMIT 3)",
             "SELECT k, id FROM (SELECT *, row_number() OVER (PARTITION BY k ORDER BY k) AS n FROM t) WHERE n = 1",
             "SELECT k, id FROM (SELECT *, row_number() OVER (PARTITION BY k) AS n FROM t) WHERE n <= 2",

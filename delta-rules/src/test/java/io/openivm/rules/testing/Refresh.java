@@ -101,7 +101,8 @@ final class Refresh
         return switch (estimates) {
             case EXACT -> input instanceof Input.State(String stage) && !stages.containsKey(stage) ? 0 : history(input).current().size();
             case TINY -> 0;
-            case HUGE, VAGUE -> HUGE_ROW_COUNT;
+            case HUGE -> HUGE_ROW_COUNT;
+            case VAGUE -> input instanceof Input.State ? HUGE_ROW_COUNT / 16 : HUGE_ROW_COUNT;
         };
     }
 

@@ -24,6 +24,7 @@ import java.util.OptionalLong;
 import static java.lang.Math.max;
 import static java.lang.Math.min;
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.iceberg.SnapshotSummary.TOTAL_DATA_FILES_PROP;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_POS_DELETES_PROP;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_RECORDS_PROP;
 
@@ -59,6 +60,14 @@ public final class Snapshots
                 .sum());
         // Deletes can outlive their data files
         return max(min(rows, 1), rows - total(snapshot, TOTAL_POS_DELETES_PROP).orElse(0));
+    }
+
+    /**
+     * Empty if the snapshot's writer did not count them.
+     */
+    public static OptionalLong dataFiles(Table table, long snapshotId)
+    {
+        return total(require(table, snapshotId), TOTAL_DATA_FILES_PROP);
     }
 
     static Snapshot require(Table table, long snapshotId)

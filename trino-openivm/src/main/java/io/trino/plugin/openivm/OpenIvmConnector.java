@@ -28,6 +28,7 @@ import io.trino.plugin.openivm.explain.ExplainSplitManager;
 import io.trino.plugin.openivm.metadata.OpenIvmMetadataFactory;
 import io.trino.plugin.openivm.metadata.RoutineGuards;
 import io.trino.plugin.openivm.procedure.Procedures;
+import io.trino.plugin.openivm.storage.StoragePartitioningProvider;
 import io.trino.plugin.openivm.storage.read.StoragePageSourceProviderFactory;
 import io.trino.plugin.openivm.storage.write.StoragePageSinkProvider;
 import io.trino.plugin.openivm.view.ViewOptions;
@@ -68,6 +69,7 @@ public class OpenIvmConnector
     private final ConnectorSplitManager splitManager;
     private final ConnectorPageSourceProviderFactory pageSourceProviderFactory;
     private final ConnectorPageSinkProvider pageSinkProvider;
+    private final ConnectorNodePartitioningProvider partitioningProvider;
     private final Set<Procedure> procedures;
     private final Set<ConnectorTableFunction> tableFunctions;
     private final List<PropertyMetadata<?>> materializedViewProperties;
@@ -80,6 +82,7 @@ public class OpenIvmConnector
             ExplainSplitManager splitManager,
             StoragePageSourceProviderFactory pageSourceProviderFactory,
             StoragePageSinkProvider pageSinkProvider,
+            StoragePartitioningProvider partitioningProvider,
             RoutineGuards guards,
             Procedures procedures,
             TypeManager typeManager)
@@ -90,6 +93,7 @@ public class OpenIvmConnector
         this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
         this.pageSourceProviderFactory = new ClassLoaderSafeConnectorPageSourceProviderFactory(pageSourceProviderFactory, classLoader);
         this.pageSinkProvider = new ClassLoaderSafeConnectorPageSinkProvider(pageSinkProvider, classLoader);
+        this.partitioningProvider = requireNonNull(partitioningProvider, "partitioningProvider is null");
         this.procedures = Stream.concat(iceberg.getProcedures().stream().map(guards::guard), procedures.all().stream())
                 .collect(toImmutableSet());
         this.tableFunctions = Stream.concat(iceberg.getTableFunctions().stream().map(guards::guard), Stream.of(new ExplainFunction())).collect(toImmutableSet());
@@ -143,7 +147,7 @@ public class OpenIvmConnector
     @Override
     public ConnectorNodePartitioningProvider getNodePartitioningProvider()
     {
-        return iceberg.getNodePartitioningProvider();
+        return partitioningProvider;
     }
 
     @Override

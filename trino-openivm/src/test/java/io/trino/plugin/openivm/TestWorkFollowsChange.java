@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm;
 
 import com.google.common.base.Splitter;
-import io.trino.execution.QueryInfo;
 import io.trino.operator.OperatorStats;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import io.trino.spi.QueryId;
@@ -26,11 +25,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
@@ -127,9 +124,7 @@ final class TestWorkFollowsChange
 
     private long rowsProcessed(QueryId queryId)
     {
-        Supplier<QueryInfo> query = () -> schema.trino().queryRunner().getCoordinator().getFullQueryInfo(queryId);
-        assertEventually(() -> assertThat(query.get().isFinalQueryInfo()).isTrue());
-        return query.get().getQueryStats().getOperatorSummaries().stream()
+        return schema.trino().finalStatistics(queryId).getOperatorSummaries().stream()
                 .filter(operator -> COUNTED_OPERATOR.matcher(operator.getOperatorType()).find())
                 .mapToLong(OperatorStats::getInputPositions)
                 .sum();

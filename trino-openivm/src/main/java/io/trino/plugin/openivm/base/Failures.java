@@ -21,10 +21,12 @@ import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.TrinoException;
 
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.stream.Stream;
 
+import static com.google.common.base.Throwables.getRootCause;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STORAGE_ERROR;
@@ -48,7 +50,16 @@ public final class Failures
             case UncheckedIOException _, SnapshotExpiredException _ -> OPENIVM_STORAGE_ERROR.toErrorCode();
             default -> (failure.getClass().getPackageName().startsWith("org.apache.iceberg") ? OPENIVM_STORAGE_ERROR : OPENIVM_INTERNAL_ERROR).toErrorCode();
         };
-        return new TrinoException(() -> code, "%s: %s".formatted(action, Objects.requireNonNullElse(failure.getMessage(), failure.toString())), failure);
+        return new TrinoException(() -> code, "%s: %s".formatted(action, describe(failure)), failure);
+    }
+
+    // Writers say which step failed, and leave it to the cause to say that the disk is full. A remote cause keeps only its class's name
+    private static String describe(RuntimeException failure)
+    {
+        String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        Throwable cause = getRootCause(failure);
+        boolean isNews = cause.toString().startsWith(IOException.class.getName() + ": ") && !message.contains(cause.getMessage());
+        return isNews ? "%s: %s".formatted(message, cause.getMessage()) : message;
     }
 
     public static boolean hasCode(TrinoException failure, ErrorCodeSupplier... codes)

@@ -19,6 +19,7 @@ import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.StoredColumn;
 import io.trino.plugin.iceberg.IcebergSessionProperties;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
+import io.trino.plugin.openivm.storage.handle.OneWorker;
 import io.trino.plugin.openivm.storage.handle.ScanHandle;
 import io.trino.plugin.openivm.storage.handle.StorageColumn;
 import io.trino.plugin.openivm.storage.handle.StorageHandle;
@@ -40,6 +41,7 @@ import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTablePartitioning;
 import io.trino.spi.connector.ConnectorTableProperties;
 import io.trino.spi.connector.ConnectorWritableTableHandle;
 import io.trino.spi.connector.Constraint;
@@ -80,15 +82,19 @@ public final class StorageMetadata
     private final SourceStatistics statistics;
     private final VersionFiles files;
     private final StageWriter writer;
+    private final Colocation colocation;
     private final AtomicInteger nextWriteId = new AtomicInteger();
     private final Map<Integer, StageWrite> writes = new ConcurrentHashMap<>();
+    // Settled once, since the engine asks about a scan throughout planning
+    private volatile boolean colocated;
 
-    StorageMetadata(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer)
+    StorageMetadata(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer, Colocation colocation)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.statistics = requireNonNull(statistics, "statistics is null");
         this.files = requireNonNull(files, "files is null");
         this.writer = requireNonNull(writer, "writer is null");
+        this.colocation = requireNonNull(colocation, "colocation is null");
     }
 
     /**
@@ -128,6 +134,9 @@ public final class StorageMetadata
     {
         int id = nextWriteId.getAndIncrement();
         writes.put(id, write);
+        if (id == 0) {
+            colocated = colocation.suits(write);
+        }
         return new WriteHandle(alias, id);
     }
 
@@ -197,13 +206,16 @@ public final class StorageMetadata
         if (table instanceof ScanHandle scan && files.isKnownEmpty(scan)) {
             return new ConnectorTableProperties(TupleDomain.none(), Optional.empty(), Optional.empty(), ImmutableList.of());
         }
+        if (table instanceof ScanHandle scan && colocated && Colocation.isSmall(scan)) {
+            return new ConnectorTableProperties(TupleDomain.all(), Optional.of(new ConnectorTablePartitioning(new OneWorker(), ImmutableList.of())), Optional.empty(), ImmutableList.of());
+        }
         return new ConnectorTableProperties();
     }
 
     @Override
     public Optional<ConnectorTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table)
     {
-        return writer.layout(write(table));
+        return colocated ? Optional.of(new ConnectorTableLayout(new OneWorker(), ImmutableList.of(), false)) : writer.layout(write(table));
     }
 
     @Override
@@ -215,6 +227,7 @@ public final class StorageMetadata
     @Override
     public ConnectorInsertTableHandle beginInsert(ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> columns, RetryMode retryMode)
     {
+        colocation.writeBegan(retryMode);
         StageWrite write = write(table);
         InsertHandle insert = writer.begin((WriteHandle) table, write);
         verify(insert.columns().equals(columns), "Unexpected columns: %s", columns);

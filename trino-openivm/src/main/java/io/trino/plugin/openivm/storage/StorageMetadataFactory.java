@@ -27,18 +27,20 @@ public class StorageMetadataFactory
     private final SourceStatistics statistics;
     private final VersionFiles files;
     private final StageWriter writer;
+    private final Colocation colocation;
 
     @Inject
-    public StorageMetadataFactory(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer)
+    public StorageMetadataFactory(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer, Colocation colocation)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.statistics = requireNonNull(statistics, "statistics is null");
         this.files = requireNonNull(files, "files is null");
         this.writer = requireNonNull(writer, "writer is null");
+        this.colocation = requireNonNull(colocation, "colocation is null");
     }
 
     public StorageMetadata create()
     {
-        return new StorageMetadata(typeManager, statistics, files, writer);
+        return new StorageMetadata(typeManager, statistics, files, writer, colocation);
     }
 }

@@ -46,6 +46,8 @@ public class StorageModule
         binder.bind(DeleteWriter.class).in(SINGLETON);
         binder.bind(StageWriter.class).in(SINGLETON);
         binder.bind(StoragePageSinkProvider.class).in(SINGLETON);
+        binder.bind(Colocation.class).in(SINGLETON);
+        binder.bind(StoragePartitioningProvider.class).in(SINGLETON);
         binder.bind(StageLayouts.class).in(SINGLETON);
         binder.bind(StageTables.class).in(SINGLETON);
         binder.bind(StorageMetadataFactory.class).in(SINGLETON);

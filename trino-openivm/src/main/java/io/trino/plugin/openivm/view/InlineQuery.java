@@ -45,10 +45,11 @@ public final class InlineQuery
     {
         ViewQuery query = ViewGraph.queryOf(view.definition());
         QueryText text = new QueryText(query);
+        boolean seesNewColumns = text.selectsAllColumns() && !text.readsHiddenColumn();
         return text.replace(name -> catalog.localName(name).flatMap(local -> {
             TableName readAs = !name.catalog().equals(catalog.name()) && catalog.isMaterializedView(local) ? new TableName(catalog.name(), name.schema(), name.table()) : name;
             Optional<List<String>> columns = Optional.of(local)
-                    .filter(_ -> text.selectsAllColumns() && !text.readsHiddenColumn())
+                    .filter(_ -> seesNewColumns)
                     .flatMap(catalog::columnNames)
                     .flatMap(present -> Optional.of(query.visibleColumns(name, present)).filter(visible -> !visible.isEmpty() && !visible.equals(present)));
             return Optional.of(new QueryText.Replacement(new Table(readAs.toQualifiedName()), columns)).filter(_ -> columns.isPresent() || !readAs.equals(name));

@@ -22,28 +22,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestTimetable
 {
-    private static final Instant NOWHERE = Instant.parse("2025-01-01T00:00:00Z");
+    private static final Instant START = Instant.parse("2025-01-01T00:00:00Z");
     private static final Duration LAG = Duration.ofSeconds(100);
 
     @Test
     void testLeavesTimeForTheRefresh()
     {
-        assertThat(Timetable.UNKNOWN.due(LAG)).isBefore(NOWHERE);
-        assertThat(Timetable.UNKNOWN.foundFreshAt(NOWHERE).due(LAG)).isEqualTo(NOWHERE.plusSeconds(50));
-        assertThat(Timetable.UNKNOWN.refreshed(NOWHERE, NOWHERE.plusSeconds(5)).due(LAG)).isEqualTo(NOWHERE.plusSeconds(70));
-        assertThat(Timetable.UNKNOWN.refreshed(NOWHERE, NOWHERE.plusSeconds(500)).due(LAG)).isEqualTo(NOWHERE.plusSeconds(10));
+        assertThat(Timetable.UNKNOWN.due(LAG)).isBefore(START);
+        assertThat(Timetable.UNKNOWN.foundFreshAt(START).due(LAG)).isEqualTo(START.plusSeconds(50));
+        assertThat(Timetable.UNKNOWN.refreshed(START, START.plusSeconds(5)).due(LAG)).isEqualTo(START.plusSeconds(70));
+        assertThat(Timetable.UNKNOWN.refreshed(START, START.plusSeconds(500)).due(LAG)).isEqualTo(START.plusSeconds(10));
     }
 
     @Test
     void testBacksOff()
     {
-        Timetable timetable = Timetable.UNKNOWN.failedAt(NOWHERE);
-        assertThat(timetable.due(LAG)).isEqualTo(NOWHERE.plusSeconds(2));
-        assertThat(timetable.failedAt(NOWHERE).failedAt(NOWHERE).due(LAG)).isEqualTo(NOWHERE.plusSeconds(8));
+        Timetable timetable = Timetable.UNKNOWN.failedAt(START);
+        assertThat(timetable.due(LAG)).isEqualTo(START.plusSeconds(2));
+        assertThat(timetable.failedAt(START).failedAt(START).due(LAG)).isEqualTo(START.plusSeconds(8));
         for (int i = 0; i < 100; i++) {
-            timetable = timetable.failedAt(NOWHERE);
+            timetable = timetable.failedAt(START);
         }
-        assertThat(timetable.due(LAG)).isEqualTo(NOWHERE.plusSeconds(600));
-        assertThat(timetable.foundFreshAt(NOWHERE).failures()).isZero();
+        assertThat(timetable.due(LAG)).isEqualTo(START.plusSeconds(600));
+        assertThat(timetable.foundFreshAt(START).failures()).isZero();
     }
 }

@@ -18,6 +18,8 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.io.MoreFiles;
 import io.airlift.log.Level;
 import io.airlift.log.Logging;
+import io.trino.execution.QueryInfo;
+import io.trino.execution.QueryStats;
 import io.trino.plugin.iceberg.IcebergPlugin;
 import io.trino.plugin.memory.MemoryPlugin;
 import io.trino.plugin.openivm.OpenIvmConnector;
@@ -26,6 +28,7 @@ import io.trino.plugin.openivm.refresh.RefreshListener;
 import io.trino.plugin.tpcds.TpcdsPlugin;
 import io.trino.plugin.tpch.TpchPlugin;
 import io.trino.server.BasicQueryInfo;
+import io.trino.spi.QueryId;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.testing.DistributedQueryRunner;
 
@@ -43,6 +46,8 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.trino.testing.TestingSession.testSessionBuilder;
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * One Trino for all the tests of a JVM, with the catalogs {@code openivm}, {@code iceberg} (the stock connector
@@ -185,5 +190,12 @@ public final class TestingOpenIvm
                 .filter(query -> query.getSession().getClientTags().contains("openivm:" + view))
                 .sorted(Comparator.comparing(query -> query.getQueryStats().getCreateTime()))
                 .collect(toImmutableList());
+    }
+
+    public QueryStats finalStatistics(QueryId queryId)
+    {
+        Supplier<QueryInfo> query = () -> queryRunner.getCoordinator().getFullQueryInfo(queryId);
+        assertEventually(() -> assertThat(query.get().isFinalQueryInfo()).isTrue());
+        return query.get().getQueryStats();
     }
 }

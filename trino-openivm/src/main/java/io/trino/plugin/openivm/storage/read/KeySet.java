@@ -105,8 +105,10 @@ sealed interface KeySet
             highs = ranges.stream().mapToLong(range -> range.isHighUnbounded() ? Long.MAX_VALUE : (long) range.getHighBoundedValue()).toArray();
             discrete = Arrays.equals(lows, highs);
             sieve = new long[Integer.highestOneBit(lows.length + 1) * 2];
-            for (long value : lows) {
-                sieve[word(value)] |= bits(value);
+            if (discrete) {
+                for (long value : lows) {
+                    sieve[word(value)] |= bits(value);
+                }
             }
         }
 

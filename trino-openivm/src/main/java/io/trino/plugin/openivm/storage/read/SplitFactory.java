@@ -51,14 +51,16 @@ final class SplitFactory
     private final long targetSize;
     private final double minimumWeight;
     private final Map<String, Integer> ordinals;
+    private final boolean awaitsFilter;
     private final SplitAffinityProvider affinity;
 
-    SplitFactory(Table table, long targetSize, double minimumWeight, Map<String, Integer> ordinals, SplitAffinityProvider affinity)
+    SplitFactory(Table table, long targetSize, double minimumWeight, Map<String, Integer> ordinals, boolean awaitsFilter, SplitAffinityProvider affinity)
     {
         this.table = requireNonNull(table, "table is null");
         this.targetSize = targetSize;
         this.minimumWeight = minimumWeight;
         this.ordinals = requireNonNull(ordinals, "ordinals is null");
+        this.awaitsFilter = awaitsFilter;
         this.affinity = requireNonNull(affinity, "affinity is null");
     }
 
@@ -96,6 +98,7 @@ final class SplitFactory
                     selectors,
                     rows.weight(),
                     ordinals.getOrDefault(file.location(), -1),
+                    awaitsFilter,
                     SplitWeight.fromProportion(Math.clamp((double) length / targetSize, minimumWeight, 1)),
                     affinity.getKey(file.location(), start, length));
         });

@@ -58,6 +58,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.memory.context.AggregatedMemoryContext.newAggregatedMemoryContext;
@@ -103,16 +104,21 @@ final class StoragePageSourceProvider
             DynamicFilter dynamicFilter,
             MemoryContext memoryContext)
     {
-        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            if (!(table instanceof ScanHandle scan)) {
-                return delegate.createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memoryContext);
+        Supplier<ConnectorPageSource> opener = () -> {
+            try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+                if (!(table instanceof ScanHandle scan)) {
+                    return delegate.createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memoryContext);
+                }
+                ScanFilter filter = scanFilters.computeIfAbsent(dynamicFilter.getCurrentPredicate(), dynamic -> ScanFilter.of(scan, dynamic));
+                if (filter.pruning().isNone()) {
+                    return new EmptyPageSource();
+                }
+                return open(session, (StorageSplit) split, scan, (IcebergTableCredentials) credentials.orElseThrow(), columns, filter, newAggregatedMemoryContext(memoryContext));
             }
-            ScanFilter filter = scanFilters.computeIfAbsent(dynamicFilter.getCurrentPredicate(), dynamic -> ScanFilter.of(scan, dynamic));
-            if (filter.pruning().isNone()) {
-                return new EmptyPageSource();
-            }
-            return open(session, (StorageSplit) split, scan, (IcebergTableCredentials) credentials.orElseThrow(), columns, filter, newAggregatedMemoryContext(memoryContext));
-        }
+        };
+        return split instanceof StorageSplit stored && stored.awaitsFilter()
+                ? new DeferredPageSource(dynamicFilter, StorageSplitManager.REFRESH_DYNAMIC_FILTER_WAIT, opener)
+                : opener.get();
     }
 
     private ConnectorPageSource open(

@@ -32,6 +32,7 @@ import static io.airlift.slice.SizeOf.instanceSize;
  * The rows in a range of a data file that {@code deletes} leave and, unless it has no files, that {@code selectors} remove.
  *
  * @param ordinal the place of the file among all files of its snapshot, where the scan needs it
+ * @param awaitsFilter whether the worker should wait for a dynamic filter, which the coordinator could not
  */
 public record StorageSplit(
         String path,
@@ -48,6 +49,7 @@ public record StorageSplit(
         Deletes selectors,
         int rowWeight,
         int ordinal,
+        boolean awaitsFilter,
         SplitWeight splitWeight,
         Optional<String> affinityKey)
         implements ConnectorSplit

@@ -20,6 +20,7 @@ import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.plugin.iceberg.ForIcebergSplitSource;
 import io.trino.plugin.openivm.storage.handle.ScanHandle;
 import io.trino.plugin.openivm.storage.handle.StorageColumn;
+import io.trino.plugin.openivm.storage.handle.TableVersion;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
@@ -28,6 +29,7 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.DynamicFilterSnapshot;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
@@ -50,7 +52,7 @@ public class StorageSplitManager
         implements ConnectorSplitManager
 {
     // In a refresh, a dynamic filter comes from a change and usually spares most of the scan
-    private static final Duration REFRESH_DYNAMIC_FILTER_WAIT = Duration.ofSeconds(30);
+    static final Duration REFRESH_DYNAMIC_FILTER_WAIT = Duration.ofSeconds(30);
     private static final long SPLIT_BYTES = 16 * 1024 * 1024;
 
     private final ConnectorSplitManager delegate;
@@ -74,7 +76,7 @@ public class StorageSplitManager
             return delegate.getSplits(transaction, session, table, dynamicFilterColumns, constraint);
         }
         long waitMillis = getDynamicFilteringWaitTimeout(session).toMillis();
-        if (scan.columns().contains(StorageColumn.WEIGHT)) {
+        if (isOfRefresh(scan)) {
             waitMillis = max(waitMillis, REFRESH_DYNAMIC_FILTER_WAIT.toMillis());
         }
         return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilter), waitMillis, executor);
@@ -86,9 +88,9 @@ public class StorageSplitManager
         return delegate.getSplits(transaction, session, function);
     }
 
-    private Iterator<StorageSplit> plan(ConnectorSession session, ScanHandle scan, TupleDomain<ColumnHandle> dynamicFilter)
+    private Iterator<StorageSplit> plan(ConnectorSession session, ScanHandle scan, DynamicFilterSnapshot dynamicFilter)
     {
-        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(dynamicFilter.transformKeys(StorageColumn.class::cast));
+        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(dynamicFilter.currentPredicate().transformKeys(StorageColumn.class::cast));
         if (predicate.isNone()) {
             return Collections.emptyIterator();
         }
@@ -99,6 +101,7 @@ public class StorageSplitManager
                     getSplitSize(session).map(DataSize::toBytes).orElse(SPLIT_BYTES),
                     getMinimumAssignedSplitWeight(session),
                     files.ordinals(scan.table(), scan.tableVersion()),
+                    !dynamicFilter.isComplete() && isOfRefresh(scan) && scan.tableVersion() instanceof TableVersion.Snapshot,
                     affinity);
             return files.matching(scan.table(), scan.tableVersion(), StorageColumn.toStorage(predicate)).stream()
                     .filter(rows -> weights.includesNullableValue((long) rows.weight()))
@@ -106,5 +109,10 @@ public class StorageSplitManager
                     .collect(toImmutableList())
                     .iterator();
         }
+    }
+
+    private static boolean isOfRefresh(ScanHandle scan)
+    {
+        return scan.columns().contains(StorageColumn.WEIGHT);
     }
 }

@@ -15,11 +15,9 @@ package io.trino.plugin.openivm.storage.read;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
-import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
-import io.trino.spi.predicate.TupleDomain;
 
 import java.util.Collections;
 import java.util.Iterator;
@@ -37,13 +35,13 @@ import static java.util.concurrent.CompletableFuture.supplyAsync;
 final class StorageSplitSource
         implements ConnectorSplitSource
 {
-    private final Function<TupleDomain<ColumnHandle>, Iterator<StorageSplit>> planner;
+    private final Function<DynamicFilterSnapshot, Iterator<StorageSplit>> planner;
     private final long dynamicFilterWaitMillis;
     private final ExecutorService executor;
     private Iterator<StorageSplit> splits;
     private volatile boolean finished;
 
-    StorageSplitSource(Function<TupleDomain<ColumnHandle>, Iterator<StorageSplit>> planner, long dynamicFilterWaitMillis, ExecutorService executor)
+    StorageSplitSource(Function<DynamicFilterSnapshot, Iterator<StorageSplit>> planner, long dynamicFilterWaitMillis, ExecutorService executor)
     {
         this.planner = requireNonNull(planner, "planner is null");
         this.dynamicFilterWaitMillis = dynamicFilterWaitMillis;
@@ -53,12 +51,12 @@ final class StorageSplitSource
     @Override
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter)
     {
-        return supplyAsync(() -> nextBatch(maxSize, dynamicFilter.currentPredicate()), executor);
+        return supplyAsync(() -> nextBatch(maxSize, dynamicFilter), executor);
     }
 
-    private synchronized List<ConnectorSplit> nextBatch(int maxSize, TupleDomain<ColumnHandle> dynamicFilter)
+    private synchronized List<ConnectorSplit> nextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter)
     {
-        if (dynamicFilter.isNone()) {
+        if (dynamicFilter.currentPredicate().isNone()) {
             splits = Collections.emptyIterator();
         }
         else if (splits == null) {

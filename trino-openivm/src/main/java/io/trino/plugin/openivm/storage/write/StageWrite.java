@@ -97,6 +97,11 @@ public final class StageWrite
         return toResult.apply(outcome().files());
     }
 
+    public boolean isUpdate()
+    {
+        return removableSnapshot.isPresent();
+    }
+
     public long rowsAdded()
     {
         return outcome().files().addedData().stream().mapToLong(DataFile::recordCount).sum();
