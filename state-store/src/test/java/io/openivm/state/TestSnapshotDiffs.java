@@ -20,15 +20,19 @@ import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.SnapshotExpiredException;
 import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.diff.Snapshots;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.state.TestingTables.compact;
@@ -137,6 +141,39 @@ final class TestSnapshotDiffs
         assertThatThrownBy(() -> diff(table, first)).isInstanceOf(SnapshotExpiredException.class);
         assertThat(Snapshots.withRowsOf(table, first.orElseThrow())).isEmpty();
         assertThat(Snapshots.withRowsOf(table, second.orElseThrow())).isEqualTo(current(table));
+    }
+
+    @Test
+    void testManifestIsReadOnce()
+    {
+        BaseTable table = tableWith(A);
+        SnapshotFiles files = new SnapshotFiles();
+        OptionalLong first = current(table);
+        files.all(table, first.orElseThrow());
+        ManifestFile manifest = table.currentSnapshot().dataManifests(table.io()).getFirst();
+        table.newRowDelta().addDeletes(positions("d", A, 3)).addRows(B).commit();
+
+        table.io().deleteFile(manifest.path());
+        assertThat(describe(new SnapshotDiffs(files).diff(table, first, current(table)))).containsExactlyInAnyOrder("-a[d]", "+b");
+    }
+
+    @Test
+    void testSnapshotOfManyFiles()
+    {
+        BaseTable table = tableWith(A);
+        AppendFiles append = table.newAppend();
+        IntStream.range(0, 10_000).forEach(file -> append.appendFile(data("f" + file, 1)));
+        append.commit();
+        table.newRowDelta().addDeletes(positions("d", A, 3)).commit();
+        long snapshot = current(table).orElseThrow();
+        table.newDelete().deleteFile(A).commit();
+
+        assertThat(SnapshotFiles.isListedWhole(table, snapshot)).isFalse();
+        assertThat(new SnapshotFiles().matching(table, snapshot, Expressions.alwaysTrue()))
+                .hasSize(10_001)
+                .filteredOn(file -> file.knownDeletedRows() == 3)
+                .extracting(file -> name(file.data()))
+                .containsExactly("a");
     }
 
     private static BaseTable tableWith(DataFile file)

@@ -28,6 +28,7 @@ import io.trino.sql.tree.Expression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.spi.SqlType.BIGINT;
@@ -45,6 +46,7 @@ import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.equal;
 import static io.openivm.rules.tree.Sql.negate;
 import static io.openivm.rules.tree.Sql.notEqual;
+import static io.openivm.rules.tree.Sql.nullOf;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.or;
@@ -119,14 +121,17 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
 
         Probe probe = derivation.lookups().matching(rightInput, CURRENT, condition, leftRows);
         List<Column> probed = probe.rows().outputs();
-        List<Plan> rightParts = Lists.newArrayList(right.attach(probe.rows(), probed, bigint(1), bigint(1)));
+        // With the left side as it was, only the rows of ΔR make new pairs, and the others are just counted
+        boolean onlyCounted = leftDelta.isEmpty();
+        Plan current = onlyCounted ? blanked(probe.rows(), Expressions.references(probe.conjuncts())) : probe.rows();
+        List<Plan> rightParts = Lists.newArrayList(right.attach(current, probed, bigint(1), bigint(1)));
         rightDelta.ifPresent(delta -> {
             // Hidden from dynamic filters: Trino holds no scan back for a filter that its own task uses too
             Expression always = notEqual(delta.weight().ref(), number(0));
             List<Assignment> values = assign(probed, Lists.transform(probed, column -> onlyIf(always, delta.columns().contains(column) ? column.ref() : bigint(1))));
             rightParts.add(right.attach(new Plan.Project(delta.plan(), append(values, Assignment.identity(delta.weight()))), probed, negate(delta.weight().ref()), bigint(0)));
         });
-        Plan rightRows = distinctRight || !fallible.isEmpty() ? right.sum(unionAll(rightParts)) : unionAll(rightParts);
+        Plan rightRows = distinctRight || onlyCounted || !fallible.isEmpty() ? right.sum(unionAll(rightParts)) : unionAll(rightParts);
 
         return Optional.of(new Matches(
                 new Probe(rightRows, probe.conjuncts()).outerJoin(leftRows),
@@ -158,6 +163,11 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
         Plan changedKeys = new Plan.Aggregate(new Plan.Project(rightDelta.plan(), values), columnsOf(values), ImmutableList.of());
         List<Expression> condition = Streams.zip(keys.stream(), values.stream(), (key, value) -> equal(key.left(), value.column().ref())).collect(toImmutableList());
         return left.attach(derivation.lookups().matching(leftInput, PREVIOUS, condition, changedKeys).join(changedKeys), leftInput.outputs(), bigint(1), bigint(1));
+    }
+
+    private static Plan blanked(Plan rows, Set<String> kept)
+    {
+        return new Plan.Project(rows, assign(rows.outputs(), Lists.transform(rows.outputs(), column -> kept.contains(column.name()) ? column.ref() : nullOf(column.type()))));
     }
 
     private static Expression both(Column first, Column second)

@@ -131,11 +131,9 @@ final class TestCrashes
 
         try (SqlClient caller = cluster.connect()) {
             CompletableFuture<Void> call = CompletableFuture.runAsync(() -> caller.execute(refresh), Thread.ofPlatform().daemon()::start);
-            eventually(() -> assertThat(client.query(
-                    """
-                    SELECT task_id FROM system.runtime.tasks JOIN system.runtime.queries USING (query_id)
-                    WHERE query LIKE 'INSERT%worker_killed_at_work%cubes%' AND tasks.state = 'RUNNING' AND processed_input_rows = 2
-                    """).values()).isNotEmpty());
+            String running = "SELECT query_id FROM system.runtime.queries WHERE query LIKE 'INSERT%worker_killed_at_work%cubes%' AND state = 'RUNNING'";
+            eventually(() -> assertThat(client.query("SELECT task_id FROM system.runtime.tasks WHERE node_id = 'worker-1' AND running_splits > 0 AND query_id IN (%s)".formatted(running)).values())
+                    .isNotEmpty());
             cluster.workers().getFirst().kill();
             assertThatThrownBy(call::join).hasMessageContaining("Cannot refresh materialized view worker_killed_at_work.cubes");
         }

@@ -24,6 +24,9 @@ import org.apache.iceberg.Table;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+
+import static com.google.common.util.concurrent.MoreExecutors.newDirectExecutorService;
 
 /**
  * The files that one write adds to a table and takes from it.
@@ -65,8 +68,10 @@ public record FileChanges(List<DataFile> addedData, List<DeleteFile> addedDelete
 
     void commit(Table table, String branch, Map<String, String> summary)
     {
+        // Iceberg polls for work in other threads every 10 ms, several times in a commit, and these tables have few manifests
+        ExecutorService thisThread = newDirectExecutorService();
         if (!removesRows()) {
-            AppendFiles append = table.newAppend().toBranch(branch).set(SnapshotDiffs.KEEPS_DELETES, "true");
+            AppendFiles append = table.newAppend().toBranch(branch).scanManifestsWith(thisThread).set(SnapshotDiffs.KEEPS_DELETES, "true");
             summary.forEach(append::set);
             addedData.forEach(append::appendFile);
             append.commit();
@@ -74,6 +79,7 @@ public record FileChanges(List<DataFile> addedData, List<DeleteFile> addedDelete
         }
         RowDelta delta = table.newRowDelta()
                 .toBranch(branch)
+                .scanManifestsWith(thisThread)
                 .validateFromSnapshot(table.snapshot(branch).snapshotId())
                 .set(SnapshotDiffs.KEEPS_DELETES, "true");
         summary.forEach(delta::set);

@@ -19,34 +19,33 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /**
- * Facts about snapshots, which never change, so nothing is ever invalidated.
+ * Facts about snapshots and manifests, which never change, so nothing is ever invalidated.
  */
-final class MetadataCache<V>
+final class MetadataCache<K, V>
 {
     private static final Duration MAX_IDLE_TIME = Duration.ofHours(1);
 
-    private final Cache<Key, V> cache;
+    private final Cache<Key<K>, V> cache;
 
     MetadataCache(long maxFiles, ToIntFunction<V> files)
     {
         cache = CacheBuilder.newBuilder()
                 .concurrencyLevel(1)
                 .maximumWeight(maxFiles)
-                .<Key, V>weigher((_, value) -> 1 + files.applyAsInt(value))
+                .<Key<K>, V>weigher((_, value) -> 1 + files.applyAsInt(value))
                 .expireAfterAccess(MAX_IDLE_TIME)
                 .build();
     }
 
-    V get(BaseTable table, List<Long> snapshotIds, Supplier<V> loader)
+    V get(BaseTable table, K subject, Supplier<V> loader)
     {
         // Partition values are read as the current schema types them
         TableMetadata metadata = table.operations().current();
-        Key key = new Key(metadata.uuid(), metadata.location(), metadata.currentSchemaId(), snapshotIds);
+        Key<K> key = new Key<>(metadata.uuid(), metadata.location(), metadata.currentSchemaId(), subject);
         V value = cache.getIfPresent(key);
         if (value == null) {
             value = loader.get();
@@ -55,5 +54,5 @@ final class MetadataCache<V>
         return value;
     }
 
-    private record Key(String tableUuid, String location, int schemaId, List<Long> snapshotIds) {}
+    private record Key<K>(String tableUuid, String location, int schemaId, K subject) {}
 }

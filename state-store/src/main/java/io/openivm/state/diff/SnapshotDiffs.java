@@ -21,7 +21,6 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.SnapshotUtil;
 
 import java.util.ArrayList;
@@ -46,7 +45,7 @@ public final class SnapshotDiffs
     private static final long MAX_CACHED_FILES = 50_000;
 
     private final SnapshotFiles files;
-    private final MetadataCache<SnapshotDiff> cache = new MetadataCache<>(MAX_CACHED_FILES, diff -> diff.parts().size());
+    private final MetadataCache<List<Long>, SnapshotDiff> cache = new MetadataCache<>(MAX_CACHED_FILES, diff -> diff.parts().size());
 
     public SnapshotDiffs(SnapshotFiles files)
     {
@@ -110,16 +109,16 @@ public final class SnapshotDiffs
         });
     }
 
-    private static List<LiveFile> filesNotShared(BaseTable table, Snapshot snapshot, Snapshot other)
+    private List<LiveFile> filesNotShared(BaseTable table, Snapshot snapshot, Snapshot other)
     {
         Multiset<String> shared = paths(other.dataManifests(table.io()));
         List<ManifestFile> manifests = new ArrayList<>();
         for (ManifestFile manifest : snapshot.dataManifests(table.io())) {
-            if (!shared.remove(identity(manifest))) {
+            if (!shared.remove(Manifests.identity(manifest))) {
                 manifests.add(manifest);
             }
         }
-        return SnapshotFiles.list(table, snapshot, manifests, Expressions.alwaysTrue());
+        return files.list(table, snapshot, manifests);
     }
 
     private static boolean keepsDeletes(Table table, Snapshot from, Snapshot to)
@@ -137,13 +136,7 @@ public final class SnapshotDiffs
 
     private static Multiset<String> paths(List<ManifestFile> manifests)
     {
-        return HashMultiset.create(Lists.transform(manifests, SnapshotDiffs::identity));
-    }
-
-    // The files of a manifest inherit its sequence number, which decides the deletes that apply to them
-    private static String identity(ManifestFile manifest)
-    {
-        return manifest.path() + "@" + manifest.sequenceNumber();
+        return HashMultiset.create(Lists.transform(manifests, Manifests::identity));
     }
 
     private static Optional<Snapshot> parent(Table table, Snapshot snapshot)

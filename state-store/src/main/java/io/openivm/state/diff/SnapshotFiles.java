@@ -16,12 +16,13 @@ package io.openivm.state.diff;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.OpenIvmDeleteIndex;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 
 import java.io.IOException;
@@ -40,16 +41,18 @@ public final class SnapshotFiles
     private static final long MAX_CACHED_FILES = 100_000;
     private static final long MAX_UNFILTERED_FILES = 10_000;
 
-    private final MetadataCache<List<LiveFile>> cache = new MetadataCache<>(MAX_CACHED_FILES, files -> files.stream().mapToInt(file -> 1 + file.deletes().size()).sum());
+    private final Manifests<DataFile> dataManifests = Manifests.ofData();
+    private final Manifests<DeleteFile> deleteManifests = Manifests.ofDeletes();
+    private final MetadataCache<Long, List<LiveFile>> cache = new MetadataCache<>(MAX_CACHED_FILES, files -> files.stream().mapToInt(file -> 1 + file.deletes().size()).sum());
 
     /**
      * All files, in an order that is the same on every call.
      */
     public List<LiveFile> all(BaseTable table, long snapshotId)
     {
-        return cache.get(table, ImmutableList.of(snapshotId), () -> {
+        return cache.get(table, snapshotId, () -> {
             Snapshot snapshot = Snapshots.require(table, snapshotId);
-            return list(table, snapshot, snapshot.dataManifests(table.io()), Expressions.alwaysTrue());
+            return list(table, snapshot, snapshot.dataManifests(table.io()));
         });
     }
 
@@ -59,8 +62,7 @@ public final class SnapshotFiles
     public List<LiveFile> matching(BaseTable table, long snapshotId, Expression filter)
     {
         if (!isListedWhole(table, snapshotId)) {
-            Snapshot snapshot = Snapshots.require(table, snapshotId);
-            return list(table, snapshot, snapshot.dataManifests(table.io()), filter);
+            return scan(table, Snapshots.require(table, snapshotId), filter);
         }
         FileFilter matches = new FileFilter(table, filter);
         return all(table, snapshotId).stream()
@@ -81,19 +83,35 @@ public final class SnapshotFiles
         return FileTotals.of(matching(table, snapshotId, filter).stream().map(LiveFile::data));
     }
 
-    static List<LiveFile> list(BaseTable table, Snapshot snapshot, List<ManifestFile> manifests, Expression filter)
+    /**
+     * The files in some of the data manifests of a snapshot.
+     */
+    List<LiveFile> list(BaseTable table, Snapshot snapshot, List<ManifestFile> manifests)
     {
         if (manifests.isEmpty()) {
             return ImmutableList.of();
         }
-        TableScan scan = new PartialSnapshot(snapshot, manifests).newScan(table)
-                .filter(filter)
-                .includeColumnStats()
-                .ignoreResiduals();
-        try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+        OpenIvmDeleteIndex deletes = new OpenIvmDeleteIndex(table, deleteManifests.liveFiles(table, snapshot.deleteManifests(table.io()).stream().distinct().toList()));
+        return dataManifests.liveFiles(table, manifests).stream()
+                .map(file -> new LiveFile(file, deletes.deletesOf(file)))
+                .sorted(comparing(file -> file.data().location()))
+                .collect(toImmutableList());
+    }
+
+    private static List<LiveFile> scan(BaseTable table, Snapshot snapshot, Expression filter)
+    {
+        // Scans under the table's current schema, which a scan of a snapshot by its id does not
+        BaseTable atSnapshot = new BaseTable(table.operations(), table.name(), _ -> {})
+        {
+            @Override
+            public Snapshot currentSnapshot()
+            {
+                return snapshot;
+            }
+        };
+        try (CloseableIterable<FileScanTask> tasks = atSnapshot.newScan().filter(filter).includeColumnStats().ignoreResiduals().planFiles()) {
             return Streams.stream(tasks)
                     .map(task -> new LiveFile(task.file(), task.deletes()))
-                    .sorted(comparing(file -> file.data().location()))
                     .collect(toImmutableList());
         }
         catch (IOException e) {

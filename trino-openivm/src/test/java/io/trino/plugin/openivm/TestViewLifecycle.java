@@ -222,4 +222,14 @@ final class TestViewLifecycle
         assertThat(Stream.of("middle", "top").map(eager::freshness)).containsOnly("FRESH");
         eager.assertSameRows("TABLE top", "SELECT 2 * count(*) FROM v");
     }
+
+    @Test
+    void testScalarWithTheNameOfATableFunction()
+    {
+        execute("CREATE TABLE stays AS SELECT 1 AS guest, 2 AS nights",
+                "CREATE MATERIALIZED VIEW guest_nights AS SELECT guest, night FROM stays, UNNEST(sequence(1, nights)) AS t (night)");
+        schema.check("guest_nights");
+        execute("UPDATE stays SET nights = 3");
+        assertIncremental("guest_nights");
+    }
 }

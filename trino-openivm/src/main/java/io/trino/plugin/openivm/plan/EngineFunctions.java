@@ -205,6 +205,8 @@ public class EngineFunctions
     {
         // The columns are name, return type, argument types, kind and determinism
         return client.execute(context, formatSql(new ShowFunctions(NOWHERE, schema, Optional.empty(), Optional.empty()))).rows().stream()
+                // No expression calls a table function, and one may share its name with a scalar, as sequence does
+                .filter(row -> !row.get(3).equals("table"))
                 .collect(toImmutableMap(
                         row -> ((String) row.get(0)).toLowerCase(ENGLISH),
                         row -> new FunctionTraits(row.get(3).equals("aggregate"), (Boolean) row.get(4)),
