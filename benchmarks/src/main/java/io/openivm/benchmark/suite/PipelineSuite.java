@@ -43,8 +43,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 /**
- * A brokerage's warehouse: three layers of views over generated data. After one batch of changes each view is refreshed
- * by itself, for its own ratio; after a second, all by one call.
+ * A brokerage's warehouse: three layers of views over generated data. After some batches of changes to warm up,
+ * one is refreshed view by view, for each view's own ratio, and another by one call.
  */
 public final class PipelineSuite
         implements Suite

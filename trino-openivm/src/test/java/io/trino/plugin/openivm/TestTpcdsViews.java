@@ -18,6 +18,7 @@ import io.openivm.rules.testing.TpcQuery;
 import io.openivm.rules.testing.TpcTables;
 import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.testing.MaterializedRow;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -55,6 +57,9 @@ final class TestTpcdsViews
             // Query 12 divides by a sum of these
             "web_sales", "ws_ext_sales_price IS DISTINCT FROM 0");
 
+    // Its 100th and 101st rows tie, so it has two right answers
+    private static final int TIED_AT_LIMIT = 47;
+
     private TestingSchema schema;
 
     @BeforeAll
@@ -64,6 +69,8 @@ final class TestTpcdsViews
         for (String table : TpcTables.TPCDS) {
             schema.execute("CREATE TABLE %s AS %s".formatted(table, rows(table, "<>")));
         }
+        // Query 90 divides by the sales of such pages
+        schema.execute("UPDATE web_page SET wp_char_count = 5100");
         queries().forEach(query -> schema.execute(
                 "CREATE MATERIALIZED VIEW %s WITH (refresh_mode = 'incremental') AS %s".formatted(query, query.sql()),
                 "REFRESH MATERIALIZED VIEW " + query));
@@ -92,7 +99,18 @@ final class TestTpcdsViews
     @MethodSource("queries")
     void testIncrementalRefresh(TpcQuery query)
     {
-        assertThat(schema.checkIncremental(query.toString()).decision().method()).isEqualTo(Decision.Method.INCREMENTAL);
+        assertThat(schema.refresh(query.toString(), "incremental").decision().method()).isEqualTo(Decision.Method.INCREMENTAL);
+        if (query.number() != TIED_AT_LIMIT) {
+            schema.assertMatchesQuery(query.toString());
+            return;
+        }
+        List<MaterializedRow> candidates = schema.query(query.sql().replace("LIMIT 100", "FETCH FIRST 100 ROWS WITH TIES")).getMaterializedRows();
+        assertThat(candidates).hasSize(101);
+        assertThat(schema.query("TABLE " + query).getMaterializedRows())
+                .hasSize(100)
+                .doesNotHaveDuplicates()
+                .isSubsetOf(candidates)
+                .containsAll(candidates.subList(0, 99));
     }
 
     static Stream<TpcQuery> queries()

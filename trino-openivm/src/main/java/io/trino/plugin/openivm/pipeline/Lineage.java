@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -108,7 +107,7 @@ public final class Lineage
         return inputs.computeIfAbsent(view, _ -> {
             try {
                 Set<SchemaTableName> all = catalog.find(view).map(found -> ViewGraph.inputs(catalog, found.definition())).orElse(ImmutableSet.of());
-                return new Inputs(all, all.stream().filter(catalog::isMaterializedView).collect(toImmutableSet()));
+                return new Inputs(all, ViewGraph.viewsAmong(catalog, all));
             }
             catch (TrinoException e) {
                 // It must not stop views that have nothing to do with it. Its own refresh reports the error

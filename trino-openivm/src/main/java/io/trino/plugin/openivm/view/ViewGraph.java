@@ -61,7 +61,12 @@ public final class ViewGraph
      */
     public static Set<SchemaTableName> upstream(ViewCatalog catalog, ViewDefinition definition)
     {
-        return inputs(catalog, definition).stream().filter(catalog::isMaterializedView).collect(toImmutableSet());
+        return viewsAmong(catalog, inputs(catalog, definition));
+    }
+
+    public static Set<SchemaTableName> viewsAmong(ViewCatalog catalog, Set<SchemaTableName> names)
+    {
+        return names.stream().filter(catalog::isMaterializedView).collect(toImmutableSet());
     }
 
     /**

@@ -68,17 +68,15 @@ public final class DeleteReader
     }
 
     /**
-     * The positions of a data file that position delete files and deletion vectors remove.
+     * The positions of a data file that a position delete file or a deletion vector removes.
      */
-    public RoaringBitmap positions(String dataFile, List<DeleteFile> deletes)
+    public RoaringBitmap positions(String dataFile, DeleteFile delete)
     {
+        Optional<DeletionVector> vector = delete.isDeletionVector()
+                ? readVector(delete)
+                : PositionDeleteReader.readPositionDeletes(dataFile, ImmutableList.of(delete), OptionalLong.empty(), OptionalLong.empty(), this, typeManager);
         RoaringBitmap positions = new RoaringBitmap();
-        for (DeleteFile delete : deletes) {
-            Optional<DeletionVector> vector = delete.isDeletionVector()
-                    ? readVector(delete)
-                    : PositionDeleteReader.readPositionDeletes(dataFile, ImmutableList.of(delete), OptionalLong.empty(), OptionalLong.empty(), this, typeManager);
-            vector.ifPresent(rows -> rows.forEachDeletedRow(position -> positions.add(toIntExact(position))));
-        }
+        vector.ifPresent(rows -> rows.forEachDeletedRow(position -> positions.add(toIntExact(position))));
         return positions;
     }
 

@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.storage.read;
 
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.ImmutableList;
 import io.airlift.units.DataSize;
 import io.trino.cache.NonEvictableCache;
 import io.trino.plugin.iceberg.IcebergColumnHandle;
@@ -61,7 +60,7 @@ final class FileFacts
             DeletesOfFile key = new DeletesOfFile(dataFile, delete.path(), delete.contentOffset());
             RoaringBitmap positions = deletedRows.getIfPresent(key);
             if (positions == null) {
-                positions = reader.positions(dataFile, ImmutableList.of(delete));
+                positions = reader.positions(dataFile, delete);
                 deletedRows.put(key, positions);
             }
             rows.or(positions);

@@ -13,7 +13,6 @@
  */
 package io.trino.plugin.openivm.storage.write;
 
-import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.openivm.state.commit.FileChanges;
 import io.openivm.state.diff.LiveFile;
@@ -54,6 +53,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_WRITER_CLOSE_ERROR;
 import static io.trino.plugin.iceberg.IcebergUtil.getFileFormat;
+import static io.trino.plugin.iceberg.delete.DeleteFile.fromIceberg;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -90,7 +90,8 @@ public class DeleteWriter
         List<DeleteFile> superseded = new ArrayList<>();
         removals.byFile().forEach((ordinal, removed) -> {
             LiveFile file = files.get(ordinal);
-            RoaringBitmap positions = reader.positions(file.data().location(), Lists.transform(file.deletes(), io.trino.plugin.iceberg.delete.DeleteFile::fromIceberg));
+            RoaringBitmap positions = new RoaringBitmap();
+            file.deletes().forEach(delete -> positions.or(reader.positions(file.data().location(), fromIceberg(delete))));
             verify(!RoaringBitmap.intersects(positions, removed) && removed.last() < file.data().recordCount(), "A row to remove is not stored");
             positions.or(removed);
             file.deletes().stream().filter(ContentFileUtil::isFileScoped).forEach(superseded::add);
