@@ -21,7 +21,7 @@ import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.plan.PlanCache;
-import io.trino.plugin.openivm.storage.read.StorageSplitManager;
+import io.trino.plugin.openivm.scan.StorageSplitManager;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;

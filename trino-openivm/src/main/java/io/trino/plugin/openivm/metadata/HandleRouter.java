@@ -15,8 +15,8 @@ package io.trino.plugin.openivm.metadata;
 
 import com.google.common.reflect.AbstractInvocationHandler;
 import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.handle.StorageHandle;
 import io.trino.plugin.openivm.storage.StorageMetadata;
-import io.trino.plugin.openivm.storage.handle.StorageHandle;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorMetadata;
 

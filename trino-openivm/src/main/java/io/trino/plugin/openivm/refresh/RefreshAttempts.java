@@ -27,13 +27,13 @@ import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.storage.StageLayouts;
 import io.trino.plugin.openivm.storage.StageTables;
-import io.trino.plugin.openivm.storage.write.StageWrite;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.SourceRetention;
 import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.PreDestroy;
 

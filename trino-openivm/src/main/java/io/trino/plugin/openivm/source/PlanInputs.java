@@ -20,7 +20,7 @@ import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.Version;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.record.Frontier;
-import io.trino.plugin.openivm.storage.read.SourceStatistics;
+import io.trino.plugin.openivm.scan.SourceStatistics;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.StageAlias;

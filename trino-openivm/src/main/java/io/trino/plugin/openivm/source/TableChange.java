@@ -18,7 +18,7 @@ import io.openivm.state.commit.ViewCommits;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.ViewRecord;
-import io.trino.plugin.openivm.storage.handle.TableVersion;
+import io.trino.plugin.openivm.handle.TableVersion;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;

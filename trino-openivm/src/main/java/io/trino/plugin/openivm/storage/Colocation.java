@@ -15,9 +15,9 @@ package io.trino.plugin.openivm.storage;
 
 import com.google.inject.Inject;
 import io.openivm.state.diff.Snapshots;
-import io.trino.plugin.openivm.storage.handle.ScanHandle;
-import io.trino.plugin.openivm.storage.handle.TableVersion;
-import io.trino.plugin.openivm.storage.write.StageWrite;
+import io.trino.plugin.openivm.handle.ScanHandle;
+import io.trino.plugin.openivm.handle.TableVersion;
+import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.RetryMode;
 

@@ -14,9 +14,9 @@
 package io.trino.plugin.openivm.storage;
 
 import com.google.inject.Inject;
-import io.trino.plugin.openivm.storage.read.SourceStatistics;
-import io.trino.plugin.openivm.storage.read.VersionFiles;
-import io.trino.plugin.openivm.storage.write.StageWriter;
+import io.trino.plugin.openivm.scan.SourceStatistics;
+import io.trino.plugin.openivm.scan.VersionFiles;
+import io.trino.plugin.openivm.write.StageWriter;
 import io.trino.spi.type.TypeManager;
 
 import static java.util.Objects.requireNonNull;

@@ -19,13 +19,13 @@ import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.SnapshotFiles;
-import io.trino.plugin.openivm.storage.read.SourceStatistics;
-import io.trino.plugin.openivm.storage.read.StoragePageSourceProviderFactory;
-import io.trino.plugin.openivm.storage.read.StorageSplitManager;
-import io.trino.plugin.openivm.storage.read.VersionFiles;
-import io.trino.plugin.openivm.storage.write.DeleteWriter;
-import io.trino.plugin.openivm.storage.write.StageWriter;
-import io.trino.plugin.openivm.storage.write.StoragePageSinkProvider;
+import io.trino.plugin.openivm.scan.SourceStatistics;
+import io.trino.plugin.openivm.scan.StoragePageSourceProviderFactory;
+import io.trino.plugin.openivm.scan.StorageSplitManager;
+import io.trino.plugin.openivm.scan.VersionFiles;
+import io.trino.plugin.openivm.write.DeleteWriter;
+import io.trino.plugin.openivm.write.StageWriter;
+import io.trino.plugin.openivm.write.StoragePageSinkProvider;
 
 import static com.google.inject.Scopes.SINGLETON;
 

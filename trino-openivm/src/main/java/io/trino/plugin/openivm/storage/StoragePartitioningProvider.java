@@ -14,7 +14,7 @@
 package io.trino.plugin.openivm.storage;
 
 import com.google.inject.Inject;
-import io.trino.plugin.openivm.storage.handle.OneWorker;
+import io.trino.plugin.openivm.handle.OneWorker;
 import io.trino.spi.connector.BucketFunction;
 import io.trino.spi.connector.ConnectorBucketNodeMap;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;

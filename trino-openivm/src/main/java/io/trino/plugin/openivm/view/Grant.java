@@ -15,7 +15,7 @@ package io.trino.plugin.openivm.view;
 
 import com.google.common.collect.ImmutableList;
 import io.trino.plugin.openivm.client.StatementContext;
-import io.trino.plugin.openivm.storage.write.StageWrite;
+import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.BaseTable;

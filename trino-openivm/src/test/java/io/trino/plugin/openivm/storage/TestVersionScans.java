@@ -13,7 +13,7 @@
  */
 package io.trino.plugin.openivm.storage;
 
-import io.trino.plugin.openivm.storage.handle.TableVersion;
+import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.Bags;
 import io.trino.plugin.openivm.testing.ForeignWriter;

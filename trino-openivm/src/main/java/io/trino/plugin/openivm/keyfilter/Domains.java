@@ -1,0 +1,68 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.keyfilter;
+
+import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.iceberg.IcebergSplitManager;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.predicate.ValueSet;
+import io.trino.spi.type.BigintType;
+import io.trino.spi.type.DateType;
+import io.trino.spi.type.IntegerType;
+import io.trino.spi.type.Type;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+final class Domains
+{
+    private static final int MAX_RANGES = 100;
+
+    private Domains() {}
+
+    /**
+     * Widens a long list of integers to a few ranges, keeping its widest gaps. Trino's reader would take its whole span, and prune no row group.
+     */
+    static TupleDomain<IcebergColumnHandle> coarsen(TupleDomain<IcebergColumnHandle> predicate)
+    {
+        return predicate.transformDomains((_, domain) -> coarsen(domain));
+    }
+
+    private static Domain coarsen(Domain domain)
+    {
+        Type type = domain.getType();
+        if (!(type instanceof BigintType || type instanceof IntegerType || type instanceof DateType) || domain.getValues().getRanges().getRangeCount() <= IcebergSplitManager.ICEBERG_DOMAIN_COMPACTION_THRESHOLD) {
+            return domain;
+        }
+        List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();
+        double[] gaps = new double[ranges.size() - 1];
+        Arrays.setAll(gaps, i -> (double) (long) ranges.get(i + 1).getLowBoundedValue() - (long) ranges.get(i).getHighBoundedValue());
+        double[] sorted = gaps.clone();
+        Arrays.sort(sorted);
+        double threshold = sorted[sorted.length - MAX_RANGES];
+
+        List<Range> merged = new ArrayList<>();
+        int start = 0;
+        for (int i = 0; i < ranges.size(); i++) {
+            if (i == gaps.length || gaps[i] > threshold) {
+                merged.add(ranges.get(start).span(ranges.get(i)));
+                start = i + 1;
+            }
+        }
+        return Domain.create(ValueSet.ofRanges(merged), domain.isNullAllowed());
+    }
+}

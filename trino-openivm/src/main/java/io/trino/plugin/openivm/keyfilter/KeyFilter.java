@@ -1,0 +1,82 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.keyfilter;
+
+import io.trino.spi.connector.SourcePage;
+
+import java.util.Optional;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Drops the rows that a dynamic filter on one column excludes. The engine can do this too, but compiles the keys anew
+ * for each scan, and ignores them beside a predicate that it cannot evaluate by column.
+ */
+public final class KeyFilter
+{
+    private static final int SAMPLE_ROWS = 100_000;
+
+    private final KeySet keys;
+    private final int channel;
+    private final Optional<ZoneMap> zones;
+    private final int positionChannel;
+
+    private long tested;
+    private long passed;
+
+    public KeyFilter(KeySet keys, int channel, Optional<ZoneMap> zones, int positionChannel)
+    {
+        this.keys = requireNonNull(keys, "keys is null");
+        this.channel = channel;
+        this.zones = requireNonNull(zones, "zones is null");
+        this.positionChannel = positionChannel;
+    }
+
+    /**
+     * Tells without decoding the page, if an earlier scan has.
+     *
+     * @param page as the file gave it
+     */
+    public boolean mayMatch(SourcePage page)
+    {
+        if (zones.isEmpty() || !(keys instanceof KeySet.Numbers numbers)) {
+            return true;
+        }
+        ZoneMap known = zones.orElseThrow();
+        long first = FilePages.firstRow(page, positionChannel);
+        if (!known.hasSeen(first, page.getPositionCount())) {
+            known.learn(first, numbers.type(), page.getBlock(channel));
+        }
+        return known.mayMatch(first, page.getPositionCount(), numbers);
+    }
+
+    /**
+     * @return whether any row is left
+     */
+    public boolean select(SourcePage page)
+    {
+        // The join drops the same rows, so a filter that keeps most is wasted
+        if (tested > SAMPLE_ROWS && passed > tested / 2) {
+            return true;
+        }
+        int[] selected = new int[page.getPositionCount()];
+        int size = keys.select(page.getBlock(channel), selected);
+        tested += selected.length;
+        passed += size;
+        if (size > 0 && size < selected.length) {
+            page.selectPositions(selected, 0, size);
+        }
+        return size > 0;
+    }
+}

@@ -1,0 +1,99 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.scan;
+
+import com.google.common.collect.ImmutableList;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.TrinoInput;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.iceberg.IcebergPageSourceProvider;
+import io.trino.plugin.iceberg.delete.DeleteFile;
+import io.trino.plugin.iceberg.delete.DeletePageSourceProvider;
+import io.trino.plugin.iceberg.delete.DeletionVector;
+import io.trino.plugin.iceberg.delete.PositionDeleteReader;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.TypeManager;
+import org.roaringbitmap.RoaringBitmap;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_CANNOT_OPEN_SPLIT;
+import static java.lang.Math.toIntExact;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Opens delete files with Trino's own readers.
+ */
+public final class DeleteReader
+        implements DeletePageSourceProvider
+{
+    private final IcebergPageSourceProvider provider;
+    private final ConnectorSession session;
+    private final TrinoFileSystem fileSystem;
+    private final TypeManager typeManager;
+    private final AggregatedMemoryContext memory;
+
+    public DeleteReader(IcebergPageSourceProvider provider, ConnectorSession session, TrinoFileSystem fileSystem, TypeManager typeManager, AggregatedMemoryContext memory)
+    {
+        this.provider = requireNonNull(provider, "provider is null");
+        this.session = requireNonNull(session, "session is null");
+        this.fileSystem = requireNonNull(fileSystem, "fileSystem is null");
+        this.typeManager = requireNonNull(typeManager, "typeManager is null");
+        this.memory = requireNonNull(memory, "memory is null");
+    }
+
+    @Override
+    public ConnectorPageSource openDeletes(DeleteFile delete, List<IcebergColumnHandle> columns, TupleDomain<IcebergColumnHandle> predicate)
+    {
+        return provider.openDeleteFile(session, fileSystem, delete, columns, predicate, memory.newAggregatedMemoryContext());
+    }
+
+    /**
+     * The positions of a data file that a position delete file or a deletion vector removes.
+     */
+    public RoaringBitmap positions(String dataFile, DeleteFile delete)
+    {
+        Optional<DeletionVector> vector = delete.isDeletionVector()
+                ? readVector(delete)
+                : PositionDeleteReader.readPositionDeletes(dataFile, ImmutableList.of(delete), OptionalLong.empty(), OptionalLong.empty(), this, typeManager);
+        RoaringBitmap positions = new RoaringBitmap();
+        vector.ifPresent(rows -> rows.forEachDeletedRow(position -> positions.add(toIntExact(position))));
+        return positions;
+    }
+
+    DeletionVector vector(DeleteFile delete)
+    {
+        return readVector(delete).orElseThrow();
+    }
+
+    private Optional<DeletionVector> readVector(DeleteFile delete)
+    {
+        try (TrinoInput input = fileSystem.newInputFile(Location.of(delete.path()), delete.fileSizeInBytes()).newInput()) {
+            return DeletionVector.builder()
+                    .deserialize(input.readFully(delete.contentOffset().orElseThrow(), delete.contentSizeInBytes().orElseThrow()))
+                    .build();
+        }
+        catch (IOException e) {
+            throw new TrinoException(ICEBERG_CANNOT_OPEN_SPLIT, "Failed to read deletion vector: " + delete.path(), e);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.scan;
+
+import com.google.common.collect.ImmutableList;
+import io.trino.plugin.openivm.keyfilter.KeyFilter;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.metrics.Metrics;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Turns the pages of a data file into the rows and columns of a split. A column is decoded only when the engine asks for it.
+ */
+final class StoragePageSource
+        implements ConnectorPageSource
+{
+    private final ConnectorPageSource file;
+    private final Optional<RowSelector> selector;
+    private final List<KeyFilter> filters;
+    private final List<Function<SourcePage, Block>> columns;
+
+    StoragePageSource(ConnectorPageSource file, Optional<RowSelector> selector, List<KeyFilter> filters, List<Function<SourcePage, Block>> columns)
+    {
+        this.file = requireNonNull(file, "file is null");
+        this.selector = requireNonNull(selector, "selector is null");
+        this.filters = ImmutableList.copyOf(filters);
+        this.columns = ImmutableList.copyOf(columns);
+    }
+
+    @Override
+    public SourcePage getNextSourcePage()
+    {
+        SourcePage page = file.getNextSourcePage();
+        if (page == null || page.getPositionCount() == 0) {
+            return null;
+        }
+        // An empty page, since the engine takes none at all as a reason to yield
+        return select(page) ? new DecodedPage(page, columns) : emptyPage(page);
+    }
+
+    private boolean select(SourcePage page)
+    {
+        return filters.stream().allMatch(filter -> filter.mayMatch(page))
+                && (selector.isEmpty() || selector.orElseThrow().select(page))
+                && filters.stream().allMatch(filter -> filter.select(page));
+    }
+
+    private SourcePage emptyPage(SourcePage page)
+    {
+        page.selectPositions(new int[0], 0, 0);
+        return new DecodedPage(page, columns);
+    }
+
+    @Override
+    public boolean isFinished()
+    {
+        return file.isFinished() || selector.filter(RowSelector::isExhausted).isPresent();
+    }
+
+    @Override
+    public long getCompletedBytes()
+    {
+        return file.getCompletedBytes();
+    }
+
+    @Override
+    public long getReadTimeNanos()
+    {
+        return file.getReadTimeNanos();
+    }
+
+    @Override
+    public CompletableFuture<?> isBlocked()
+    {
+        return file.isBlocked();
+    }
+
+    @Override
+    public Metrics getMetrics()
+    {
+        return file.getMetrics();
+    }
+
+    @Override
+    public void close()
+            throws IOException
+    {
+        file.close();
+    }
+
+    private static final class DecodedPage
+            extends ForwardingSourcePage
+    {
+        private final SourcePage stored;
+        private final List<Function<SourcePage, Block>> columns;
+        private final Block[] blocks;
+
+        DecodedPage(SourcePage stored, List<Function<SourcePage, Block>> columns)
+        {
+            super(stored);
+            this.stored = stored;
+            this.columns = columns;
+            this.blocks = new Block[columns.size()];
+        }
+
+        @Override
+        public int getChannelCount()
+        {
+            return blocks.length;
+        }
+
+        @Override
+        public Block getBlock(int channel)
+        {
+            if (blocks[channel] == null) {
+                blocks[channel] = columns.get(channel).apply(stored);
+            }
+            return blocks[channel];
+        }
+
+        @Override
+        public void selectPositions(int[] positions, int offset, int size)
+        {
+            super.selectPositions(positions, offset, size);
+            Arrays.fill(blocks, null);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.scan;
+
+import com.google.inject.Inject;
+import io.trino.plugin.iceberg.IcebergConfig;
+import io.trino.plugin.iceberg.IcebergFileSystemFactory;
+import io.trino.plugin.iceberg.IcebergPageSourceProviderFactory;
+import io.trino.spi.BlocksHashFactory;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorPageSourceProviderFactory;
+import io.trino.spi.type.TypeManager;
+
+import java.util.Optional;
+
+import static java.util.Objects.requireNonNull;
+
+public class StoragePageSourceProviderFactory
+        implements ConnectorPageSourceProviderFactory
+{
+    private final IcebergPageSourceProviderFactory delegate;
+    private final IcebergFileSystemFactory fileSystemFactory;
+    private final TypeManager typeManager;
+    private final Optional<BlocksHashFactory> blocksHashFactory;
+    private final FileFacts facts = new FileFacts();
+
+    @Inject
+    public StoragePageSourceProviderFactory(
+            IcebergPageSourceProviderFactory delegate,
+            IcebergFileSystemFactory fileSystemFactory,
+            TypeManager typeManager,
+            BlocksHashFactory blocksHashFactory,
+            IcebergConfig config)
+    {
+        this.delegate = requireNonNull(delegate, "delegate is null");
+        this.fileSystemFactory = requireNonNull(fileSystemFactory, "fileSystemFactory is null");
+        this.typeManager = requireNonNull(typeManager, "typeManager is null");
+        this.blocksHashFactory = config.isEqualityDeletesBlocksHashEnabled() ? Optional.of(blocksHashFactory) : Optional.empty();
+    }
+
+    @Override
+    public ConnectorPageSourceProvider createPageSourceProvider()
+    {
+        return new StoragePageSourceProvider(delegate.createPageSourceProvider(), fileSystemFactory, typeManager, blocksHashFactory, facts);
+    }
+}

@@ -1,0 +1,100 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.scan;
+
+import com.google.common.collect.ImmutableList;
+import io.trino.plugin.iceberg.IcebergFileFormat;
+import io.trino.plugin.iceberg.IcebergSplit.ParquetFileDecryptionData;
+import io.trino.plugin.iceberg.delete.DeleteFile;
+import io.trino.spi.SplitWeight;
+import io.trino.spi.connector.ConnectorSplit;
+import org.apache.iceberg.FileContent;
+
+import java.util.List;
+import java.util.Optional;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.airlift.slice.SizeOf.estimatedSizeOf;
+import static io.airlift.slice.SizeOf.instanceSize;
+
+/**
+ * The rows in a range of a data file that {@code deletes} leave and, unless it has no files, that {@code selectors} remove.
+ *
+ * @param ordinal the place of the file among all files of its snapshot, where the scan needs it
+ * @param awaitsFilter whether the worker should wait for a dynamic filter, which the coordinator could not
+ */
+public record StorageSplit(
+        String path,
+        long start,
+        long length,
+        long fileSize,
+        long recordCount,
+        IcebergFileFormat format,
+        String specJson,
+        String partitionJson,
+        long sequenceNumber,
+        Optional<ParquetFileDecryptionData> decryption,
+        Deletes deletes,
+        Deletes selectors,
+        int rowWeight,
+        int ordinal,
+        boolean awaitsFilter,
+        SplitWeight splitWeight,
+        Optional<String> affinityKey)
+        implements ConnectorSplit
+{
+    private static final int INSTANCE_SIZE = instanceSize(StorageSplit.class);
+
+    public record Deletes(long snapshotId, List<DeleteFile> files)
+    {
+        public Deletes
+        {
+            files = ImmutableList.copyOf(files);
+        }
+
+        List<DeleteFile> withContent(FileContent content)
+        {
+            return files.stream().filter(file -> file.content() == content).collect(toImmutableList());
+        }
+    }
+
+    @Override
+    public SplitWeight getSplitWeight()
+    {
+        return splitWeight;
+    }
+
+    @Override
+    public Optional<String> getAffinityKey()
+    {
+        return affinityKey;
+    }
+
+    @Override
+    public long getRetainedSizeInBytes()
+    {
+        return INSTANCE_SIZE +
+                estimatedSizeOf(path) +
+                estimatedSizeOf(specJson) +
+                estimatedSizeOf(partitionJson) +
+                estimatedSizeOf(deletes.files(), DeleteFile::retainedSizeInBytes) +
+                estimatedSizeOf(selectors.files(), DeleteFile::retainedSizeInBytes);
+    }
+
+    @Override
+    public String toString()
+    {
+        return "%s [%s, +%s] weight %s".formatted(path, start, length, rowWeight);
+    }
+}

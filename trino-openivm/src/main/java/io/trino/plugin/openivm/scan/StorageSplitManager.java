@@ -1,0 +1,118 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.scan;
+
+import com.google.common.util.concurrent.ListeningExecutorService;
+import com.google.inject.Inject;
+import io.airlift.units.DataSize;
+import io.trino.filesystem.cache.SplitAffinityProvider;
+import io.trino.plugin.iceberg.ForIcebergSplitSource;
+import io.trino.plugin.openivm.handle.ScanHandle;
+import io.trino.plugin.openivm.handle.StorageColumn;
+import io.trino.plugin.openivm.handle.TableVersion;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.DynamicFilterSnapshot;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.plugin.iceberg.IcebergSessionProperties.getDynamicFilteringWaitTimeout;
+import static io.trino.plugin.iceberg.IcebergSessionProperties.getMinimumAssignedSplitWeight;
+import static io.trino.plugin.iceberg.IcebergSessionProperties.getSplitSize;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static java.lang.Math.max;
+import static java.util.Objects.requireNonNull;
+
+public class StorageSplitManager
+        implements ConnectorSplitManager
+{
+    // In a refresh, a dynamic filter comes from a change and usually spares most of the scan
+    static final Duration REFRESH_DYNAMIC_FILTER_WAIT = Duration.ofSeconds(30);
+    private static final long SPLIT_BYTES = 16 * 1024 * 1024;
+
+    private final ConnectorSplitManager delegate;
+    private final VersionFiles files;
+    private final SplitAffinityProvider affinity;
+    private final ExecutorService executor;
+
+    @Inject
+    public StorageSplitManager(ConnectorSplitManager delegate, VersionFiles files, SplitAffinityProvider affinity, @ForIcebergSplitSource ListeningExecutorService executor)
+    {
+        this.delegate = requireNonNull(delegate, "delegate is null");
+        this.files = requireNonNull(files, "files is null");
+        this.affinity = requireNonNull(affinity, "affinity is null");
+        this.executor = requireNonNull(executor, "executor is null");
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableHandle table, Set<ColumnHandle> dynamicFilterColumns, Constraint constraint)
+    {
+        if (!(table instanceof ScanHandle scan)) {
+            return delegate.getSplits(transaction, session, table, dynamicFilterColumns, constraint);
+        }
+        long waitMillis = getDynamicFilteringWaitTimeout(session).toMillis();
+        if (isOfRefresh(scan)) {
+            waitMillis = max(waitMillis, REFRESH_DYNAMIC_FILTER_WAIT.toMillis());
+        }
+        return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilter), waitMillis, executor);
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function)
+    {
+        return delegate.getSplits(transaction, session, function);
+    }
+
+    private Iterator<StorageSplit> plan(ConnectorSession session, ScanHandle scan, DynamicFilterSnapshot dynamicFilter)
+    {
+        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(dynamicFilter.currentPredicate().transformKeys(StorageColumn.class::cast));
+        if (predicate.isNone()) {
+            return Collections.emptyIterator();
+        }
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+            Domain weights = predicate.getDomain(StorageColumn.WEIGHT, BIGINT);
+            SplitFactory splits = new SplitFactory(
+                    scan.table(),
+                    getSplitSize(session).map(DataSize::toBytes).orElse(SPLIT_BYTES),
+                    getMinimumAssignedSplitWeight(session),
+                    files.ordinals(scan.table(), scan.tableVersion()),
+                    !dynamicFilter.isComplete() && isOfRefresh(scan) && scan.tableVersion() instanceof TableVersion.Snapshot,
+                    affinity);
+            return files.matching(scan.table(), scan.tableVersion(), StorageColumn.toStorage(predicate)).stream()
+                    .filter(rows -> weights.includesNullableValue((long) rows.weight()))
+                    .flatMap(splits::split)
+                    .collect(toImmutableList())
+                    .iterator();
+        }
+    }
+
+    private static boolean isOfRefresh(ScanHandle scan)
+    {
+        return scan.columns().contains(StorageColumn.WEIGHT);
+    }
+}
