@@ -103,6 +103,14 @@ public class StageTables
         ViewCommits.create(creation, definition);
     }
 
+    /**
+     * Makes the companion of a view again, if another engine has dropped it.
+     */
+    public static void ensureCompanion(ConnectorSession session, TrinoCatalog catalog, SchemaTableName view)
+    {
+        loadOrCreate(session, catalog, companion(view), COMPANION_LAYOUT);
+    }
+
     // Upkeep and DROP delete whatever they find there
     private void checkEmptyLocation(ConnectorSession session, Table table)
     {
