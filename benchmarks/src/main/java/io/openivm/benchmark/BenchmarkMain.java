@@ -78,8 +78,11 @@ public final class BenchmarkMain
     @Option(names = "--load-only", description = "Load the data and stop")
     boolean loadOnly;
 
-    @Option(names = "--heap", paramLabel = "SIZE", description = "The server's heap")
-    String heap = "8g";
+    @Option(names = "--workers", paramLabel = "N", description = "Worker processes beside the coordinator; with none, one node does all the work")
+    int workers;
+
+    @Option(names = "--heap", paramLabel = "SIZE", description = "The heap of each node (default: the nodes share 8g, and each has at least 2g)")
+    String heap;
 
     @Option(names = "--jvm-option", paramLabel = "OPTION", description = "A further option for the server's JVM, such as a profiler's")
     List<String> jvmOptions = new ArrayList<>();
@@ -144,21 +147,28 @@ public final class BenchmarkMain
                 .coordinatorConfig("query.max-history", "300")
                 .config("query.max-memory-per-node", "60%")
                 .config("memory.heap-headroom-per-node", "20%")
-                .jvmOption("-Xmx" + heap);
+                .workers(workers)
+                .heap(nodeHeap());
         jvmOptions.forEach(builder::jvmOption);
         return builder.start().closeOnExit();
+    }
+
+    private String nodeHeap()
+    {
+        return requireNonNullElse(heap, Math.max(2, 8 / (workers + 1)) + "g");
     }
 
     private String describeRun()
     {
         OperatingSystemMXBean machine = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-        return "`%s %s`, on %s cores (%s) with %.0f GiB of memory, a heap of %s and Java %s.".formatted(
+        return "`%s %s`, on %s cores (%s) with %.0f GiB of memory, %s with a heap of %s, and Java %s.".formatted(
                 command.name(),
                 String.join(" ", command.commandLine().getParseResult().originalArgs()),
                 machine.getAvailableProcessors(),
                 machine.getArch(),
                 machine.getTotalMemorySize() / Math.pow(2, 30),
-                heap,
+                workers == 0 ? "one node" : "a coordinator and %s workers, each".formatted(workers),
+                nodeHeap(),
                 Runtime.version());
     }
 }

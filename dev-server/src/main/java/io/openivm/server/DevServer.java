@@ -21,6 +21,8 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -32,6 +34,9 @@ import static java.util.Objects.requireNonNull;
 public final class DevServer
         implements AutoCloseable
 {
+    private static final Duration JOIN_TIMEOUT = Duration.ofMinutes(2);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+
     private final LocalMetastore metastore;
     private final Path warehouse;
     private final List<TrinoNode> nodes;
@@ -103,6 +108,28 @@ public final class DevServer
         }
         for (TrinoNode node : nodes) {
             node.awaitStarted();
+        }
+    }
+
+    /**
+     * A worker that has started gets no work until the coordinator has heard of it.
+     */
+    void awaitWorkers()
+            throws IOException, InterruptedException
+    {
+        Instant deadline = Instant.now().plus(JOIN_TIMEOUT);
+        while (!workers().isEmpty() && activeWorkers() < workers().size()) {
+            if (Instant.now().isAfter(deadline)) {
+                throw new IOException("Not all workers have joined. Their logs are under " + coordinator().directory().getParent());
+            }
+            Thread.sleep(POLL_INTERVAL);
+        }
+    }
+
+    private long activeWorkers()
+    {
+        try (SqlClient client = connect()) {
+            return client.execute("SELECT node_id FROM system.runtime.nodes WHERE state = 'active' AND NOT coordinator");
         }
     }
 

@@ -56,7 +56,7 @@ public final class DevServerBuilder
             new StockPlugin(BuildOutput.stockPluginJars("dev-server", "tpcds"), "io.trino.plugin.tpcds.TpcdsPlugin")));
 
     private Optional<Path> dataDirectory = Optional.empty();
-    private boolean defaultCatalogs = true;
+    private Optional<Path> catalogDirectory = Optional.of(BuildOutput.home().resolve("etc/catalog"));
     private int port;
     private int workers;
 
@@ -83,7 +83,7 @@ public final class DevServerBuilder
      */
     public DevServerBuilder workers(int workers)
     {
-        checkArgument(workers >= 0, "workers is negative");
+        checkArgument(workers >= 0, "The number of workers is negative: %s", workers);
         this.workers = workers;
         return this;
     }
@@ -93,7 +93,18 @@ public final class DevServerBuilder
      */
     public DevServerBuilder withoutDefaultCatalogs()
     {
-        defaultCatalogs = false;
+        catalogDirectory = Optional.empty();
+        return this;
+    }
+
+    /**
+     * Takes the catalog files from this directory, instead of {@code etc/catalog}.
+     */
+    public DevServerBuilder catalogDirectory(Path directory)
+    {
+        checkArgument(Files.isDirectory(directory), "Not a directory of catalog files: %s", directory);
+        checkArgument(!catalogFiles(directory).isEmpty(), "No catalog file, such as openivm.properties, is in %s", directory);
+        catalogDirectory = Optional.of(directory);
         return this;
     }
 
@@ -131,6 +142,15 @@ public final class DevServerBuilder
     {
         plugins.add(plugin);
         return this;
+    }
+
+    /**
+     * @param size of each node, such as {@code 2g}
+     */
+    public DevServerBuilder heap(String size)
+    {
+        checkArgument(size.matches("(?i)[1-9]\\d*[mg]"), "Not a heap size, such as 2g or 1500m: %s", size);
+        return jvmOption("-Xmx" + size);
     }
 
     public DevServerBuilder jvmOption(String option)
@@ -172,6 +192,7 @@ public final class DevServerBuilder
                 configure(node, coordinator);
             }
             server.startStoppedNodes();
+            server.awaitWorkers();
             return server;
         }
         catch (IOException | InterruptedException | RuntimeException e) {
@@ -187,7 +208,7 @@ public final class DevServerBuilder
         for (StockPlugin plugin : plugins) {
             directory.install(plugin);
         }
-        if (defaultCatalogs) {
+        if (catalogDirectory.isPresent()) {
             directory.addJar(OPENIVM, BuildOutput.classPathEntryOf(Driver.class));
             directory.addJar(ICEBERG, BuildOutput.classPathEntryOf(Driver.class));
         }
@@ -197,10 +218,10 @@ public final class DevServerBuilder
             throws IOException
     {
         Path etc = node.directory().resolve("etc");
-        Path catalogDirectory = Files.createDirectories(etc.resolve("catalog"));
+        Files.createDirectories(etc.resolve("catalog"));
         write(etc.resolve("config.properties"), nodeConfig(node, coordinator));
         for (Map.Entry<String, Map<String, String>> catalog : allCatalogs().entrySet()) {
-            write(catalogDirectory.resolve(catalog.getKey() + ".properties"), catalog.getValue());
+            write(etc.resolve("catalog").resolve(catalog.getKey() + ".properties"), catalog.getValue());
         }
         for (Map.Entry<String, String> file : files.entrySet()) {
             Files.writeString(etc.resolve(file.getKey()), file.getValue());
@@ -233,15 +254,18 @@ public final class DevServerBuilder
             throws IOException
     {
         Map<String, Map<String, String>> all = new HashMap<>();
-        if (defaultCatalogs) {
-            for (Path file : BuildOutput.list(BuildOutput.home().resolve("etc/catalog"))) {
-                if (getFileExtension(file).equals("properties")) {
-                    all.put(getNameWithoutExtension(file), new HashMap<>(read(file)));
-                }
-            }
+        for (Path file : catalogDirectory.map(DevServerBuilder::catalogFiles).orElse(ImmutableList.of())) {
+            all.put(getNameWithoutExtension(file), new HashMap<>(read(file)));
         }
         catalogs.forEach((name, properties) -> all.computeIfAbsent(name, _ -> new HashMap<>()).putAll(properties));
         return all;
+    }
+
+    private static List<Path> catalogFiles(Path directory)
+    {
+        return BuildOutput.list(directory).stream()
+                .filter(file -> getFileExtension(file).equals("properties"))
+                .toList();
     }
 
     private static URI loopbackUri(int port)

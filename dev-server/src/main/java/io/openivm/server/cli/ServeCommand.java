@@ -14,10 +14,13 @@
 package io.openivm.server.cli;
 
 import io.openivm.server.DevServer;
+import io.openivm.server.DevServerBuilder;
+import io.openivm.server.client.SqlClient;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 
 @Command(name = "serve", description = "Runs Trino with the plugin on loopback, in the foreground", showDefaultValues = true)
@@ -30,31 +33,56 @@ final class ServeCommand
     @Option(names = "--data", paramLabel = "DIR", description = "Where tables and views are kept")
     Path data = Commands.defaultDataDirectory("serve");
 
+    @Option(names = "--workers", paramLabel = "N", description = "Worker processes beside the coordinator; with none, one node does all the work")
+    int workers;
+
+    @Option(names = "--heap", paramLabel = "SIZE", description = "The heap of each node, such as 2g (default: the nodes share half of the memory)")
+    String heap;
+
+    @Option(names = "--catalogs", paramLabel = "DIR", description = "Catalog files to use instead of those in etc/catalog")
+    Path catalogs;
+
     @Override
     public Integer call()
             throws InterruptedException
     {
-        try (DevServer server = Progress.call("Starting Trino", () -> DevServer.builder()
-                .port(port)
-                .dataDirectory(data)
-                .jvmOption("-XX:MaxRAMPercentage=50")
-                .start()
-                .closeOnExit())) {
+        DevServerBuilder builder = configure();
+        try (DevServer server = Progress.call("Starting Trino", () -> builder.start().closeOnExit())) {
             System.out.printf(
                     """
                     Trino is ready at %s. Stop it with Ctrl-C.
                       SQL shell  bin/openivm sql --port %s
-                      Catalogs   openivm, iceberg, tpch, tpcds
+                      Catalogs   %s
                       Data       %s
                       Log        %s
                     """,
                     server.uri(),
                     server.uri().getPort(),
+                    String.join(", ", catalogNames(server)),
                     data.toAbsolutePath(),
                     server.coordinator().log());
             int status = server.coordinator().awaitExit();
             System.out.println("Trino has stopped.");
             return status;
+        }
+    }
+
+    private DevServerBuilder configure()
+    {
+        DevServerBuilder builder = DevServer.builder()
+                .port(port)
+                .dataDirectory(data)
+                .workers(workers);
+        if (catalogs != null) {
+            builder.catalogDirectory(catalogs);
+        }
+        return heap == null ? builder.jvmOption("-XX:MaxRAMPercentage=%.2f".formatted(50.0 / (workers + 1))) : builder.heap(heap);
+    }
+
+    private static List<String> catalogNames(DevServer server)
+    {
+        try (SqlClient client = server.connect()) {
+            return client.query("SHOW CATALOGS").onlyColumn(String.class);
         }
     }
 }
