@@ -193,6 +193,17 @@
 
     <profiles>
         <profile>
+            <id>old-jdk</id>
+            <activation>
+                <jdk>(,25)</jdk>
+            </activation>
+            <!-- The build's extensions would fail before the enforcer could say this; a missing module is reported before they run -->
+            <modules>
+                <module>[ JDK 25 is needed, with Maven 3.9.8 or later. Set JAVA_HOME, or run bin/openivm, which finds both ]</module>
+            </modules>
+        </profile>
+
+        <profile>
             <id>lint</id>
             <activation>
                 <property>
