@@ -24,6 +24,7 @@ import io.openivm.state.record.ViewRecord;
 import io.trino.metastore.TableInfo;
 import io.trino.plugin.iceberg.UnknownTableTypeException;
 import io.trino.plugin.iceberg.catalog.TrinoCatalog;
+import io.trino.plugin.iceberg.catalog.jdbc.TrinoJdbcCatalog;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.spi.TrinoException;
@@ -43,6 +44,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_INVALID_METADATA;
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_MISSING_METADATA;
+import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_UNSUPPORTED_VIEW_DIALECT;
 import static io.trino.plugin.iceberg.IcebergTableName.isDataTable;
 import static io.trino.plugin.iceberg.IcebergTableName.isIcebergTableName;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -194,6 +196,9 @@ public final class ViewCatalog
 
     private Optional<BaseTable> loadNow(SchemaTableName name)
     {
+        if (isJdbcView(name)) {
+            return Optional.empty();
+        }
         try {
             return Optional.of(iceberg.loadTable(session, name));
         }
@@ -204,6 +209,22 @@ public final class ViewCatalog
             // The embedded connector reports a corrupted table when it is used, and lets it be dropped
             if (ignoresUnreadable && Failures.hasCode(e, ICEBERG_MISSING_METADATA, ICEBERG_INVALID_METADATA)) {
                 return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * Trino's JDBC catalog would try for two seconds to parse a view's metadata as a table's, and then fail.
+     */
+    private boolean isJdbcView(SchemaTableName name)
+    {
+        try {
+            return iceberg instanceof TrinoJdbcCatalog && ordinaryView(name).isPresent();
+        }
+        catch (TrinoException e) {
+            if (Failures.hasCode(e, ICEBERG_UNSUPPORTED_VIEW_DIALECT)) {
+                return true;
             }
             throw e;
         }
