@@ -97,10 +97,37 @@ public class StageTables
 
     public void createView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout, Optional<String> location)
     {
-        Transaction creation = newTable(session, catalog, name, layout, location);
+        Optional<String> chosen = location.or(() -> defaultLocation(session, catalog, name));
+        if (chosen.isEmpty()) {
+            createViewAtAssignedLocation(session, catalog, name, definition, layout);
+            return;
+        }
+        Transaction creation = newTable(session, catalog, name, layout, chosen);
         checkEmptyLocation(session, creation.table());
         loadOrCreate(session, catalog, companion(name), COMPANION_LAYOUT);
         ViewCommits.create(creation, definition);
+    }
+
+    /**
+     * Where a REST namespace has no location, the metastore assigns one and creates the table at once, before it is a view.
+     */
+    private static void createViewAtAssignedLocation(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout)
+    {
+        loadOrCreate(session, catalog, companion(name), COMPANION_LAYOUT);
+        Transaction creation = newTable(session, catalog, name, layout, Optional.empty());
+        try {
+            ViewCommits.create(creation, definition);
+        }
+        catch (RuntimeException e) {
+            // An empty table would keep the name from the next attempt
+            try {
+                catalog.dropTable(session, name);
+            }
+            catch (RuntimeException dropFailure) {
+                e.addSuppressed(dropFailure);
+            }
+            throw e;
+        }
     }
 
     /**
@@ -187,7 +214,7 @@ public class StageTables
     {
         return load(session, catalog, name).orElseGet(() -> {
             try {
-                newTable(session, catalog, name, layout, Optional.empty()).commitTransaction();
+                newTable(session, catalog, name, layout, defaultLocation(session, catalog, name)).commitTransaction();
             }
             catch (RuntimeException e) {
                 // Each catalog has its own way to say that someone else was first
@@ -199,14 +226,12 @@ public class StageTables
 
     private static Transaction newTable(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, TableLayout layout, Optional<String> location)
     {
-        return catalog.newCreateTableTransaction(
-                session,
-                name,
-                layout.schema(),
-                layout.spec(),
-                layout.sortOrder(),
-                location.or(() -> Optional.ofNullable(catalog.defaultTableLocation(session, name))),
-                layout.properties());
+        return catalog.newCreateTableTransaction(session, name, layout.schema(), layout.spec(), layout.sortOrder(), location, layout.properties());
+    }
+
+    private static Optional<String> defaultLocation(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    {
+        return Optional.ofNullable(catalog.defaultTableLocation(session, name));
     }
 
     private static SchemaTableName companion(SchemaTableName view)
