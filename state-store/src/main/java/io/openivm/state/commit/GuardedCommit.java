@@ -19,6 +19,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.util.Tasks;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -32,65 +33,118 @@ import java.util.function.Consumer;
 final class GuardedCommit
 {
     private static final int MAX_ATTEMPTS = 5;
+    private static final long MIN_WAIT_MILLIS = 20;
+    private static final long MAX_WAIT_MILLIS = 1000;
 
-    private GuardedCommit() {}
+    private final BaseTable table;
+    private final String branch;
+    private final Consumer<PendingOperations> change;
+    private final List<Snapshot> attempted = new ArrayList<>();
+    private Snapshot committed;
+    private boolean overtaken;
+
+    private GuardedCommit(BaseTable table, String branch, Consumer<PendingOperations> change)
+    {
+        this.table = table;
+        this.branch = branch;
+        this.change = change;
+    }
 
     /**
+     * Leaves the table showing the commit.
+     *
      * @param change throws {@link LostRaceException} if the table no longer allows it
      * @return the snapshot that was added to the branch
      */
     static Snapshot commit(BaseTable table, String branch, Consumer<PendingOperations> change)
     {
-        TableOperations operations = table.operations();
-        TableMetadata base = operations.current();
-        List<Snapshot> attempted = new ArrayList<>();
-        while (true) {
-            PendingOperations pending = new PendingOperations(table, base);
-            change.accept(pending);
-            Snapshot added = pending.table().snapshot(branch);
-            attempted.add(added);
-            try {
-                operations.commit(base, pending.current());
-                return added;
-            }
-            catch (RuntimeException failure) {
-                // Whatever the failure claims, only the table knows. An attempt that is still under way loses to the next, or beats it.
-                TableMetadata current = reload(operations, failure);
-                for (Snapshot snapshot : attempted) {
-                    if (current.snapshot(snapshot.snapshotId()) != null) {
-                        return snapshot;
-                    }
-                }
-                boolean changed = !Objects.equals(current.metadataFileLocation(), base.metadataFileLocation());
-                if (!changed && (!isRetryable(failure) || attempted.size() == MAX_ATTEMPTS)) {
-                    throw failure;
-                }
-                if (attempted.size() == MAX_ATTEMPTS) {
-                    throw new LostRaceException("Table %s keeps changing".formatted(table.name()), failure);
-                }
-                base = current;
-            }
+        return new GuardedCommit(table, branch, change).run();
+    }
+
+    private Snapshot run()
+    {
+        // On Glue only this makes the commit conditional: Trino sends no VersionId for a table that was merely loaded
+        reload();
+        try {
+            Tasks.foreach(table.operations())
+                    .retry(MAX_ATTEMPTS - 1)
+                    .exponentialBackoff(MIN_WAIT_MILLIS, MAX_WAIT_MILLIS, Long.MAX_VALUE, 2)
+                    .onlyRetryOn(RetryableFailure.class)
+                    .run(this::attempt);
+            return committed;
+        }
+        catch (RetryableFailure e) {
+            throw overtaken ? new LostRaceException("Table %s keeps changing".formatted(table.name()), e.failure) : e.failure;
         }
     }
 
-    private static boolean isRetryable(RuntimeException failure)
+    private void attempt(TableOperations operations)
     {
-        return failure instanceof CommitFailedException || failure instanceof CommitStateUnknownException;
+        TableMetadata base = operations.current();
+        PendingOperations pending = new PendingOperations(table, base);
+        change.accept(pending);
+        SharedFiles.keepMetadataFiles(pending.table());
+        attempted.add(pending.table().snapshot(branch));
+        try {
+            operations.commit(base, pending.current());
+        }
+        catch (RuntimeException failure) {
+            committed = appliedDespite(failure, base);
+            return;
+        }
+        committed = attempted.getLast();
+        try {
+            // On Glue, current() would answer from a cache that the commit has not cleared
+            operations.refresh();
+        }
+        catch (RuntimeException _) {
+            // The commit stands. Whoever reads the table next meets the failure, or misses the snapshot and fails
+        }
     }
 
-    private static TableMetadata reload(TableOperations operations, RuntimeException failure)
+    /**
+     * Whatever a failure claims, only the table knows. An attempt that is still under way loses to the next, or beats it.
+     */
+    private Snapshot appliedDespite(RuntimeException failure, TableMetadata base)
     {
         TableMetadata current;
         try {
-            current = operations.refresh();
+            current = reload();
+        }
+        catch (LostRaceException e) {
+            e.addSuppressed(failure);
+            throw e;
         }
         catch (RuntimeException e) {
             failure.addSuppressed(e);
             throw failure;
         }
+        overtaken = !Objects.equals(current.metadataFileLocation(), base.metadataFileLocation());
+        boolean retryable = overtaken || failure instanceof CommitFailedException || failure instanceof CommitStateUnknownException;
+        return attempted.stream()
+                .filter(snapshot -> current.snapshot(snapshot.snapshotId()) != null)
+                .findFirst()
+                .orElseThrow(() -> retryable ? new RetryableFailure(failure) : failure);
+    }
+
+    private TableMetadata reload()
+    {
+        TableMetadata current = table.operations().refresh();
         if (current == null) {
-            throw new LostRaceException("The table was dropped", failure);
+            throw new LostRaceException("The table was dropped");
         }
         return current;
+    }
+
+    private static final class RetryableFailure
+            extends RuntimeException
+    {
+        private final RuntimeException failure;
+
+        RetryableFailure(RuntimeException failure)
+        {
+            super(failure);
+            this.failure = failure;
+        }
     }
 }

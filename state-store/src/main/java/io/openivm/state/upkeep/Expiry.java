@@ -14,19 +14,22 @@
 package io.openivm.state.upkeep;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.openivm.state.commit.SharedFiles;
 import io.openivm.state.commit.StateCommits;
 import io.openivm.state.record.StoredView;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.ExpireSnapshots.CleanupLevel;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManageSnapshots;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -38,6 +41,7 @@ import java.util.function.Predicate;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Comparator.comparingLong;
+import static org.apache.iceberg.MetadataTableUtils.createMetadataTableInstance;
 
 /**
  * Removes the snapshots, branches and files of a view's table or a state table that nothing needs any more.
@@ -58,10 +62,14 @@ public final class Expiry
 
     public static int expireState(StoredView view, Table state, Instant cutoff)
     {
-        if (!StateCommits.deadBranches(view, state).isEmpty()) {
+        Set<String> dead = StateCommits.deadBranches(view, state);
+        if (!dead.isEmpty()) {
+            SharedFiles.keepMetadataFiles(state);
             ManageSnapshots update = state.manageSnapshots();
-            StateCommits.deadBranches(view, state).forEach(update::removeBranch);
+            dead.forEach(update::removeBranch);
             update.commit();
+            // On Glue the table would not show the commit otherwise
+            state.refresh();
         }
         long recorded = view.states().stream()
                 .filter(position -> position.tableUuid().equals(state.uuid().toString()))
@@ -88,31 +96,30 @@ public final class Expiry
         Set<String> files = new HashSet<>(ReachableFileUtil.metadataFileLocations(table, false));
         files.addAll(ReachableFileUtil.manifestListLocations(table));
         files.addAll(ReachableFileUtil.statisticsFilesLocations(table));
-        for (Snapshot snapshot : table.snapshots()) {
-            for (ManifestFile manifest : snapshot.allManifests(table.io())) {
-                if (files.add(manifest.path())) {
-                    try (ManifestReader<? extends ContentFile<?>> reader = open(table, manifest)) {
-                        reader.select(ImmutableList.of(DataFile.FILE_PATH.name())).forEach(file -> files.add(file.location()));
-                    }
-                    catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                }
-            }
-        }
+        files.addAll(paths(table, MetadataTableType.ALL_MANIFESTS, "path"));
+        files.addAll(paths(table, MetadataTableType.ALL_FILES, DataFile.FILE_PATH.name()));
         return files;
     }
 
-    private static ManifestReader<? extends ContentFile<?>> open(Table table, ManifestFile manifest)
+    private static Set<String> paths(Table table, MetadataTableType type, String column)
     {
-        return switch (manifest.content()) {
-            case DATA -> ManifestFiles.read(manifest, table.io(), table.specs());
-            case DELETES -> ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs());
-        };
+        Set<String> paths = new HashSet<>();
+        try (CloseableIterable<FileScanTask> tasks = createMetadataTableInstance(table, type).newScan().select(column).planFiles();
+                CloseableIterable<StructLike> rows = CloseableIterable.concat(Iterables.transform(tasks, task -> task.asDataTask().rows()))) {
+            rows.forEach(row -> paths.add(row.get(0, CharSequence.class).toString()));
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return paths;
     }
 
     private static int expire(Table table, Instant cutoff, Predicate<Snapshot> needed)
     {
+        // Iceberg forbids it, even if no file is deleted
+        if (SharedFiles.isGcDisabled(table)) {
+            return 0;
+        }
         Set<Long> kept = new HashSet<>();
         table.refs().values().forEach(ref -> kept.add(ref.snapshotId()));
         List<Snapshot> snapshots = ImmutableList.sortedCopyOf(comparingLong(Snapshot::sequenceNumber), table.snapshots());
@@ -128,7 +135,10 @@ public final class Expiry
                 .filter(snapshot -> !kept.contains(snapshot.snapshotId()) && !needed.test(snapshot))
                 .collect(toImmutableList());
         if (!expired.isEmpty()) {
-            ExpireSnapshots update = table.expireSnapshots().expireOlderThan(0);
+            SharedFiles.keepMetadataFiles(table);
+            ExpireSnapshots update = table.expireSnapshots()
+                    .expireOlderThan(0)
+                    .cleanupLevel(SharedFiles.areShared(table) ? CleanupLevel.NONE : CleanupLevel.ALL);
             expired.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
             update.commit();
         }

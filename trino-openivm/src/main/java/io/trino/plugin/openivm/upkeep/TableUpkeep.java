@@ -13,43 +13,33 @@
  */
 package io.trino.plugin.openivm.upkeep;
 
-import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import io.openivm.state.commit.RewriteCommits;
 import io.openivm.state.commit.RowWrite;
+import io.openivm.state.commit.SharedFiles;
 import io.openivm.state.diff.LiveFile;
 import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.record.StatePosition;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.upkeep.Compaction;
 import io.openivm.state.upkeep.Expiry;
-import io.trino.filesystem.FileEntry;
-import io.trino.filesystem.FileIterator;
-import io.trino.filesystem.Location;
-import io.trino.filesystem.TrinoFileSystem;
 import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
-import io.trino.plugin.iceberg.IcebergUtil;
 import io.trino.plugin.iceberg.catalog.TrinoCatalog;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.write.StageWrite;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 
-import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_FILESYSTEM_ERROR;
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
 
@@ -58,8 +48,6 @@ import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
  */
 public class TableUpkeep
 {
-    private static final List<String> FILE_DIRECTORIES = ImmutableList.of("data", "metadata");
-
     private final SnapshotFiles files;
     private final IcebergFileSystemFactory fileSystems;
 
@@ -131,7 +119,8 @@ public class TableUpkeep
         removeOrphans(session, view.table(), cutoff);
         for (SchemaTableName stateName : StageTables.stateTables(session, catalog, name.getSchemaName(), view.uuid())) {
             BaseTable state = catalog.loadTable(session, stateName);
-            if (Expiry.isAbandoned(view, stateName.getTableName(), state, cutoff)) {
+            // A drop deletes the table's directory whatever gc.enabled says, except on Nessie
+            if (Expiry.isAbandoned(view, stateName.getTableName(), state, cutoff) && !SharedFiles.isGcDisabled(state)) {
                 catalog.dropTable(session, stateName);
             }
             else {
@@ -156,25 +145,7 @@ public class TableUpkeep
 
     private void removeOrphans(ConnectorSession session, Table table, Instant cutoff)
     {
-        // By name, since one location can be spelled in several ways
-        Set<String> reachable = Expiry.reachableFiles(table).stream().map(IcebergUtil::fileName).collect(toImmutableSet());
-        TrinoFileSystem fileSystem = fileSystems.create(session.getIdentity(), IcebergTableCredentials.forFileIO(table.io()));
-        List<Location> orphans = new ArrayList<>();
-        try {
-            for (String directory : FILE_DIRECTORIES) {
-                FileIterator listing = fileSystem.listFiles(Location.of(table.location()).appendPath(directory));
-                while (listing.hasNext()) {
-                    FileEntry file = listing.next();
-                    if (file.lastModified().isBefore(cutoff) && !reachable.contains(file.location().fileName())) {
-                        orphans.add(file.location());
-                    }
-                }
-            }
-            fileSystem.deleteFiles(orphans);
-        }
-        catch (IOException e) {
-            throw new TrinoException(ICEBERG_FILESYSTEM_ERROR, "Failed to remove orphan files of " + table.name(), e);
-        }
+        OrphanFiles.remove(fileSystems.create(session.getIdentity(), IcebergTableCredentials.forFileIO(table.io())), table, cutoff);
     }
 
     private static Optional<StoredView> loadView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
