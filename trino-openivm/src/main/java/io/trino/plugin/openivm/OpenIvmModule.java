@@ -40,6 +40,7 @@ import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.SourceRetention;
+import io.trino.plugin.openivm.view.UserGroups;
 import io.trino.plugin.openivm.view.UserSessions;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 
@@ -63,6 +64,7 @@ public class OpenIvmModule
         configBinder(binder).bindConfig(TrinoClientConfig.class);
         binder.bind(TrinoClient.class).in(SINGLETON);
 
+        binder.bind(UserGroups.class).in(SINGLETON);
         binder.bind(UserSessions.class).in(SINGLETON);
         binder.bind(ViewCatalogFactory.class).in(SINGLETON);
         binder.bind(Grants.class).in(SINGLETON);

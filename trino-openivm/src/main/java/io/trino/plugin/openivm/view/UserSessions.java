@@ -32,6 +32,7 @@ import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Sessions for reading the metastore outside any query, or as another user than the query's.
@@ -39,21 +40,23 @@ import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
 public class UserSessions
 {
     private final Map<String, PropertyMetadata<?>> properties;
+    private final UserGroups groups;
 
     @Inject
-    public UserSessions(Set<SessionPropertiesProvider> providers)
+    public UserSessions(Set<SessionPropertiesProvider> providers, UserGroups groups)
     {
+        this.groups = requireNonNull(groups, "groups is null");
         properties = providers.stream()
                 .flatMap(provider -> provider.getSessionProperties().stream())
                 .collect(toImmutableMap(PropertyMetadata::getName, Function.identity()));
     }
 
     /**
-     * A session with every property at its default.
+     * A session with the user's groups, and every property at its default.
      */
     public ConnectorSession forUser(String user)
     {
-        return forIdentity(ConnectorIdentity.ofUser(user));
+        return forIdentity(ConnectorIdentity.forUser(user).withGroups(groups.of(user)).build());
     }
 
     public ConnectorSession forIdentity(ConnectorIdentity identity)
