@@ -39,11 +39,13 @@ import io.trino.plugin.openivm.system.SelectedFiles;
 import io.trino.plugin.openivm.system.ViewTables;
 import io.trino.plugin.openivm.system.ViewsTable;
 import io.trino.plugin.openivm.system.VisibleViews;
+import io.trino.plugin.openivm.upkeep.ConsumedSnapshots;
 import io.trino.plugin.openivm.upkeep.TableUpkeep;
 import io.trino.plugin.openivm.upkeep.UpkeepQueue;
 import io.trino.plugin.openivm.upkeep.ViewUpkeep;
 import io.trino.plugin.openivm.verify.Verifier;
 import io.trino.plugin.openivm.view.ViewDirectory;
+import io.trino.plugin.openivm.view.ViewReaders;
 import io.trino.spi.connector.SystemTable;
 
 import static com.google.inject.Scopes.SINGLETON;
@@ -61,11 +63,13 @@ public class OperationsModule
     {
         configBinder(binder()).bindConfig(BackgroundConfig.class);
         bind(BackgroundWrites.class).in(SINGLETON);
+        bind(ViewReaders.class).in(SINGLETON);
         bind(ViewDirectory.class).in(SINGLETON);
         bind(Pipelines.class).in(SINGLETON);
         bind(BackgroundRefresher.class).in(SINGLETON);
         bind(Scheduler.class).in(SINGLETON);
         bind(TableUpkeep.class).in(SINGLETON);
+        bind(ConsumedSnapshots.class).in(SINGLETON);
         bind(ViewUpkeep.class).in(SINGLETON);
 
         bind(DryRuns.class).in(SINGLETON);

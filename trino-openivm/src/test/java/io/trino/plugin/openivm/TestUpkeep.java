@@ -13,10 +13,13 @@
  */
 package io.trino.plugin.openivm;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.state.record.StatePosition;
+import io.openivm.state.upkeep.Expiry;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingSchema;
+import org.apache.iceberg.BaseTable;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -25,7 +28,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
+import static com.google.common.collect.Iterables.concat;
 import static com.google.common.collect.Iterables.getOnlyElement;
+import static com.google.common.io.MoreFiles.listFiles;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -82,6 +87,96 @@ final class TestUpkeep
     }
 
     @Test
+    void testNoFileIsDeletedWithGcDisabled()
+            throws IOException
+    {
+        execute("CREATE TABLE t AS SELECT 0 AS v",
+                "CREATE MATERIALIZED VIEW mv WITH (max_previous_versions = 1) AS SELECT v FROM t",
+                "REFRESH MATERIALIZED VIEW mv");
+        schema.stored("mv").table().updateProperties().set("gc.enabled", "false").commit();
+        Path directory = schema.trino().localFile(schema.stored("mv").table().location());
+        Files.createFile(directory.resolve("data/orphan"));
+        List<Path> files = tableFiles(directory);
+
+        execute("INSERT INTO t VALUES 1");
+        schema.refresh("mv", "full");
+        execute("DELETE FROM t WHERE v = 0");
+        assertIncremental("mv");
+        tidyLater("mv");
+
+        assertThat(tableFiles(directory)).containsAll(files);
+        schema.assertMatchesQuery("mv");
+    }
+
+    @Test
+    void testOrphansAreFoundAcrossLayouts()
+            throws IOException
+    {
+        execute("CREATE TABLE t AS SELECT 0 AS k, 'a' AS v",
+                "CREATE MATERIALIZED VIEW mv WITH (partitioning = ARRAY['k']) AS SELECT k, v FROM t",
+                "REFRESH MATERIALIZED VIEW mv",
+                "CREATE OR REPLACE MATERIALIZED VIEW mv WITH (partitioning = ARRAY['k']) AS SELECT v AS k FROM t",
+                "REFRESH MATERIALIZED VIEW mv",
+                "CREATE OR REPLACE MATERIALIZED VIEW mv WITH (partitioning = ARRAY['bucket(w, 2)']) AS SELECT v AS w FROM t",
+                "REFRESH MATERIALIZED VIEW mv");
+        BaseTable table = schema.stored("mv").table();
+        Path directory = schema.trino().localFile(table.location());
+        assertThat(Expiry.reachableFiles(table)).filteredOn(file -> file.endsWith(".parquet")).hasSize(3);
+        Path halfWritten = Files.writeString(directory.resolve("metadata/00099-0.metadata.json"), "{\"format-version\"");
+
+        tidyLater("mv");
+
+        assertThat(halfWritten).doesNotExist();
+        schema.assertMatchesQuery("mv");
+    }
+
+    @Test
+    void testViewThatCannotBeOpenedHoldsBackOnlyWhatItReads()
+    {
+        execute("CREATE TABLE t AS SELECT 0 AS v",
+                "CREATE MATERIALIZED VIEW needed AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW unrelated AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW total AS SELECT sum(v) AS v FROM needed",
+                "REFRESH MATERIALIZED VIEW needed",
+                "REFRESH MATERIALIZED VIEW unrelated",
+                "REFRESH MATERIALIZED VIEW total");
+        for (int i = 1; i <= 2; i++) {
+            execute("INSERT INTO t VALUES " + i, "REFRESH MATERIALIZED VIEW needed", "REFRESH MATERIALIZED VIEW unrelated");
+        }
+        BaseTable total = schema.stored("total").table();
+        String version = total.properties().get("openivm.format-version");
+        total.updateProperties().set("openivm.format-version", "999").commit();
+        try {
+            tidyLater("needed");
+            tidyLater("unrelated");
+        }
+        finally {
+            total.updateProperties().set("openivm.format-version", version).commit();
+        }
+
+        assertThat(schema.snapshots("unrelated")).hasSize(1);
+        assertIncremental("total");
+    }
+
+    @Test
+    void testReaderMadeByAnotherCoordinatorIsSpared()
+    {
+        schema.trino().createCatalog("beside_upkeep", ImmutableMap.of());
+        TestingSchema other = schema.inCatalog("beside_upkeep");
+        execute("CREATE TABLE t AS SELECT 0 AS v",
+                "CREATE MATERIALIZED VIEW mv AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW total AS SELECT sum(v) AS v FROM t",
+                "REFRESH MATERIALIZED VIEW mv");
+        other.execute("CREATE OR REPLACE MATERIALIZED VIEW total AS SELECT sum(v) AS v FROM mv", "REFRESH MATERIALIZED VIEW total");
+        execute("INSERT INTO t VALUES 1", "REFRESH MATERIALIZED VIEW mv");
+
+        tidyLater("mv");
+
+        assertThat(schema.snapshots("mv")).hasSize(2);
+        other.checkIncremental("total");
+    }
+
+    @Test
     void testRunsAfterRefreshes()
     {
         schema.trino().createCatalog("tidied", ImmutableMap.of("openivm.upkeep.enabled", "true", "openivm.upkeep.delay", "0s"));
@@ -95,5 +190,16 @@ final class TestUpkeep
                 () -> assertThat((long) schema.value("SELECT count(*) FROM iceberg.${schema}.\"mv$files\"")).isLessThanOrEqualTo(2));
         tidied.assertMatchesQuery("mv");
         tidied.execute("DROP MATERIALIZED VIEW mv");
+    }
+
+    private void tidyLater(String view)
+    {
+        schema.trino().clock().whileAhead(Duration.ofDays(2), () -> execute("CALL system.tidy('${schema}.%s')".formatted(view)));
+    }
+
+    private static List<Path> tableFiles(Path directory)
+            throws IOException
+    {
+        return ImmutableList.copyOf(concat(listFiles(directory.resolve("data")), listFiles(directory.resolve("metadata"))));
     }
 }

@@ -18,7 +18,6 @@ import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.TableName;
-import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.StoredColumn;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.Cancellation;
@@ -41,13 +40,12 @@ import io.trino.sql.tree.Table;
 
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static java.util.Objects.requireNonNull;
 
@@ -60,24 +58,32 @@ public class ViewUpkeep
 
     private final ViewCatalogFactory catalogs;
     private final TableUpkeep upkeep;
+    private final ConsumedSnapshots consumedSnapshots;
     private final ViewLocks locks;
     private final Grants grants;
     private final TrinoClient client;
     private final Clock clock;
-    private final String listingUser;
     private final Duration snapshotRetention;
     private final Duration leftoverRetention;
 
     @Inject
-    public ViewUpkeep(ViewCatalogFactory catalogs, TableUpkeep upkeep, ViewLocks locks, Grants grants, TrinoClient client, Clock clock, BackgroundConfig config)
+    public ViewUpkeep(
+            ViewCatalogFactory catalogs,
+            TableUpkeep upkeep,
+            ConsumedSnapshots consumedSnapshots,
+            ViewLocks locks,
+            Grants grants,
+            TrinoClient client,
+            Clock clock,
+            BackgroundConfig config)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.upkeep = requireNonNull(upkeep, "upkeep is null");
+        this.consumedSnapshots = requireNonNull(consumedSnapshots, "consumedSnapshots is null");
         this.locks = requireNonNull(locks, "locks is null");
         this.grants = requireNonNull(grants, "grants is null");
         this.client = requireNonNull(client, "client is null");
         this.clock = requireNonNull(clock, "clock is null");
-        this.listingUser = config.getUser();
         this.snapshotRetention = config.getSnapshotRetention().toJavaTime();
         this.leftoverRetention = config.getLeftoverRetention().toJavaTime();
     }
@@ -93,7 +99,7 @@ public class ViewUpkeep
     }
 
     /**
-     * What is worth doing after a few refreshes. Expiry opens every view of the catalog, so it waits until it has a batch to remove.
+     * What is worth doing after a few refreshes. Expiry lists the catalog, so it waits until it has a batch to remove.
      */
     void routine(MaterializedView view, Cancellation cancellation)
     {
@@ -115,27 +121,12 @@ public class ViewUpkeep
 
     private void expire(MaterializedView view, Cancellation cancellation)
     {
-        Set<Long> consumed = consumedSnapshots(view);
+        Instant cutoff = clock.instant().minus(snapshotRetention);
+        Set<Long> consumed = consumedSnapshots.of(view, cutoff);
         locks.runLocked(view.name(), cancellation, () -> {
             ViewCatalog catalog = catalogs.openAs(view.owner());
-            upkeep.expire(catalog.session(), catalog.iceberg(), view.name(), clock.instant().minus(snapshotRetention), consumed);
+            upkeep.expire(catalog.session(), catalog.iceberg(), view.name(), cutoff, consumed);
         });
-    }
-
-    /**
-     * Fails if any view cannot be opened, since that one may be downstream.
-     */
-    private Set<Long> consumedSnapshots(MaterializedView view)
-    {
-        ViewCatalog catalog = catalogs.openAs(listingUser);
-        return catalog.list(Optional.empty()).stream()
-                .flatMap(name -> catalog.find(name).flatMap(MaterializedView::frontier).stream())
-                .flatMap(frontier -> frontier.sources().stream())
-                .filter(source -> source.tableUuid().equals(view.stored().uuid()))
-                .flatMap(source -> source.snapshotId().stream().boxed())
-                // Its compaction stands in for a snapshot that has already expired
-                .flatMap(snapshot -> Stream.concat(Stream.of(snapshot), Snapshots.withRowsOf(view.stored().table(), snapshot).stream().boxed()))
-                .collect(toImmutableSet());
     }
 
     private void copy(ViewCatalog catalog, MaterializedView view, TableVersion version, StageWrite write, Cancellation cancellation)

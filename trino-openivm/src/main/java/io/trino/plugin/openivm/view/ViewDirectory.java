@@ -51,6 +51,7 @@ public class ViewDirectory
     private static final Duration FIRST_DISCOVERY = Duration.ofSeconds(5);
 
     private final ViewCatalogFactory catalogs;
+    private final ViewReaders readers;
     private final String user;
     private final Duration interval;
     private final boolean coordinator;
@@ -72,9 +73,10 @@ public class ViewDirectory
     }
 
     @Inject
-    public ViewDirectory(ViewCatalogFactory catalogs, BackgroundConfig config, Node node)
+    public ViewDirectory(ViewCatalogFactory catalogs, ViewReaders readers, BackgroundConfig config, Node node)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.readers = requireNonNull(readers, "readers is null");
         this.user = config.getUser();
         this.interval = config.getDiscoveryInterval().toJavaTime();
         this.coordinator = node.isCoordinator();
@@ -128,7 +130,7 @@ public class ViewDirectory
     public synchronized void reload(ViewCatalog catalog, SchemaTableName name)
     {
         try {
-            Entry entry = catalog.find(name).map(view -> new Entry(view.stored().uuid(), view.definition())).orElse(null);
+            Entry entry = readers.open(catalog, name).map(view -> new Entry(view.stored().uuid(), view.definition())).orElse(null);
             if (!Objects.equals(views.get(name), entry)) {
                 views.compute(name, (_, _) -> entry);
                 listeners.forEach(listener -> listener.accept(name));
