@@ -49,7 +49,7 @@ public final class ViewCompiler
                 throw new NotIncrementalException("The query reads no Iceberg table of this catalog or of openivm.source-catalogs, so there are no snapshots to compare");
             }
             BoundQuery bound = Binder.bind(view, catalog);
-            return new IncrementalPlan(new BoundQuery(Normalizer.normalize(bound.plan()), bound.names()));
+            return new IncrementalPlan(new BoundQuery(Normalizer.normalize(bound.plan(), catalog), bound.names()));
         }
         catch (NotIncrementalException e) {
             WrittenQuery query = new WrittenQuery(view, dependencies.unversioned());

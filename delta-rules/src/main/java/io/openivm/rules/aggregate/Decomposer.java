@@ -92,19 +92,23 @@ final class Decomposer
             case "bool_or" -> Optional.of(onlyIf(any(count(present)), any(count(and(filter, arguments.getFirst())))));
             case "bool_and", "every" -> Optional.of(onlyIf(any(count(present)), not(any(count(and(filter, not(arguments.getFirst())))))));
             case "sum", "avg" -> total(name.equals("avg"), arguments.getFirst(), filter, count(present), type);
-            case "variance", "var_samp", "covar_samp" -> Optional.of(cast(covariance(arguments, present, 1), type));
-            case "var_pop", "covar_pop" -> Optional.of(cast(covariance(arguments, present, 0), type));
+            case "variance", "var_samp", "covar_samp" -> Optional.of(cast(covariance(converted(arguments, type), present, 1), type));
+            case "var_pop", "covar_pop" -> Optional.of(cast(covariance(converted(arguments, type), present, 0), type));
             case "stddev", "stddev_samp" -> Optional.of(cast(call("sqrt", covariance(arguments, present, 1)), type));
             case "stddev_pop" -> Optional.of(cast(call("sqrt", covariance(arguments, present, 0)), type));
-            case "corr", "regr_slope", "regr_intercept" -> Optional.of(cast(regression(name, arguments.get(0), arguments.get(1), present), type));
+            case "corr", "regr_slope", "regr_intercept" -> Optional.of(cast(regression(name, converted(arguments, type), present), type));
             case "min", "max" -> Optional.of(type)
                     .filter(key -> arguments.size() == 1 && isPlainlyOrdered(key))
                     .map(key -> extreme(name.equals("min"), Assignment.of(name, key, arguments.getFirst()), Optional.empty(), filter));
-            case "min_by", "max_by" -> Expressions.asColumn(arguments.get(1)).map(types::get)
+            case "min_by", "max_by" -> typeOf(arguments.get(1))
                     .filter(key -> arguments.size() == 2 && isPlainlyOrdered(key))
-                    .map(key -> extreme(name.equals("min_by"), Assignment.of(name + "_key", key, arguments.get(1)), Optional.of(Assignment.of(name, type, arguments.getFirst())), filter));
-            // Any choice is right, and the least identity is one that survives most removals
-            case "any_value", "arbitrary" -> Optional.of(extreme(true, Assignment.of("any_key", VARBINARY, identityOf(arguments)), Optional.of(Assignment.of("any", type, arguments.getFirst())), present));
+                    .map(key -> Assignment.of(name + "_key", key, arguments.get(1)))
+                    .map(key -> extreme(name.equals("min_by"), key, Optional.of(Assignment.of(name, type, arguments.getFirst())), filter));
+            case "any_value", "arbitrary" -> {
+                // Any choice is right, and the least identity is one that survives most removals
+                Assignment key = Assignment.of("any_key", VARBINARY, identityOf(arguments));
+                yield Optional.of(extreme(true, key, Optional.of(Assignment.of("any", type, arguments.getFirst())), present));
+            }
             default -> Optional.empty();
         };
     }
@@ -123,14 +127,35 @@ final class Decomposer
         return result.map(total -> onlyIf(any(count), total));
     }
 
+    // A statistic whose result is a real is the overload for reals, which Trino also picks for integers and decimals, and so rounds them first
+    private List<Expression> converted(List<Expression> arguments, SqlType result)
+    {
+        return arguments.stream()
+                .map(value -> result.isOneOf("real") && !isExactAsReal(value) ? cast(value, result) : value)
+                .collect(toImmutableList());
+    }
+
+    private boolean isExactAsReal(Expression value)
+    {
+        return typeOf(value).filter(type -> type.isOneOf("real", "tinyint", "smallint")).isPresent();
+    }
+
+    private Optional<SqlType> typeOf(Expression value)
+    {
+        return Expressions.asColumn(value).map(types::get);
+    }
+
     private Expression covariance(List<Expression> arguments, Expression filter, int lostDegrees)
     {
         Expression count = count(filter);
-        return onlyIf(greater(count, number(lostDegrees)), divide(comoment(arguments.getFirst(), arguments.getLast(), filter), minus(count, number(lostDegrees))));
+        Expression comoment = comoment(arguments.getFirst(), arguments.getLast(), filter);
+        return onlyIf(greater(count, number(lostDegrees)), divide(comoment, minus(count, number(lostDegrees))));
     }
 
-    private Expression regression(String function, Expression y, Expression x, Expression filter)
+    private Expression regression(String function, List<Expression> arguments, Expression filter)
     {
+        Expression y = arguments.getFirst();
+        Expression x = arguments.getLast();
         Expression slope = divide(comoment(y, x, filter), comoment(x, x, filter));
         Expression result = switch (function) {
             case "corr" -> divide(divide(comoment(y, x, filter), call("sqrt", comoment(x, x, filter))), call("sqrt", comoment(y, y, filter)));
@@ -180,7 +205,7 @@ final class Decomposer
 
     private Expression as(Expression value, SqlType type)
     {
-        return Expressions.asColumn(value).map(types::get).equals(Optional.of(type)) ? value : cast(value, type);
+        return typeOf(value).equals(Optional.of(type)) ? value : cast(value, type);
     }
 
     private static Expression any(Expression count)

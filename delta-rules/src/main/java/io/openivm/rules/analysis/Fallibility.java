@@ -22,12 +22,15 @@ import io.trino.sql.tree.Cast;
 import io.trino.sql.tree.CoalesceExpression;
 import io.trino.sql.tree.DataType;
 import io.trino.sql.tree.DereferenceExpression;
+import io.trino.sql.tree.ExistsPredicate;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Extract;
 import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.IfExpression;
 import io.trino.sql.tree.InListExpression;
+import io.trino.sql.tree.InPredicate;
+import io.trino.sql.tree.IsNullPredicate;
 import io.trino.sql.tree.LikePredicate;
 import io.trino.sql.tree.LogicalExpression;
 import io.trino.sql.tree.Node;
@@ -38,6 +41,7 @@ import io.trino.sql.tree.Predicated;
 import io.trino.sql.tree.Row;
 import io.trino.sql.tree.SearchedCaseExpression;
 import io.trino.sql.tree.SimpleCaseExpression;
+import io.trino.sql.tree.SubqueryExpression;
 import io.trino.sql.tree.Trim;
 import io.trino.sql.tree.TryExpression;
 import io.trino.sql.tree.WhenClause;
@@ -58,6 +62,7 @@ import static io.openivm.rules.tree.Sql.not;
 
 /**
  * Which expressions can fail on some row. Such an expression must only ever see rows that the query itself would show it.
+ * A constant is taken to succeed, unless {@link FailingConstants} has marked it.
  */
 public final class Fallibility
 {
@@ -78,11 +83,13 @@ public final class Fallibility
             "quarter",
             "rtrim",
             "starts_with",
-            "strpos",
             "substr",
             "substring",
             "upper",
             "year");
+
+    // TRY is a lambda, which takes each column as an argument of a method
+    private static final int MAX_CAPTURED_COLUMNS = 200;
 
     private Fallibility() {}
 
@@ -116,14 +123,27 @@ public final class Fallibility
             return Optional.of(value);
         }
         Expression expanded = Expressions.replace(value, Fallibility::asComparisons);
-        if (AstUtils.preOrder(expanded).anyMatch(node -> escapesTry(node) || bindsOperand(node))) {
+        if (AstUtils.preOrder(expanded).anyMatch(node -> escapesTry(node) || bindsOperand(node)) || Expressions.references(value).size() > MAX_CAPTURED_COLUMNS) {
             return Optional.empty();
         }
         return Optional.of(new TryExpression(NOWHERE, expanded));
     }
 
-    // Trino evaluates the operand of these once, into a variable, and cannot plan such a variable under TRY
-    private static boolean bindsOperand(Node node)
+    /**
+     * Whether a later conjunct can count on this one to keep rows from it. Trino lets every filter pass an anti-join, and {@code IN}.
+     */
+    public static boolean canGuard(Expression conjunct)
+    {
+        return switch (conjunct) {
+            case NotExpression not -> !(not.getValue() instanceof Identifier || not.getValue() instanceof ExistsPredicate);
+            case Predicated test when test.getPredicate() instanceof InPredicate in -> !(in.getValueList() instanceof SubqueryExpression);
+            case Predicated test when test.getPredicate() instanceof IsNullPredicate isNull -> isNull.isNegated() || !(test.getValue() instanceof Identifier);
+            default -> true;
+        };
+    }
+
+    // Trino evaluates the operand of these once, into a variable, and cannot plan such a variable under TRY or in a lambda
+    static boolean bindsOperand(Node node)
     {
         return node instanceof BetweenPredicate || node instanceof NullIfExpression || node instanceof OverlapsPredicate;
     }
@@ -140,7 +160,7 @@ public final class Fallibility
         return Optional.of(between.isNegated() ? not(within) : within);
     }
 
-    private static boolean escapesTry(Node node)
+    static boolean escapesTry(Node node)
     {
         return node instanceof FunctionCall call && (isFail(call) || call.getName().getPrefix().isPresent());
     }
@@ -158,15 +178,16 @@ public final class Fallibility
         return !isTotal(node) || node.getChildren().stream().anyMatch(Fallibility::mayFail);
     }
 
-    private static boolean isConstant(Node node)
+    static boolean isConstant(Node node)
     {
         return node instanceof Expression && AstUtils.preOrder(node).noneMatch(part -> part instanceof Identifier name && Column.isColumnName(name.getValue()));
     }
 
-    private static boolean isTotal(Node node)
+    static boolean isTotal(Node node)
     {
         return switch (node) {
-            case LikePredicate like -> isConstant(like.getPattern());
+            case LikePredicate like -> isConstant(like.getPattern()) && like.getEscape().stream().allMatch(Fallibility::isConstant);
+            case FunctionCall call when call.getName().toString().equals("strpos") -> call.getArguments().size() == 2;
             case FunctionCall call -> TOTAL_FUNCTIONS.contains(call.getName().toString());
             case Cast cast -> cast.isSafe();
             case Identifier _, DereferenceExpression _, LogicalExpression _, NotExpression _, Predicated _, InListExpression _,

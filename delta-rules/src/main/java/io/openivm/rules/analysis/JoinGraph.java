@@ -28,6 +28,8 @@ import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.openivm.rules.tree.Plans.namesOf;
+import static io.openivm.rules.tree.Plans.nodesOf;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -46,6 +48,17 @@ public final class JoinGraph
                 owners.put(column.name(), input);
             }
         }
+    }
+
+    /**
+     * Whether the conjunct is a key of some inner join in the plan, which would be a cross join without it.
+     */
+    public static boolean isKeyWithin(Plan plan, Expression conjunct)
+    {
+        Set<String> read = Expressions.references(conjunct);
+        return nodesOf(plan).stream().anyMatch(node -> node instanceof Plan.InnerJoin join
+                && namesOf(join.outputs()).containsAll(read)
+                && new JoinGraph(join).isKey(conjunct));
     }
 
     public Set<Integer> inputsOf(Expression expression)

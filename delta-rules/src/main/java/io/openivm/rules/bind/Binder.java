@@ -18,6 +18,7 @@ import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.NotIncrementalException;
+import io.openivm.rules.tree.Plan;
 
 import java.util.List;
 import java.util.stream.IntStream;
@@ -37,10 +38,13 @@ public final class Binder
      */
     public static BoundQuery bind(ViewQuery view, Catalog catalog)
     {
-        BoundRelation result = new RelationBinder(catalog).bindView(view);
+        RelationBinder binder = new RelationBinder(catalog);
+        BoundRelation result = binder.bindView(view);
+        Plan plan = SizeLimits.checkOperators(result.visible());
+        ClockConversions.check(plan, binder.types(), catalog.timeZone());
         List<String> names = IntStream.range(0, result.fields().size())
                 .mapToObj(index -> result.fields().get(index).lowerCaseName().orElse("_col" + index))
                 .collect(toImmutableList());
-        return new BoundQuery(SizeLimits.checkOperators(result.visible()), names);
+        return new BoundQuery(plan, names);
     }
 }

@@ -13,30 +13,31 @@
  */
 package io.openivm.rules.bind;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.CatalogRelation;
 import io.openivm.rules.spi.FunctionTraits;
 import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.QueryText;
+import io.openivm.rules.tree.WithNames;
 import io.trino.sql.tree.CurrentDate;
-import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Node;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Table;
 import io.trino.sql.tree.With;
-import io.trino.sql.tree.WithQuery;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -54,6 +55,8 @@ final class DependencyCollector
     private final Set<ViewQuery> views = new HashSet<>();
     private final Deque<Visit> pending = new ArrayDeque<>();
     private final Map<TableName, CatalogRelation> unversioned = new HashMap<>();
+    private final List<Node> visited = new ArrayList<>();
+    private final Set<SqlType> columnTypes = new HashSet<>();
     private boolean readsDate;
     private boolean isVolatile;
 
@@ -68,7 +71,8 @@ final class DependencyCollector
         while (!pending.isEmpty()) {
             visit(pending.removeFirst());
         }
-        return new QueryDependencies(sources, externals, unversioned, readsDate, isVolatile || !externals.isEmpty());
+        isVolatile |= !externals.isEmpty() || ClockConversions.mayBeAmong(visited, columnTypes, catalog.timeZone());
+        return new QueryDependencies(sources, externals, unversioned, readsDate, isVolatile);
     }
 
     private void addView(ViewQuery view)
@@ -76,13 +80,15 @@ final class DependencyCollector
         if (views.add(view)) {
             // A compaction changes it, and is no change to the table
             isVolatile |= new QueryText(view).readsHiddenColumn();
-            pending.add(new Visit(Syntax.parse(view), view, ImmutableSet.of()));
+            Query query = Syntax.parse(view);
+            pending.add(new Visit(query, view, WithNames.in(query)));
         }
     }
 
     private void visit(Visit visit)
     {
         Node node = visit.node();
+        visited.add(node);
         isVolatile |= Volatility.reason(node, this::traitsOf).isPresent() || (Volatility.isClock(node) && !(node instanceof CurrentDate));
         readsDate |= node instanceof CurrentDate;
         switch (node) {
@@ -95,28 +101,20 @@ final class DependencyCollector
     private void visitQuery(Query query, Visit visit)
     {
         query.getFunctions().forEach(function -> inlineFunctions.add(function.getName()));
-        Visit body = visit;
-        for (WithQuery named : query.getWith().map(With::getQueries).orElse(ImmutableList.of())) {
-            Visit after = body.withQuery(named.getName());
-            pending.add((query.getWith().orElseThrow().isRecursive() ? after : body).at(named.getQuery()));
-            body = after;
-        }
-        for (Node child : query.getChildren()) {
-            if (!(child instanceof With)) {
-                pending.add(body.at(child));
-            }
-        }
+        query.getWith().ifPresent(with -> with.getQueries().forEach(named -> pending.add(visit.at(named.getQuery()))));
+        query.getChildren().stream().filter(child -> !(child instanceof With)).forEach(child -> pending.add(visit.at(child)));
     }
 
     private void visitTable(Table table, Visit visit)
     {
-        if (visit.queries().contains(table.getName())) {
+        if (visit.withNames().queryOf(table).isPresent()) {
             return;
         }
         // A period such as "an hour ago" names another snapshot each time
         table.getQueryPeriod().ifPresent(period -> pending.add(visit.at(period)));
         TableName name = Syntax.qualify(table.getName(), visit.view());
         CatalogRelation relation = catalog.resolve(name, table.getQueryPeriod());
+        relation.fields().forEach(field -> columnTypes.add(field.type()));
         if (table.getQueryPeriod().isEmpty()) {
             unversioned.put(name, relation);
         }
@@ -133,19 +131,11 @@ final class DependencyCollector
         return inlineFunctions.contains(name) ? INLINE_FUNCTION : functions.computeIfAbsent(name, catalog::function);
     }
 
-    /**
-     * @param queries the names of the {@code WITH} queries that the node can see
-     */
-    private record Visit(Node node, ViewQuery view, Set<QualifiedName> queries)
+    private record Visit(Node node, ViewQuery view, WithNames withNames)
     {
         Visit at(Node other)
         {
-            return new Visit(other, view, queries);
-        }
-
-        Visit withQuery(Identifier name)
-        {
-            return new Visit(node, view, ImmutableSet.<QualifiedName>builder().addAll(queries).add(QualifiedName.of(ImmutableList.of(name))).build());
+            return new Visit(other, view, withNames);
         }
     }
 }

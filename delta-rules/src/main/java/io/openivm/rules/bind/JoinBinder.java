@@ -14,6 +14,8 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.decorrelate.Subqueries;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
@@ -39,10 +41,12 @@ import io.trino.sql.tree.Unnest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.coalesce;
@@ -175,7 +179,12 @@ final class JoinBinder
             right = onRight.plan();
             conjuncts.add(planned);
         }
-        if (!Subqueries.isCorrelated(right, left)) {
+        Set<String> rightColumns = namesOf(right.outputs());
+        // A condition on the clock is followed as a filter of the right side, which one that reads the left side makes lateral
+        boolean followsClock = preserved == Side.LEFT && conjuncts.stream()
+                .filter(Clock::isReadBy)
+                .anyMatch(conjunct -> Fallibility.mayFail(conjunct) || !rightColumns.containsAll(Expressions.references(conjunct)));
+        if (!followsClock && !Subqueries.isCorrelated(right, left)) {
             return new Plan.OuterJoin(preserved, left, right, ImmutableList.copyOf(conjuncts));
         }
         if (preserved == Side.BOTH) {

@@ -13,7 +13,10 @@
  */
 package io.openivm.rules.bind;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
+import io.openivm.rules.analysis.Fallibility;
+import io.openivm.rules.analysis.JoinGraph;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
@@ -21,6 +24,7 @@ import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.NullLiteral;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -116,15 +120,25 @@ final class PlanBuilder
     }
 
     /**
-     * Conjuncts without subqueries go first, so that the subqueries are evaluated for fewer rows.
+     * Conjuncts without subqueries go first, so that the subqueries are evaluated for fewer rows, unless they may fail and a subquery guards them.
      */
     void where(Expression predicate)
     {
-        List<Expression> conjuncts = Expressions.conjuncts(predicate);
-        plan = filter(plan, conjuncts.stream().filter(conjunct -> !Syntax.hasSubquery(conjunct)).map(PlanBuilder::asBoolean).collect(toImmutableList()));
+        List<Expression> first = new ArrayList<>();
+        List<Expression> later = new ArrayList<>();
+        for (Expression conjunct : Expressions.conjuncts(predicate)) {
+            boolean waits = Syntax.hasSubquery(conjunct) || (later.stream().anyMatch(Fallibility::canGuard) && needsGuard(conjunct));
+            (waits ? later : first).add(asBoolean(conjunct));
+        }
+        plan = filter(plan, first);
         SubqueryPlanner planner = new SubqueryPlanner(this);
-        List<Expression> rest = conjuncts.stream().filter(Syntax::hasSubquery).map(planner::condition).collect(toImmutableList());
-        plan = filter(plan, rest);
+        List<Expression> planned = later.stream().map(planner::condition).collect(toImmutableList());
+        plan = filter(plan, planned);
+    }
+
+    private boolean needsGuard(Expression conjunct)
+    {
+        return Fallibility.mayFail(binder.constants().mark(ImmutableList.of(conjunct))) && !JoinGraph.isKeyWithin(plan, conjunct);
     }
 
     private static Expression asBoolean(Expression conjunct)

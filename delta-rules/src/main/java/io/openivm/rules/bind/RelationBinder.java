@@ -14,6 +14,7 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.rules.analysis.FailingConstants;
 import io.openivm.rules.decorrelate.Subqueries;
 import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.Catalog;
@@ -29,6 +30,7 @@ import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.ArrayWildcardSubscript;
+import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Join;
 import io.trino.sql.tree.JsonTable;
@@ -65,9 +67,12 @@ import static java.util.Objects.requireNonNull;
  */
 final class RelationBinder
 {
+    private static final String LAMBDA_ARGUMENT = "arg$";
+
     private final Catalog catalog;
     private final TypeResolver types;
     private final Subqueries subqueries;
+    private final FailingConstants constants;
     private final SizeLimits limits = new SizeLimits();
     private final Map<QualifiedName, FunctionTraits> functions = new HashMap<>();
     private final Map<TableReference, CatalogRelation> tables = new HashMap<>();
@@ -79,6 +84,7 @@ final class RelationBinder
         this.catalog = requireNonNull(catalog, "catalog is null");
         this.types = new TypeResolver(catalog);
         this.subqueries = new Subqueries(types);
+        this.constants = new FailingConstants(catalog);
     }
 
     TypeResolver types()
@@ -91,6 +97,11 @@ final class RelationBinder
         return subqueries;
     }
 
+    FailingConstants constants()
+    {
+        return constants;
+    }
+
     FunctionTraits function(QualifiedName name)
     {
         return functions.computeIfAbsent(name, catalog::function);
@@ -101,7 +112,12 @@ final class RelationBinder
      */
     Identifier lambdaArgument(String name)
     {
-        return lambdaArguments.computeIfAbsent(name, _ -> new Identifier("arg$" + (lambdaArguments.size() + 1), true));
+        return lambdaArguments.computeIfAbsent(name, _ -> new Identifier(LAMBDA_ARGUMENT + (lambdaArguments.size() + 1), true));
+    }
+
+    static boolean readsLambdaArgument(Expression expression)
+    {
+        return AstUtils.preOrder(expression).anyMatch(node -> node instanceof Identifier name && name.getValue().startsWith(LAMBDA_ARGUMENT));
     }
 
     Plan share(String hint, Plan plan)
@@ -122,7 +138,7 @@ final class RelationBinder
         if (AstUtils.preOrder(query).anyMatch(ArrayWildcardSubscript.class::isInstance)) {
             throw NameResolver.jsonAccessor();
         }
-        return bindQuery(query, Scope.of(view));
+        return bindQuery(query, Scope.of(view, query));
     }
 
     BoundRelation bindQuery(Query query, Scope outer)
@@ -146,7 +162,7 @@ final class RelationBinder
         limits.countRelation();
         Volatility.check(relation, this::function);
         return switch (relation) {
-            case Table table -> scope.query(table.getName()).map(Supplier::get).orElseGet(() -> table(table, scope));
+            case Table table -> scope.query(table).map(Supplier::get).orElseGet(() -> table(table, scope));
             case AliasedRelation aliased -> alias(bind(aliased.getRelation(), scope), aliased);
             case TableSubquery subquery -> bindQuery(subquery.getQuery(), scope);
             case Lateral lateral -> bindQuery(lateral.getQuery(), scope);

@@ -19,9 +19,14 @@ import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.NotIncrementalException;
-import io.trino.sql.tree.Identifier;
+import io.openivm.rules.tree.WithNames;
+import io.trino.sql.tree.NodeRef;
 import io.trino.sql.tree.QualifiedName;
+import io.trino.sql.tree.Query;
+import io.trino.sql.tree.Table;
+import io.trino.sql.tree.WithQuery;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +34,6 @@ import java.util.function.Supplier;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.concat;
-import static java.util.Locale.ENGLISH;
 
 /**
  * What names mean at one place in a query.
@@ -38,24 +42,23 @@ import static java.util.Locale.ENGLISH;
  * @param queries the {@code WITH} queries, each of which is bound anew at each use
  * @param levels the columns, innermost relation first
  */
-record Scope(ViewQuery view, Map<String, Supplier<BoundRelation>> queries, List<List<NamedColumn>> levels)
+record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Supplier<BoundRelation>> queries, List<List<NamedColumn>> levels)
 {
-    static Scope of(ViewQuery view)
+    static Scope of(ViewQuery view, Query parsed)
     {
-        return new Scope(view, ImmutableMap.of(), ImmutableList.of());
+        return new Scope(view, WithNames.in(parsed), ImmutableMap.of(), ImmutableList.of());
     }
 
     Scope with(List<NamedColumn> fields)
     {
-        return new Scope(view, queries, concat(ImmutableList.of(fields), levels));
+        return new Scope(view, withNames, queries, concat(ImmutableList.of(fields), levels));
     }
 
-    Scope withQuery(Identifier name, Supplier<BoundRelation> query)
+    Scope withQuery(WithQuery query, Supplier<BoundRelation> rows)
     {
-        return new Scope(
-                view,
-                ImmutableMap.<String, Supplier<BoundRelation>>builder().putAll(queries).put(name.getValue().toLowerCase(ENGLISH), query).buildKeepingLast(),
-                levels);
+        Map<NodeRef<WithQuery>, Supplier<BoundRelation>> extended = new HashMap<>(queries);
+        extended.put(NodeRef.of(query), rows);
+        return new Scope(view, withNames, extended, levels);
     }
 
     /**
@@ -63,16 +66,16 @@ record Scope(ViewQuery view, Map<String, Supplier<BoundRelation>> queries, List<
      */
     Scope replacing(Map<Column, Column> replacements)
     {
-        return new Scope(view, queries, levels.stream()
+        return new Scope(view, withNames, queries, levels.stream()
                 .<List<NamedColumn>>map(fields -> fields.stream()
                         .map(field -> field.withColumn(replacements.getOrDefault(field.column(), field.column())))
                         .collect(toImmutableList()))
                 .collect(toImmutableList()));
     }
 
-    Optional<Supplier<BoundRelation>> query(QualifiedName name)
+    Optional<Supplier<BoundRelation>> query(Table table)
     {
-        return name.getPrefix().isPresent() ? Optional.empty() : Optional.ofNullable(queries.get(name.getSuffix()));
+        return withNames.queryOf(table).map(query -> queries.get(NodeRef.of(query)));
     }
 
     /**

@@ -18,11 +18,6 @@ import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.Node;
-import io.trino.sql.tree.QualifiedName;
-import io.trino.sql.tree.Query;
-import io.trino.sql.tree.Table;
 import io.trino.sql.tree.Union;
 import io.trino.sql.tree.With;
 import io.trino.sql.tree.WithQuery;
@@ -59,8 +54,8 @@ final class WithQueries
         Scope scope = outer;
         for (WithQuery query : with.getQueries()) {
             Scope before = scope;
-            scope = scope.withQuery(query.getName(), () -> named(
-                    with.isRecursive() && query.getQuery().getQueryBody() instanceof Union union && reads(union, query.getName())
+            scope = scope.withQuery(query, () -> named(
+                    outer.withNames().isRecursive(query) && query.getQuery().getQueryBody() instanceof Union union
                             ? unroll(binder, query, union, before)
                             : binder.bindQuery(query.getQuery(), before),
                     query));
@@ -71,17 +66,6 @@ final class WithQueries
     private static BoundRelation named(BoundRelation relation, WithQuery query)
     {
         return relation.as(query.getName(), query.getColumnNames().orElse(ImmutableList.of()));
-    }
-
-    private static boolean reads(Node node, Identifier name)
-    {
-        if (node instanceof Table table) {
-            return table.getName().equals(QualifiedName.of(ImmutableList.of(name)));
-        }
-        boolean shadowed = node instanceof Query query && query.getWith().stream()
-                .flatMap(with -> with.getQueries().stream())
-                .anyMatch(inner -> inner.getName().getValue().equalsIgnoreCase(name.getValue()));
-        return !shadowed && node.getChildren().stream().anyMatch(child -> reads(child, name));
     }
 
     /**
@@ -95,7 +79,7 @@ final class WithQueries
         for (int depth = 0; depth <= MAX_RECURSION_DEPTH; depth++) {
             Plan shared = binder.share("recursion", level);
             levels.add(copyOf(shared));
-            Scope stepScope = scope.withQuery(query.getName(), () -> anchor.withOutputsOf(copyOf(shared)));
+            Scope stepScope = scope.withQuery(query, () -> anchor.withOutputsOf(copyOf(shared)));
             level = binder.bind(union.getRelations().getLast(), stepScope).coerce(anchor.types()).visible();
         }
         levels.add(failIfAny(level));

@@ -14,6 +14,7 @@
 package io.openivm.rules.decorrelate;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -98,6 +99,14 @@ final class Correlation
     }
 
     /**
+     * The same subquery, with no conjunct that reads the clock: only a filter can follow it, and no join.
+     */
+    Uncorrelated withoutClockInConjuncts(Uncorrelated input)
+    {
+        return input.conjuncts().stream().anyMatch(Clock::isReadBy) ? withDomain(input) : input;
+    }
+
+    /**
      * The same subquery, tied to the outer row by a domain alone.
      */
     Uncorrelated withDomain(Uncorrelated input)
@@ -156,6 +165,7 @@ final class Correlation
                 && predicated.getPredicate() instanceof ComparisonPredicate comparison
                 && comparison.getOperator() == ComparisonPredicate.Operator.EQUAL) {
             return Stream.of(new Equality(predicated.getValue(), comparison.getRight()), new Equality(comparison.getRight(), predicated.getValue()))
+                    .filter(equality -> !Clock.isReadBy(equality.inner()))
                     .filter(equality -> !isIn(equality.inner()) && Collections.disjoint(Expressions.references(equality.outer()), inner))
                     .findFirst();
         }

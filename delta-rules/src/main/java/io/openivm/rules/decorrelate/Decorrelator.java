@@ -143,7 +143,7 @@ final class Decorrelator
             return left.withPlan(factory.create(left.plan(), rightChild, condition));
         }
         left = correlation.withDomain(left);
-        Uncorrelated right = decorrelate(rightChild);
+        Uncorrelated right = correlation.withoutClockInConjuncts(decorrelate(rightChild));
         List<Expression> conjuncts = correlation.domain().substitute(concat(condition, right.conjuncts()), left.domain());
         if (!right.domain().isEmpty()) {
             conjuncts = append(conjuncts, sameGroup(refs(left.domain()), refs(right.domain())));

@@ -15,6 +15,8 @@ package io.openivm.rules.decorrelate;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.analysis.Inlining;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -23,6 +25,7 @@ import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -31,6 +34,7 @@ import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.copiesOf;
 import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.filter;
 import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.TRUE;
@@ -81,13 +85,16 @@ public final class Subqueries
     public Plan mark(Plan outer, Plan subquery, List<Expression> conjuncts, Column mark)
     {
         if (subquery instanceof Plan.Project project && (conjuncts.isEmpty() || isCorrelated(project, outer))) {
-            List<Expression> inlined = conjuncts.stream()
-                    .map(conjunct -> Expressions.substitute(conjunct, project.assignments()))
-                    .collect(toImmutableList());
-            return mark(outer, project.input(), inlined, mark);
+            Optional<List<Expression>> inlined = Inlining.of(conjuncts, project.assignments());
+            if (inlined.isPresent()) {
+                return mark(outer, project.input(), inlined.orElseThrow(), mark);
+            }
+        }
+        if (conjuncts.stream().anyMatch(Clock::isReadBy)) {
+            return mark(outer, filter(subquery, conjuncts), ImmutableList.of(), mark);
         }
         Correlation correlation = new Correlation(outer, subquery, types);
-        Uncorrelated right = new Decorrelator(correlation).decorrelate(subquery);
+        Uncorrelated right = correlation.withoutClockInConjuncts(new Decorrelator(correlation).decorrelate(subquery));
         return new Plan.MarkJoin(correlation.domain().outer(), right.plan(), concat(correlation.joinConjuncts(right), conjuncts), mark);
     }
 
@@ -111,7 +118,8 @@ public final class Subqueries
             }
             case Plan.Filter filter -> filter.withInput(innerJoin(outer, filter.input()));
             case Plan.Unnest unnest -> unnest.withInput(innerJoin(outer, unnest.input()));
-            case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && aggregate.aggregates().stream().allMatch(EmptyGroups::isKnown) -> globalAggregate(aggregate, correlation);
+            case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && aggregate.aggregates().stream().allMatch(EmptyGroups::isKnown) ->
+                    globalAggregate(aggregate, correlation);
             default -> {
                 Uncorrelated right = new Decorrelator(correlation).decorrelate(subquery);
                 yield new Plan.InnerJoin(ImmutableList.of(correlation.domain().outer(), right.plan()), correlation.joinConjuncts(right));
@@ -127,8 +135,11 @@ public final class Subqueries
         if (conjuncts.isEmpty() && Cardinality.isOne(subquery)) {
             return innerJoin(outer, subquery);
         }
+        if (conjuncts.stream().anyMatch(Clock::isReadBy)) {
+            return leftJoin(outer, filter(subquery, conjuncts), ImmutableList.of());
+        }
         Correlation correlation = new Correlation(outer, subquery, types);
-        Uncorrelated right = new Decorrelator(correlation).decorrelate(subquery);
+        Uncorrelated right = correlation.withoutClockInConjuncts(new Decorrelator(correlation).decorrelate(subquery));
         return new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, correlation.domain().outer(), right.plan(), concat(correlation.joinConjuncts(right), conjuncts));
     }
 
@@ -163,9 +174,14 @@ public final class Subqueries
         if (Cardinality.isAtMostOne(rows)) {
             Assignment found = Assignment.of("found", SqlType.BOOLEAN, TRUE);
             Plan row = new Plan.Project(rows, append(assign(copies, refs(arguments)), found));
-            Plan joined = rows instanceof Plan.Filter having && Cardinality.isOne(having.input())
-                    ? extend(innerJoin(outer, having.input()), append(assign(copies, refs(arguments)), new Assignment(found.column(), having.predicate())))
-                    : leftJoin(outer, row, ImmutableList.of());
+            Plan joined;
+            if (rows instanceof Plan.Filter having && Cardinality.isOne(having.input()) && !Clock.isReadBy(having.predicate())) {
+                Assignment holds = new Assignment(found.column(), having.predicate());
+                joined = extend(innerJoin(outer, having.input()), append(assign(copies, refs(arguments)), holds));
+            }
+            else {
+                joined = leftJoin(outer, row, ImmutableList.of());
+            }
             return extend(joined, new Assignment(result, onlyIf(found.column().ref(), value)));
         }
 
@@ -182,7 +198,8 @@ public final class Subqueries
      */
     private static Expression onlyValue(Column column)
     {
-        boolean ordered = column.type().isOneOf("boolean", "tinyint", "smallint", "integer", "bigint", "decimal", "real", "double", "char", "varchar", "date", "timestamp");
+        boolean ordered = column.type().isOneOf(
+                "boolean", "tinyint", "smallint", "integer", "bigint", "decimal", "real", "double", "char", "varchar", "date", "timestamp");
         return call(ordered ? "max" : "any_value", column.ref());
     }
 
@@ -201,7 +218,9 @@ public final class Subqueries
             }
             aggregates.add(new Assignment(column, assignment.expression()));
         }
-        Uncorrelated groups = new Decorrelator(correlation).nonEmptyGroups(new Plan.Aggregate(aggregate.input(), ImmutableList.of(), aggregates.build()));
-        return extend(new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, correlation.domain().outer(), groups.plan(), correlation.joinConjuncts(groups)), counts.build());
+        Plan.Aggregate renamed = new Plan.Aggregate(aggregate.input(), ImmutableList.of(), aggregates.build());
+        Uncorrelated groups = correlation.withoutClockInConjuncts(new Decorrelator(correlation).nonEmptyGroups(renamed));
+        Plan joined = new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, correlation.domain().outer(), groups.plan(), correlation.joinConjuncts(groups));
+        return extend(joined, counts.build());
     }
 }

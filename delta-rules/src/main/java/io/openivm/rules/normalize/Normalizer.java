@@ -15,6 +15,8 @@ package io.openivm.rules.normalize;
 
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.analysis.FailingConstants;
+import io.openivm.rules.spi.Catalog;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
@@ -32,19 +34,24 @@ public final class Normalizer
 {
     private Normalizer() {}
 
-    public static Plan normalize(Plan bound)
+    public static Plan normalize(Plan bound, Catalog catalog)
     {
+        FailingConstants constants = new FailingConstants(catalog);
+        UnaryOperator<Plan> pushFilters = input -> PushFilters.apply(input, constants);
         Plan plan = bound;
         for (UnaryOperator<Plan> pass : ImmutableList.<UnaryOperator<Plan>>of(
-                PushFilters::apply,
+                constants::mark,
+                pushFilters,
                 everywhere(CountUncorrelatedExists::rewrite),
-                PushFilters::apply,
+                pushFilters,
                 everywhere(JoinUniqueMatches::rewrite),
                 everywhere(NullSafeEqualities::rewrite),
                 everywhere(FlattenJoins::rewrite),
                 PruneColumns::apply,
                 everywhere(SplitDistinctAggregates::rewrite),
-                PruneColumns::apply)) {
+                PruneColumns::apply,
+                // Inlining makes new constants
+                constants::mark)) {
             plan = pass.apply(plan);
             verify(plan.outputs().equals(bound.outputs()), "a pass changed the outputs of the plan");
         }
@@ -62,8 +69,9 @@ public final class Normalizer
         for (Plan node : nodesOf(plan)) {
             ClockUse use = Clock.useOf(node.expressions());
             if (use != ClockUse.NONE && !(node instanceof Plan.Filter)) {
-                throw new NotIncrementalException("The query uses %s outside a filter, so any row may change as time passes. Compute that value when reading the view"
-                        .formatted(use == ClockUse.DATE ? "current_date" : "the clock (now(), current_timestamp or localtimestamp)"));
+                String clock = use == ClockUse.DATE ? "current_date" : "the clock (now(), current_timestamp or localtimestamp)";
+                throw new NotIncrementalException(
+                        "The query uses %s outside a filter, so any row may change as time passes. Compute that value when reading the view".formatted(clock));
             }
         }
     }

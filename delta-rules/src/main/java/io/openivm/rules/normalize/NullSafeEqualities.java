@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.withExpressions;
 import static io.openivm.rules.tree.Sql.not;
 import static io.openivm.rules.tree.Sql.sameGroup;
 
@@ -39,10 +40,7 @@ final class NullSafeEqualities
     static Plan rewrite(Plan plan)
     {
         return switch (plan) {
-            case Plan.Filter filter -> new Plan.Filter(filter.input(), conditions(filter).getFirst());
-            case Plan.InnerJoin join -> new Plan.InnerJoin(join.children(), conditions(join));
-            case Plan.OuterJoin join -> new Plan.OuterJoin(join.preserved(), join.left(), join.right(), conditions(join));
-            case Plan.MarkJoin join -> new Plan.MarkJoin(join.left(), join.right(), conditions(join), join.mark());
+            case Plan.Filter _, Plan.InnerJoin _, Plan.OuterJoin _, Plan.MarkJoin _ -> withExpressions(plan, conditions(plan));
             default -> plan;
         };
     }
@@ -65,7 +63,9 @@ final class NullSafeEqualities
         if (Expressions.references(left).isEmpty() || Expressions.references(right).isEmpty()) {
             return Optional.empty();
         }
-        Expression same = sameGroup(ImmutableList.of(Expressions.inCommonType(left, right, columns)), ImmutableList.of(Expressions.inCommonType(right, left, columns)));
+        Expression leftKey = Expressions.inCommonType(left, right, columns);
+        Expression rightKey = Expressions.inCommonType(right, left, columns);
+        Expression same = sameGroup(ImmutableList.of(leftKey), ImmutableList.of(rightKey));
         return Optional.of(distinct.isNegated() ? same : not(same));
     }
 }

@@ -15,20 +15,26 @@ package io.openivm.rules.normalize;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
+import io.openivm.rules.analysis.Inlining;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.Node;
 import io.trino.sql.util.AstUtils;
 
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMultiset.toImmutableMultiset;
 import static io.openivm.rules.tree.Expressions.references;
 import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.expressionsOf;
@@ -72,10 +78,16 @@ public final class PruneColumns
                             .map(child -> prune(child, namesOf(keptByPosition(child.outputs(), union.outputs(), required))))
                             .collect(toImmutableList()),
                     kept(union.outputs(), required));
-            case Plan.Aggregate aggregate -> pruneChildren(new Plan.Aggregate(aggregate.input(), aggregate.keys(), keptAssignments(aggregate.aggregates(), required)), namesOf(aggregate.keys()));
+            case Plan.Aggregate aggregate -> {
+                List<Assignment> functions = keptAssignments(aggregate.aggregates(), required);
+                yield pruneChildren(new Plan.Aggregate(aggregate.input(), aggregate.keys(), functions), namesOf(aggregate.keys()));
+            }
             case Plan.Window window -> {
                 List<Assignment> functions = keptAssignments(window.functions(), required);
-                yield functions.isEmpty() ? prune(window.input(), required) : pruneChildren(new Plan.Window(window.input(), window.partition(), functions), required);
+                if (functions.isEmpty()) {
+                    yield prune(window.input(), required);
+                }
+                yield pruneChildren(new Plan.Window(window.input(), window.partition(), functions), required);
             }
             case Plan.TopN topN -> pruneChildren(topN, Sets.union(required, namesOf(topN.partition())));
             case Plan.MatchRecognize match -> pruneChildren(match, namesOf(match.input().outputs()));
@@ -101,29 +113,23 @@ public final class PruneColumns
             return input;
         }
         if (input instanceof Plan.Project inner && evaluatesOnce(inner, assignments)) {
-            return merged(inner.input(), inlined(assignments, inner));
+            Optional<List<Assignment>> inlined = Inlining.ofAssignments(assignments, inner.assignments());
+            if (inlined.isPresent()) {
+                return merged(inner.input(), inlined.orElseThrow());
+            }
         }
         return new Plan.Project(input, assignments);
     }
 
     private static boolean evaluatesOnce(Plan.Project inner, List<Assignment> outer)
     {
+        Multiset<Node> uses = outer.stream()
+                .flatMap(user -> AstUtils.preOrder(user.expression()))
+                .filter(Identifier.class::isInstance)
+                .collect(toImmutableMultiset());
         return inner.assignments().stream()
                 .filter(assignment -> Expressions.asColumn(assignment.expression()).isEmpty())
-                .allMatch(assignment -> outer.stream()
-                        .flatMap(user -> AstUtils.preOrder(user.expression()))
-                        .filter(assignment.column().ref()::equals)
-                        .count() <= 1);
-    }
-
-    /**
-     * The assignments in terms of the input of the projection that they read.
-     */
-    public static List<Assignment> inlined(List<Assignment> assignments, Plan.Project inner)
-    {
-        return assignments.stream()
-                .map(assignment -> new Assignment(assignment.column(), Expressions.substitute(assignment.expression(), inner.assignments())))
-                .collect(toImmutableList());
+                .allMatch(assignment -> uses.count(assignment.column().ref()) <= 1);
     }
 
     private static List<Column> kept(List<Column> columns, Set<String> required)

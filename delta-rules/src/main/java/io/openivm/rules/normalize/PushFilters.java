@@ -15,22 +15,24 @@ package io.openivm.rules.normalize;
 
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.analysis.FailingConstants;
+import io.openivm.rules.analysis.Fallibility;
+import io.openivm.rules.analysis.Inlining;
+import io.openivm.rules.analysis.JoinGraph;
 import io.openivm.rules.analysis.Nullability;
-import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.openivm.rules.tree.Sql;
 import io.trino.sql.tree.Expression;
-import io.trino.sql.util.AstUtils;
 
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -47,23 +49,32 @@ import static io.openivm.rules.tree.Plans.mapChildren;
 import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Plans.withExpressions;
+import static io.openivm.rules.tree.Sql.and;
+import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.or;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Moves each conjunct as far down as it can go, so that diffs are filtered early and stages store less.
- * A conjunct that may fail never passes an operator that drops rows, and one that reads the clock never enters a join condition.
+ * A conjunct that may fail never passes an operator that drops rows, or a conjunct that guards it.
+ * One that reads the clock never enters a join condition.
  */
 final class PushFilters
 {
     private static final int MAX_INLINED_NODES = 500;
 
     private final Map<Plan.Shared, Plan> shared = new IdentityHashMap<>();
+    private final FailingConstants constants;
 
-    private PushFilters() {}
-
-    static Plan apply(Plan plan)
+    private PushFilters(FailingConstants constants)
     {
-        return new PushFilters().push(plan, ImmutableList.of());
+        this.constants = requireNonNull(constants, "constants is null");
+    }
+
+    static Plan apply(Plan plan, FailingConstants constants)
+    {
+        return new PushFilters(constants).push(plan, ImmutableList.of());
     }
 
     private Plan push(Plan plan, List<Expression> conjuncts)
@@ -74,9 +85,9 @@ final class PushFilters
             case Plan.Project project -> project(project, conjuncts);
             case Plan.InnerJoin join -> innerJoin(join, concat(factored(join.conjuncts()), conjuncts));
             case Plan.OuterJoin join -> outerJoin(join, conjuncts);
-            case Plan.MarkJoin join -> oneSided(join, conjuncts, (children, condition) -> new Plan.MarkJoin(children.getFirst(), children.getLast(), condition, join.mark()));
+            case Plan.MarkJoin _ -> oneSided(plan, conjuncts);
             case Plan.Unnest unnest -> through(unnest, conjuncts, conjunct -> !mayFail(conjunct) && reads(conjunct, unnest.input().outputs()));
-            case Plan.UnionAll union -> mapChildren(union, child -> push(child, substituted(conjuncts, assign(union.outputs(), refs(child.outputs())))));
+            case Plan.UnionAll union -> mapChildren(union, child -> push(child, substitute(conjuncts, assign(union.outputs(), refs(child.outputs())))));
             case Plan.Aggregate aggregate -> through(aggregate, conjuncts, conjunct -> selectsGroups(conjunct, aggregate.keys()));
             case Plan.Window window -> RankFilters.asTopN(window, conjuncts)
                     .map(topN -> push(topN, conjuncts))
@@ -100,11 +111,12 @@ final class PushFilters
 
     private Plan project(Plan.Project project, List<Expression> conjuncts)
     {
-        List<Expression> inlined = substituted(conjuncts, project.assignments());
-        if (size(inlined) > size(conjuncts) + MAX_INLINED_NODES) {
+        Optional<List<Expression>> inlined = Inlining.of(conjuncts, project.assignments())
+                .filter(result -> Inlining.size(result) <= Inlining.size(conjuncts) + MAX_INLINED_NODES);
+        if (inlined.isEmpty()) {
             return through(project, conjuncts, _ -> false);
         }
-        return project.withInput(push(project.input(), inlined.stream().flatMap(conjunct -> conjuncts(conjunct).stream()).collect(toImmutableList())));
+        return project.withInput(push(project.input(), conjuncts(and(constants.mark(inlined.orElseThrow())))));
     }
 
     private Plan innerJoin(Plan.InnerJoin join, List<Expression> conjuncts)
@@ -114,8 +126,14 @@ final class PushFilters
         for (Plan child : join.children()) {
             children.add(push(child, take(remaining, conjunct -> !mayFail(conjunct) && reads(conjunct, child.outputs()))));
         }
-        List<Expression> clocked = take(remaining, Clock::isReadBy);
-        return filter(new Plan.InnerJoin(children, remaining), clocked);
+        JoinGraph graph = new JoinGraph(join);
+        List<Expression> condition = new ArrayList<>();
+        List<Expression> above = new ArrayList<>();
+        for (Expression conjunct : remaining) {
+            boolean isGuarded = !above.isEmpty() && mayFail(conjunct) && !graph.isKey(conjunct);
+            (Clock.isReadBy(conjunct) || isGuarded ? above : condition).add(conjunct);
+        }
+        return filter(new Plan.InnerJoin(children, condition), above);
     }
 
     private Plan outerJoin(Plan.OuterJoin join, List<Expression> conjuncts)
@@ -135,20 +153,37 @@ final class PushFilters
         if (needsRight) {
             return push(new Plan.InnerJoin(join.children(), join.conjuncts()), conjuncts);
         }
-        return oneSided(join, conjuncts, (children, condition) -> new Plan.OuterJoin(LEFT, children.getFirst(), children.getLast(), condition));
+        return oneSided(join, conjuncts);
     }
 
     // A join that keeps every left row
-    private Plan oneSided(Plan join, List<Expression> conjuncts, BiFunction<List<Plan>, List<Expression>, Plan> rebuild)
+    private Plan oneSided(Plan join, List<Expression> conjuncts)
     {
         Plan left = join.children().getFirst();
         Plan right = join.children().getLast();
-        List<Expression> above = new ArrayList<>(conjuncts);
+        List<Expression> below = new ArrayList<>();
+        List<Expression> above = new ArrayList<>();
+        List<Expression> guards = new ArrayList<>();
+        for (Expression conjunct : conjuncts) {
+            if (!reads(conjunct, left.outputs())) {
+                above.add(conjunct);
+                if (Fallibility.canGuard(conjunct)) {
+                    guards.add(conjunct);
+                }
+            }
+            else if (guards.isEmpty() || !mayFail(conjunct) || JoinGraph.isKeyWithin(left, conjunct)) {
+                below.add(conjunct);
+            }
+            else {
+                // As a conjunct of its own, Trino would move it below the join
+                above.add(onlyIf(and(guards), conjunct));
+            }
+        }
         List<Expression> condition = new ArrayList<>(factored(join.expressions()));
         List<Plan> children = ImmutableList.of(
-                push(left, take(above, conjunct -> reads(conjunct, left.outputs()))),
+                push(left, below),
                 push(right, take(condition, conjunct -> !mayFail(conjunct) && reads(conjunct, right.outputs()))));
-        return filter(rebuild.apply(children, ImmutableList.copyOf(condition)), above);
+        return filter(withExpressions(join.withChildren(children), ImmutableList.copyOf(condition)), above);
     }
 
     // Whether the conjunct keeps or drops whole groups. A clock filter is cheaper on the stored groups than on their input.
@@ -190,15 +225,5 @@ final class PushFilters
     private static boolean reads(Expression conjunct, List<Column> columns)
     {
         return namesOf(columns).containsAll(references(conjunct));
-    }
-
-    private static List<Expression> substituted(List<Expression> conjuncts, List<Assignment> assignments)
-    {
-        return conjuncts.stream().map(conjunct -> substitute(conjunct, assignments)).collect(toImmutableList());
-    }
-
-    private static long size(List<Expression> expressions)
-    {
-        return expressions.stream().flatMap(AstUtils::preOrder).count();
     }
 }

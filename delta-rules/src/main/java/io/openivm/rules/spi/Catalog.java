@@ -17,6 +17,7 @@ import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.QueryPeriod;
 
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -33,4 +34,14 @@ public interface Catalog
     List<Field> describe(Query query);
 
     FunctionTraits function(QualifiedName name);
+
+    /**
+     * Whether a query of constants, which reads no table, runs without an error of its own.
+     */
+    boolean succeeds(Query query);
+
+    /**
+     * That of the view's session.
+     */
+    ZoneId timeZone();
 }

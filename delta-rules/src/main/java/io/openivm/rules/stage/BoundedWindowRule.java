@@ -45,6 +45,7 @@ import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
+import static io.openivm.rules.tree.Sql.array;
 import static io.openivm.rules.tree.Sql.ascending;
 import static io.openivm.rules.tree.Sql.atMost;
 import static io.openivm.rules.tree.Sql.call;
@@ -57,6 +58,7 @@ import static io.openivm.rules.tree.Sql.isNotNull;
 import static io.openivm.rules.tree.Sql.isNull;
 import static io.openivm.rules.tree.Sql.less;
 import static io.openivm.rules.tree.Sql.minus;
+import static io.openivm.rules.tree.Sql.nullOf;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.over;
@@ -149,9 +151,17 @@ final class BoundedWindowRule
         Range read;
         long lower = reach.unit() == WindowFrame.Type.RANGE ? 0 : Reach.count(reach.lower());
         long higher = reach.unit() == WindowFrame.Type.RANGE ? 0 : Reach.count(reach.higher());
-        if (lower + higher == 0) {
+        if (!reach.isRangeOf(key.type())) {
+            written = new Range(nullOf(key.type()), nullOf(key.type()));
+            read = written;
+        }
+        else if (reach.unit() == WindowFrame.Type.RANGE) {
             written = new Range(moved(changed.low(), reach.higher(), false), moved(changed.high(), reach.lower(), true));
             read = new Range(moved(written.low(), reach.lower(), false), moved(written.high(), reach.higher(), true));
+        }
+        else if (lower + higher == 0) {
+            written = changed;
+            read = changed;
         }
         else {
             // The rows outside the changed range are as they were, so the stored ones can be counted.
@@ -180,10 +190,15 @@ final class BoundedWindowRule
         return n == 0 ? edge : call("element_at", values.column().ref(), number(n));
     }
 
+    // A step past the end of the type, whether it fails or wraps around, leaves no bound
     private static Expression moved(Expression edge, List<Expression> distances, boolean up)
     {
-        List<Expression> edges = Lists.transform(distances, distance -> new TryExpression(NOWHERE, up ? plus(edge, distance) : minus(edge, distance)));
-        return edges.isEmpty() ? edge : call(up ? "greatest" : "least", append(edges, edge));
+        if (distances.isEmpty()) {
+            return edge;
+        }
+        Expression distance = call("array_max", array(distances));
+        Expression moved = new TryExpression(NOWHERE, up ? plus(edge, distance) : minus(edge, distance));
+        return onlyIf(up ? atMost(edge, moved) : atMost(moved, edge), moved);
     }
 
     private Expression contains(Range range)

@@ -16,6 +16,7 @@ package io.openivm.rules.stage;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.analysis.Ambiguity;
+import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
@@ -31,6 +32,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
@@ -39,6 +42,7 @@ import static io.openivm.rules.tree.Sql.argumentsOf;
 import static io.openivm.rules.tree.Sql.number;
 import static io.trino.sql.tree.WindowFrame.Type.RANGE;
 import static io.trino.sql.tree.WindowFrame.Type.ROWS;
+import static java.lang.Integer.parseInt;
 
 /**
  * How far the functions of a window look from a row, towards lower and towards higher values of their first sort key.
@@ -49,6 +53,10 @@ record Reach(SortItem order, WindowFrame.Type unit, List<Expression> lower, List
 {
     // The most values that min(x, n) keeps
     private static final long MAX_ROWS = 10_000;
+    private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+), ?(\\d+)\\)");
+    private static final int MAX_DIGITS = 38;
+    private static final int BIGINT_DIGITS = 19;
+    private static final int KEPT_SCALE = 6;
     private static final Set<String> RANKINGS = ImmutableSet.of("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile");
 
     /**
@@ -65,7 +73,8 @@ record Reach(SortItem order, WindowFrame.Type unit, List<Expression> lower, List
                 reaches.getFirst().unit(),
                 reaches.stream().flatMap(part -> part.lower().stream()).distinct().collect(toImmutableList()),
                 reaches.stream().flatMap(part -> part.higher().stream()).distinct().collect(toImmutableList()));
-        return Optional.of(reach).filter(_ -> !reach.key(window).type().hasLooseEquality() && (reach.unit() == RANGE || count(reach.lower()) + count(reach.higher()) <= MAX_ROWS));
+        boolean isNear = reach.unit() == RANGE || count(reach.lower()) + count(reach.higher()) <= MAX_ROWS;
+        return Optional.of(reach).filter(_ -> isNear && !reach.key(window).type().hasLooseEquality());
     }
 
     private static Optional<Reach> of(Expression function)
@@ -125,6 +134,33 @@ record Reach(SortItem order, WindowFrame.Type unit, List<Expression> lower, List
     Column key(Plan.Window window)
     {
         return window.input().outputs().stream().filter(column -> column.ref().equals(order.getSortKey())).findFirst().orElseThrow();
+    }
+
+    /**
+     * Whether the rows within reach of a value of the key are one range around it. If not, a change reaches its whole partition.
+     */
+    boolean isRangeOf(SqlType key)
+    {
+        // A number may be NaN, which sorts but does not compare
+        if (key.isOneOf("number", "unknown")) {
+            return false;
+        }
+        boolean addsDistances = unit == RANGE && !(lower.isEmpty() && higher.isEmpty());
+        // A time of day wraps around at midnight
+        return !addsDistances || !(key.isOneOf("time") || losesDigits(key));
+    }
+
+    // Where a sum with a bigint would need more digits than a decimal has, Trino drops those past the sixth of its fraction
+    private static boolean losesDigits(SqlType type)
+    {
+        Matcher decimal = DECIMAL.matcher(type.text());
+        if (!decimal.matches()) {
+            return false;
+        }
+        int scale = parseInt(decimal.group(2));
+        int wholeDigits = Math.max(parseInt(decimal.group(1)) - scale, BIGINT_DIGITS);
+        // A bound is moved twice
+        return scale > KEPT_SCALE && wholeDigits + scale + 2 > MAX_DIGITS;
     }
 
     boolean nullsAreLowest()

@@ -21,9 +21,9 @@ import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.analysis.Fallibility;
+import io.openivm.rules.analysis.Inlining;
 import io.openivm.rules.analysis.JoinGraph;
 import io.openivm.rules.derive.Lookups;
-import io.openivm.rules.normalize.PruneColumns;
 import io.openivm.rules.print.Names;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
@@ -87,7 +87,11 @@ public final class StagePlanner
         Plan operator = query.plan();
         // A projection over a stored operator needs no stage of its own
         while (operator instanceof Plan.Project project && isStateful(withoutProjections(project))) {
-            visible = PruneColumns.inlined(visible, project);
+            Optional<List<Assignment>> inlined = Inlining.ofAssignments(visible, project.assignments());
+            if (inlined.isEmpty()) {
+                break;
+            }
+            visible = inlined.orElseThrow();
             operator = project.input();
         }
         CompiledStage view = planner.stage(MaintenancePlan.VIEW_STAGE, planner.prepare(operator), visible, query.names());

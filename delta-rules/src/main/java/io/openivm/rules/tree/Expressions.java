@@ -24,6 +24,7 @@ import io.trino.sql.tree.LogicalExpression;
 import io.trino.sql.tree.WindowFrame;
 import io.trino.sql.tree.WindowSpecification;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -103,7 +104,18 @@ public final class Expressions
 
     public static Expression substitute(Expression expression, List<Assignment> replacements)
     {
-        return substitute(expression, replacements.stream().collect(toImmutableMap(assignment -> assignment.column().name(), Assignment::expression)));
+        return substitute(expression, byName(replacements));
+    }
+
+    public static List<Expression> substitute(List<Expression> expressions, List<Assignment> replacements)
+    {
+        Map<String, Expression> byName = byName(replacements);
+        return expressions.stream().map(expression -> substitute(expression, byName)).collect(toImmutableList());
+    }
+
+    public static Map<String, Expression> byName(List<Assignment> assignments)
+    {
+        return assignments.stream().collect(toImmutableMap(assignment -> assignment.column().name(), Assignment::expression));
     }
 
     /**
@@ -111,8 +123,9 @@ public final class Expressions
      */
     public static Expression inCommonType(Expression value, Expression other, List<Column> columns)
     {
-        List<Expression> nulls = columns.stream().map(column -> Sql.nullOf(column.type())).collect(toImmutableList());
-        return Sql.coalesce(value, Sql.onlyIf(Sql.FALSE, substitute(other, Plans.assign(columns, nulls))));
+        Set<String> read = references(other);
+        List<Assignment> nulls = Plans.nulls(columns.stream().filter(column -> read.contains(column.name())).collect(toImmutableList()));
+        return Sql.coalesce(value, Sql.onlyIf(Sql.FALSE, substitute(other, nulls)));
     }
 
     /**
@@ -122,6 +135,8 @@ public final class Expressions
     {
         return ExpressionTreeRewriter.rewriteWith(new ExpressionRewriter<Void>()
         {
+            private final List<Expression> jsonOperands = new ArrayList<>();
+
             @Override
             protected Expression rewriteExpression(Expression node, Void context, ExpressionTreeRewriter<Void> treeRewriter)
             {
@@ -129,9 +144,17 @@ public final class Expressions
                 if (node instanceof DataType) {
                     return node;
                 }
-                return replacement.apply(node)
-                        .or(() -> patternFrame(node).map(frame -> withFrame(treeRewriter.defaultRewrite(withFrame((FunctionCall) node, Optional.empty()), context), Optional.of(frame))))
-                        .orElse(null);
+                Optional<Expression> replaced = replacement.apply(node);
+                if (replaced.isPresent()) {
+                    boolean isJsonOperand = jsonOperands.stream().anyMatch(operand -> operand == node);
+                    return isJsonOperand ? JsonOperands.inPlaceOf(node, replaced.get()) : replaced.get();
+                }
+                jsonOperands.addAll(JsonOperands.of(node));
+                Optional<WindowFrame> pattern = patternFrame(node);
+                if (pattern.isEmpty()) {
+                    return null;
+                }
+                return withFrame(treeRewriter.defaultRewrite(withFrame((FunctionCall) node, Optional.empty()), context), pattern);
             }
         }, expression);
     }

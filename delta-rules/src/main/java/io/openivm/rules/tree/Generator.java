@@ -24,6 +24,7 @@ import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.Unnest;
 
 import java.util.List;
+import java.util.Optional;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.concat;
@@ -70,7 +71,7 @@ public sealed interface Generator
             List<JsonPathParameter> parameters = Streams.zip(
                             path.getPathParameters().stream(),
                             values.stream().skip(1),
-                            (parameter, value) -> new JsonPathParameter(NOWHERE, parameter.getName(), value, parameter.getFormat()))
+                            (parameter, value) -> new JsonPathParameter(NOWHERE, parameter.getName(), value, formatOf(parameter)))
                     .collect(toImmutableList());
             return new JsonTable(
                     NOWHERE,
@@ -78,6 +79,12 @@ public sealed interface Generator
                     written.getColumns(),
                     written.getPlan(),
                     written.getErrorBehavior());
+        }
+
+        private static Optional<JsonPathParameter.JsonFormat> formatOf(JsonPathParameter written)
+        {
+            boolean isImplied = written.getFormat().isEmpty() && JsonOperands.isJson(written.getParameter());
+            return isImplied ? Optional.of(JsonPathParameter.JsonFormat.JSON) : written.getFormat();
         }
     }
 }

@@ -169,7 +169,25 @@ public final class Plans
      */
     public static Plan repeat(Plan input, Expression count, List<Column> columns)
     {
-        return select(new Plan.Unnest(input, ImmutableList.of(Sql.repetitions(count)), ImmutableList.of(Column.create("copy", SqlType.BOOLEAN)), Generator.ELEMENTS, false), columns);
+        List<Column> copy = ImmutableList.of(Column.create("copy", SqlType.BOOLEAN));
+        return select(new Plan.Unnest(input, ImmutableList.of(Sql.repetitions(count)), copy, Generator.ELEMENTS, false), columns);
+    }
+
+    /**
+     * A stateless operator with others in place of its {@link Plan#expressions}.
+     */
+    public static Plan withExpressions(Plan plan, List<Expression> expressions)
+    {
+        return switch (plan) {
+            case Plan.Project project -> new Plan.Project(project.input(), assign(project.outputs(), expressions));
+            case Plan.Filter filter -> new Plan.Filter(filter.input(), expressions.getFirst());
+            case Plan.InnerJoin join -> new Plan.InnerJoin(join.children(), expressions);
+            case Plan.OuterJoin join -> new Plan.OuterJoin(join.preserved(), join.left(), join.right(), expressions);
+            case Plan.MarkJoin join -> new Plan.MarkJoin(join.left(), join.right(), expressions, join.mark());
+            case Plan.Unnest unnest -> new Plan.Unnest(unnest.input(), expressions, unnest.elements(), unnest.generator(), unnest.outer());
+            case Plan.Leaf _, Plan.UnionAll _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
+                    throw new IllegalArgumentException("no scalar expressions to replace in " + plan.getClass().getSimpleName());
+        };
     }
 
     public static Plan mapChildren(Plan plan, UnaryOperator<Plan> mapper)

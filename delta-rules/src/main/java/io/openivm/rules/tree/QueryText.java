@@ -13,7 +13,6 @@
  */
 package io.openivm.rules.tree;
 
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;
@@ -33,8 +32,6 @@ import io.trino.sql.tree.Select;
 import io.trino.sql.tree.SetOperation;
 import io.trino.sql.tree.Table;
 import io.trino.sql.tree.TableFunctionTableArgument;
-import io.trino.sql.tree.With;
-import io.trino.sql.tree.WithQuery;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -52,7 +49,6 @@ import static io.trino.sql.QueryUtil.simpleQuery;
 import static io.trino.sql.QueryUtil.subquery;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static io.trino.sql.util.AstUtils.preOrder;
-import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -78,7 +74,7 @@ public final class QueryText
     {
         this.view = requireNonNull(view, "view is null");
         this.root = PARSER.createStatement(view.sql());
-        collect(root, root, ImmutableSet.of());
+        collect(root, root, WithNames.in(root));
     }
 
     public Set<TableName> relations()
@@ -134,7 +130,8 @@ public final class QueryText
                     .orElseGet(() -> selectList(new AllColumns(NOWHERE)));
             relation = subquery(simpleQuery(select, relation));
         }
-        boolean needsName = !isWholeQuery(reference) && !(reference.parent() instanceof AliasedRelation || reference.parent() instanceof PatternRecognitionRelation);
+        boolean isNamedByParent = reference.parent() instanceof AliasedRelation || reference.parent() instanceof PatternRecognitionRelation;
+        boolean needsName = !isWholeQuery(reference) && !isNamedByParent;
         boolean hasName = relation instanceof Table table && table.getName().getSuffix().equals(reference.name().table());
         return needsName && !hasName ? new AliasedRelation(relation, quotedIdentifier(reference.name().table()), null) : relation;
     }
@@ -163,30 +160,17 @@ public final class QueryText
         return view.sql().offsetByCodePoints(lineStart, location.getColumnNumber() - 1);
     }
 
-    private void collect(Node node, Node parent, Set<String> withNames)
+    private void collect(Node node, Node parent, WithNames withNames)
     {
-        if (node instanceof Table table) {
-            List<String> parts = table.getName().getParts().reversed();
-            Optional<String> schema = parts.stream().skip(1).findFirst().or(view::schema);
-            Optional<String> catalog = parts.stream().skip(2).findFirst().or(view::catalog);
-            if (schema.isPresent() && catalog.isPresent() && !(parts.size() == 1 && withNames.contains(parts.getFirst()))) {
-                references.add(new Reference(table, new TableName(catalog.get(), schema.get(), parts.getFirst()), parent));
-            }
+        if (!(node instanceof Table table)) {
+            node.getChildren().forEach(child -> collect(child, node, withNames));
             return;
         }
-        Set<String> visible = withNames;
-        if (node instanceof Query query && query.getWith().isPresent()) {
-            With with = query.getWith().get();
-            for (WithQuery named : with.getQueries()) {
-                Set<String> extended = ImmutableSet.<String>builder().addAll(visible).add(named.getName().getValue().toLowerCase(ENGLISH)).build();
-                collect(named.getQuery(), named, with.isRecursive() ? extended : visible);
-                visible = extended;
-            }
-        }
-        for (Node child : node.getChildren()) {
-            if (!(child instanceof With)) {
-                collect(child, node, visible);
-            }
+        List<String> parts = table.getName().getParts().reversed();
+        Optional<String> schema = parts.stream().skip(1).findFirst().or(view::schema);
+        Optional<String> catalog = parts.stream().skip(2).findFirst().or(view::catalog);
+        if (schema.isPresent() && catalog.isPresent() && withNames.queryOf(table).isEmpty()) {
+            references.add(new Reference(table, new TableName(catalog.get(), schema.get(), parts.getFirst()), parent));
         }
     }
 }

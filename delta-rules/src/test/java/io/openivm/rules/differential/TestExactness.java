@@ -122,6 +122,15 @@ final class TestExactness
         assertThat(view.rows().row(0)).containsExactly(1.0, -1.0);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"integer", "bigint", "decimal(12, 1)", "real", "double"})
+    void testStatisticConvertsArgumentsAsItsOverloadDoes(String type)
+    {
+        given("CREATE TABLE t (clock %s, height integer)".formatted(type), "INSERT INTO t VALUES (1700000000, 10), (1700000100, 20), (1700000300, 25)")
+                .view("SELECT regr_slope(height, clock) AS a, corr(clock, height) AS b, covar_pop(height, clock) AS c, var_pop(clock) AS d FROM t")
+                .refresh("INSERT INTO t VALUES (1700000450, 41)", "DELETE FROM t WHERE height = 10");
+    }
+
     @Test
     void testNoOverflowOnTheWay()
     {

@@ -25,11 +25,13 @@ import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;
 import io.trino.Session;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.ConnectorViewDefinition.ViewColumn;
 import io.trino.spi.function.FunctionKind;
 import io.trino.spi.function.FunctionMetadata;
+import io.trino.spi.type.TimeZoneKey;
 import io.trino.sql.SqlFormatter;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.ColumnDefinition;
@@ -47,6 +49,7 @@ import io.trino.sql.tree.Table;
 import io.trino.sql.tree.Update;
 
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +84,7 @@ public final class Database
     private final Map<String, Supplier<Rows>> temporaryTables = new HashMap<>();
     private final Map<String, ConnectorViewDefinition> views = new HashMap<>();
     private Instant now = Instant.parse("2024-06-15T12:00:00Z");
+    private ZoneId timeZone = ZoneId.of("UTC");
     private boolean awaitsDynamicFilters;
 
     public static ViewQuery viewQuery(String sql)
@@ -165,6 +169,29 @@ public final class Database
         return new FunctionTraits(
                 overloads.stream().anyMatch(function -> function.getKind() == FunctionKind.AGGREGATE),
                 overloads.stream().allMatch(FunctionMetadata::isDeterministic));
+    }
+
+    @Override
+    public boolean succeeds(Query query)
+    {
+        try {
+            query(formatSql(query));
+            return true;
+        }
+        catch (TrinoException | ArithmeticException _) {
+            return false;
+        }
+    }
+
+    @Override
+    public ZoneId timeZone()
+    {
+        return timeZone;
+    }
+
+    public void setTimeZone(ZoneId timeZone)
+    {
+        this.timeZone = timeZone;
     }
 
     void execute(Statement statement)
@@ -287,7 +314,7 @@ public final class Database
 
     private Session session(Map<String, String> properties)
     {
-        Session.SessionBuilder session = engine.sessionBuilder().setSource(id).setStart(now);
+        Session.SessionBuilder session = engine.sessionBuilder().setSource(id).setStart(now).setTimeZoneKey(TimeZoneKey.getTimeZoneKey(timeZone.getId()));
         properties.forEach(session::setSystemProperty);
         return session.build();
     }

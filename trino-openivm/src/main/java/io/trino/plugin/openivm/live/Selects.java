@@ -14,15 +14,14 @@
 package io.trino.plugin.openivm.live;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.tree.Sql;
+import io.openivm.rules.tree.WithNames;
 import io.trino.sql.QueryUtil;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.GroupBy;
 import io.trino.sql.tree.Join;
 import io.trino.sql.tree.Node;
-import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.SelectItem;
@@ -34,7 +33,7 @@ import io.trino.sql.tree.Unnest;
 import io.trino.sql.tree.With;
 import io.trino.sql.tree.WithQuery;
 
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -108,25 +107,22 @@ public final class Selects
      */
     static long evaluations(Query query, Predicate<Node> counted)
     {
-        return evaluations(query, counted, ImmutableMap.of());
+        return evaluations(query, counted, WithNames.in(query), new IdentityHashMap<>());
     }
 
-    private static long evaluations(Node node, Predicate<Node> counted, Map<QualifiedName, Long> namedQueries)
+    private static long evaluations(Node node, Predicate<Node> counted, WithNames names, Map<WithQuery, Long> known)
     {
-        if (node instanceof Table table && namedQueries.containsKey(table.getName())) {
-            return namedQueries.get(table.getName());
-        }
-        Map<QualifiedName, Long> visible = namedQueries;
-        if (node instanceof Query query && query.getWith().isPresent()) {
-            visible = new HashMap<>(namedQueries);
-            for (WithQuery named : query.getWith().get().getQueries()) {
-                visible.put(QualifiedName.of(ImmutableList.of(named.getName())), evaluations(named.getQuery(), counted, visible));
+        if (node instanceof Table table && names.queryOf(table).orElse(null) instanceof WithQuery named) {
+            // A recursive query meets its own name while it is being counted
+            if (known.putIfAbsent(named, 0L) == null) {
+                known.put(named, evaluations(named.getQuery(), counted, names, known));
             }
+            return known.get(named);
         }
         long count = counted.test(node) ? 1 : 0;
         for (Node child : node.getChildren()) {
             if (!(child instanceof With)) {
-                count += evaluations(child, counted, visible);
+                count += evaluations(child, counted, names, known);
             }
         }
         return count;

@@ -44,6 +44,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.SnapshotUtil;
 
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -114,6 +115,18 @@ final class EngineCatalog
     public FunctionTraits function(QualifiedName name)
     {
         return functions.computeIfAbsent(name, _ -> engine.functions().traits(grant.context(), name, catalogFunctions));
+    }
+
+    @Override
+    public boolean succeeds(Query query)
+    {
+        return engine.functions().succeeds(grant.context(), query);
+    }
+
+    @Override
+    public ZoneId timeZone()
+    {
+        return grant.context().timeZone();
     }
 
     Map<Reference, CatalogRelation> answers()

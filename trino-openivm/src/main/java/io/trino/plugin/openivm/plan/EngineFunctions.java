@@ -16,11 +16,14 @@ package io.trino.plugin.openivm.plan;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
+import io.openivm.rules.bind.ClockConversions;
 import io.openivm.rules.spi.FunctionTraits;
 import io.openivm.rules.spi.TableName;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.StatementContext;
 import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.spi.ErrorCodeSupplier;
+import io.trino.spi.ErrorType;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.sql.parser.SqlParser;
@@ -33,6 +36,7 @@ import io.trino.sql.tree.LocalTime;
 import io.trino.sql.tree.LocalTimestamp;
 import io.trino.sql.tree.Node;
 import io.trino.sql.tree.QualifiedName;
+import io.trino.sql.tree.Query;
 import io.trino.sql.tree.ShowCreate;
 import io.trino.sql.tree.ShowFunctions;
 
@@ -46,10 +50,16 @@ import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.openivm.rules.tree.Sql.NOWHERE;
+import static io.trino.spi.StandardErrorCode.ABANDONED_QUERY;
+import static io.trino.spi.StandardErrorCode.ADMINISTRATIVELY_KILLED;
+import static io.trino.spi.StandardErrorCode.ADMINISTRATIVELY_PREEMPTED;
 import static io.trino.spi.StandardErrorCode.CATALOG_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.USER_CANCELED;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static io.trino.sql.util.AstUtils.preOrder;
 import static java.util.Locale.ENGLISH;
@@ -63,6 +73,7 @@ public class EngineFunctions
     private static final SqlParser PARSER = new SqlParser();
     private static final FunctionTraits PURE_SCALAR = new FunctionTraits(false, true);
     private static final FunctionTraits VOLATILE_SCALAR = new FunctionTraits(false, false);
+    private static final ErrorCodeSupplier[] STOPPED = {USER_CANCELED, ABANDONED_QUERY, ADMINISTRATIVELY_KILLED, ADMINISTRATIVELY_PREEMPTED, QUERY_REJECTED};
     private static final Set<String> CLOCK_AND_SESSION_FUNCTIONS = ImmutableSet.of("now", "current_timezone", "current_groups");
 
     private final TrinoClient client;
@@ -91,6 +102,23 @@ public class EngineFunctions
             }
         }
         return traits;
+    }
+
+    boolean succeeds(StatementContext context, Query constants)
+    {
+        try {
+            client.execute(context, formatSql(constants));
+            return true;
+        }
+        catch (TrinoException e) {
+            context.cancellation().throwIfCancelled();
+            // Some functions report an overflow as an internal error. Any other failure says nothing of the constants.
+            boolean isUserError = e.getErrorCode().getType() == ErrorType.USER_ERROR && !Failures.hasCode(e, STOPPED);
+            if (isUserError || Failures.hasCode(e, GENERIC_INTERNAL_ERROR)) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     boolean isBuiltin(StatementContext context, QualifiedName name)
@@ -124,6 +152,9 @@ public class EngineFunctions
         QualifiedName schema = function.toQualifiedName().getPrefix().orElseThrow();
         FunctionTraits traits = list(context, Optional.of(schema)).getOrDefault(function.table(), PURE_SCALAR);
         List<Node> nodes = bodies.get().stream().flatMap(body -> preOrder(PARSER.createStatement(body))).toList();
+        if (ClockConversions.mayBeAmong(nodes, ImmutableList.of(), context.timeZone())) {
+            traits = merge(traits, VOLATILE_SCALAR);
+        }
         for (Node node : nodes) {
             if (readsClockOrSession(node)) {
                 traits = merge(traits, VOLATILE_SCALAR);
