@@ -21,6 +21,7 @@ import io.trino.plugin.openivm.base.OpenIvmSessionProperties;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.client.TrinoClientConfig;
 import io.trino.plugin.openivm.metadata.OpenIvmMetadataFactory;
+import io.trino.plugin.openivm.metadata.PropertyChecks;
 import io.trino.plugin.openivm.metadata.RoutineGuards;
 import io.trino.plugin.openivm.metadata.ViewDefinitions;
 import io.trino.plugin.openivm.plan.EngineFunctions;
@@ -39,6 +40,7 @@ import io.trino.plugin.openivm.refresh.ViewLocks;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.view.Grants;
+import io.trino.plugin.openivm.view.Rights;
 import io.trino.plugin.openivm.view.SourceRetention;
 import io.trino.plugin.openivm.view.UserGroups;
 import io.trino.plugin.openivm.view.UserSessions;
@@ -68,6 +70,7 @@ public class OpenIvmModule
         binder.bind(UserSessions.class).in(SINGLETON);
         binder.bind(ViewCatalogFactory.class).in(SINGLETON);
         binder.bind(Grants.class).in(SINGLETON);
+        binder.bind(Rights.class).in(SINGLETON);
         binder.bind(SourceRetention.class).in(SINGLETON);
 
         binder.bind(EngineFunctions.class).in(SINGLETON);
@@ -89,6 +92,7 @@ public class OpenIvmModule
         binder.bind(RefreshProcedure.class).in(SINGLETON);
         binder.bind(RefreshStatement.class).in(SINGLETON);
 
+        binder.bind(PropertyChecks.class).in(SINGLETON);
         binder.bind(ViewDefinitions.class).in(SINGLETON);
         binder.bind(RoutineGuards.class).in(SINGLETON);
         binder.bind(OpenIvmMetadataFactory.class).in(SINGLETON);

@@ -159,6 +159,38 @@ final class TestAccessControl
     }
 
     @Test
+    void testCallerNeedsTheRightToAnEmptyViewUnderneath()
+    {
+        owner.execute("CREATE MATERIALIZED VIEW upstream AS " + TOTALS, "CREATE MATERIALIZED VIEW v AS TABLE upstream");
+        for (String sql : List.of("REFRESH MATERIALIZED VIEW v", "CALL system.refresh('${schema}.v')", "CALL system.refresh_schema('${schema}')")) {
+            caller.assertFails(sql).hasErrorCode(PERMISSION_DENIED).hasMessageContaining("upstream");
+        }
+        assertThat(schema.stored("upstream").frontier()).isEmpty();
+
+        owner.execute("REFRESH MATERIALIZED VIEW v");
+        caller.refresh("v", "full");
+        assertRowsAsOwnerSees(TOTALS);
+    }
+
+    @Test
+    void testRetainingSourcesTakesTheRightToWriteToThem()
+    {
+        String tags = "SELECT count(*) FROM \"%s$refs\" WHERE type = 'TAG'";
+        owner.assertFails("CREATE MATERIALIZED VIEW v WITH (retain_sources = '1d') AS " + TOTALS).hasErrorCode(PERMISSION_DENIED);
+        owner.execute("CREATE MATERIALIZED VIEW v AS " + TOTALS, "REFRESH MATERIALIZED VIEW v");
+        owner.assertFails("ALTER MATERIALIZED VIEW v SET PROPERTIES retain_sources = '1d'").hasErrorCode(PERMISSION_DENIED).hasMessageContaining("staff");
+
+        owner.execute("CREATE MATERIALIZED VIEW above WITH (retain_sources = '1d') AS TABLE v", "REFRESH MATERIALIZED VIEW above");
+        assertThat(schema.inCatalog("iceberg").value(tags.formatted("v"))).isEqualTo(1L);
+
+        schema.inCatalog(CATALOG).execute(
+                "CREATE MATERIALIZED VIEW given WITH (retain_sources = '1d') AS " + TOTALS,
+                "ALTER MATERIALIZED VIEW given SET AUTHORIZATION owner",
+                "REFRESH MATERIALIZED VIEW given");
+        assertThat(schema.value(tags.formatted("staff"))).isEqualTo(0L);
+    }
+
+    @Test
     void testReadersRulesHoldOnEveryPath()
     {
         owner.execute("CREATE MATERIALIZED VIEW v AS " + TOTALS);

@@ -15,6 +15,8 @@ package io.trino.plugin.openivm;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
+import io.trino.metadata.InternalFunctionBundle;
+import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.refresh.RefreshResult;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
@@ -22,6 +24,11 @@ import io.trino.plugin.openivm.testing.Bags;
 import io.trino.plugin.openivm.testing.TestingOpenIvm;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import io.trino.server.BasicQueryInfo;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.function.ScalarFunction;
+import io.trino.spi.function.SqlType;
+import io.trino.spi.type.StandardTypes;
 import io.trino.testing.MaterializedResult;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,12 +36,17 @@ import org.junit.jupiter.api.Test;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_CANNOT_OPEN_SPLIT;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
 import static io.trino.spi.StandardErrorCode.DIVISION_BY_ZERO;
+import static io.trino.spi.StandardErrorCode.EXCEEDED_LOCAL_MEMORY_LIMIT;
+import static io.trino.spi.StandardErrorCode.REMOTE_HOST_GONE;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -85,6 +97,41 @@ final class TestRefreshFaults
                 assertIncremental("v");
             }
         }
+    }
+
+    @Test
+    void testJavaErrorEndsTheRefresh()
+    {
+        changeRows();
+        beforeStep(steps.getFirst(), () -> {
+            throw new OutOfMemoryError("no heap");
+        });
+        schema.assertFails("CALL system.refresh('${schema}.v')").hasErrorCode(OPENIVM_INTERNAL_ERROR).hasMessageContaining("no heap");
+        assertThat(schema.column("SELECT status FROM system.refresh_history WHERE schema_name = '${schema}'")).containsExactlyInAnyOrder("finished", "failed");
+        assertIncremental("v");
+    }
+
+    @Test
+    void testLostWorkerAndFailedFallback()
+    {
+        schema.trino().queryRunner().addFunctions(InternalFunctionBundle.builder().scalars(Faults.class).build());
+        execute("CREATE MATERIALIZED VIEW w AS SELECT line, sum(with_faults(seconds)) seconds FROM calls GROUP BY line");
+        schema.check("w");
+
+        changeRows();
+        Faults.NEXT.add(REMOTE_HOST_GONE);
+        assertRefresh("w", Decision.Method.INCREMENTAL, ReasonCode.SOURCES_CHANGED);
+        assertThat(Faults.NEXT).isEmpty();
+
+        changeRows();
+        Faults.NEXT.add(EXCEEDED_LOCAL_MEMORY_LIMIT);
+        schema.trino().refreshes().beforeStep(schema.nameOf("w"), RefreshResult.COMMIT_STEP, () -> {
+            throw new IllegalStateException("power cut");
+        });
+        schema.assertFails("CALL system.refresh('${schema}.w')")
+                .hasErrorCode(EXCEEDED_LOCAL_MEMORY_LIMIT)
+                .hasMessageContaining("A rebuild failed too: power cut");
+        assertIncremental("w");
     }
 
     @Test
@@ -208,5 +255,23 @@ final class TestRefreshFaults
         return schema.trino().statementsFor(schema.nameOf("slow")).stream()
                 .filter(query -> query.getQuery().startsWith("INSERT") && !query.getState().isDone())
                 .toList();
+    }
+
+    public static final class Faults
+    {
+        private static final Queue<StandardErrorCode> NEXT = new ConcurrentLinkedQueue<>();
+
+        private Faults() {}
+
+        @ScalarFunction("with_faults")
+        @SqlType(StandardTypes.BIGINT)
+        public static long withFaults(@SqlType(StandardTypes.BIGINT) long value)
+        {
+            StandardErrorCode fault = NEXT.poll();
+            if (fault != null) {
+                throw new TrinoException(fault, "injected");
+            }
+            return value;
+        }
     }
 }

@@ -72,6 +72,34 @@ final class TestScheduler
     }
 
     @Test
+    void testPausedViewWithoutRowsStaysPaused()
+    {
+        execute("CREATE TABLE t AS SELECT 1 AS v",
+                "CREATE MATERIALIZED VIEW up WITH (paused = true) AS TABLE t",
+                "CREATE MATERIALIZED VIEW mv WITH (target_lag = '1h') AS SELECT sum(v) AS v FROM up");
+        runSchedulerAfterHours(0);
+        assertThat(schema.stored("up").frontier()).isEmpty();
+        assertThat((String) schema.value("SELECT last_error FROM openivm.system.views" + HERE + " AND view_name = 'mv'")).contains(".up", "paused");
+
+        execute("ALTER MATERIALIZED VIEW up SET PROPERTIES paused = false");
+        runSchedulerAfterHours(1);
+        assertStored(1);
+    }
+
+    @Test
+    void testUnreadableViewDoesNotStopOthers()
+    {
+        execute("CREATE TABLE t AS SELECT 1 AS v",
+                "CREATE MATERIALIZED VIEW broken WITH (target_lag = '1h', paused = true) AS TABLE t",
+                "ALTER TABLE iceberg.${schema}.broken SET PROPERTIES extra_properties = MAP(ARRAY['openivm.view'], ARRAY['{'])");
+        schema.trino().getInstance(ViewDirectory.class).discover();
+        execute("CREATE MATERIALIZED VIEW mv WITH (target_lag = '1h') AS SELECT sum(v) AS v FROM t");
+        runSchedulerAfterHours(0);
+        assertStored(1);
+        execute("DROP TABLE iceberg.${schema}.broken");
+    }
+
+    @Test
     void testFindsViewsOfAnotherCoordinator()
     {
         schema.trino().createCatalog("second_coordinator", ImmutableMap.of());

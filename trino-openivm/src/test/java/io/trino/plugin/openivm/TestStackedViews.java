@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.VIEW_IS_RECURSIVE;
+import static io.trino.spi.StandardErrorCode.VIEW_IS_STALE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestStackedViews
@@ -38,6 +39,25 @@ final class TestStackedViews
                 "CREATE MATERIALIZED VIEW bottom AS SELECT team, goals FROM games WHERE team IS NOT NULL",
                 MIDDLE,
                 "CREATE MATERIALIZED VIEW top AS SELECT max(goals) best, count(team) teams FROM middle");
+    }
+
+    @Test
+    void testDefinitionsOverStaleViewThatFails()
+    {
+        execute("CREATE TABLE deployed AS SELECT 1 x",
+                "CREATE MATERIALIZED VIEW first GRACE PERIOD INTERVAL '0' SECOND WHEN STALE FAIL AS TABLE deployed",
+                "CREATE MATERIALIZED VIEW second WHEN STALE FAIL AS TABLE first",
+                "CREATE VIEW between_them AS TABLE second");
+        schema.asUser("other").execute("EXECUTE IMMEDIATE 'CREATE MATERIALIZED VIEW other WHEN STALE FAIL AS TABLE between_them'");
+        execute("CREATE MATERIALIZED VIEW third WHEN STALE FAIL AS SELECT count(*) n FROM between_them");
+        for (String sql : List.of("TABLE first", "TABLE between_them", "TABLE third", "CREATE TABLE copy AS TABLE first")) {
+            schema.assertFails(sql).hasMessageEndingWith(" is stale");
+        }
+        assertThat(schema.freshness("first")).isEqualTo("STALE");
+
+        execute("CALL system.refresh('${schema}.third')", "INSERT INTO deployed VALUES 2", "CREATE MATERIALIZED VIEW later AS TABLE first");
+        assertThat(schema.value("TABLE third")).isEqualTo(1L);
+        schema.assertFails("TABLE first").hasErrorCode(VIEW_IS_STALE);
     }
 
     @Test

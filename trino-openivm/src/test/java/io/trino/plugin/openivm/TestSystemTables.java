@@ -121,7 +121,7 @@ final class TestSystemTables
         assertThat(schema.column("SELECT mode FROM openivm.system.refresh_history" + HERE)).containsExactly("noop", "noop", "noop");
 
         Path location = schema.trino().localFile(schema.stored("mv").table().location());
-        assertThat(location.resolve("openivm-history")).isNotEmptyDirectory();
+        assertThat(location.resolve("_openivm-history")).isNotEmptyDirectory();
         execute("DROP MATERIALIZED VIEW mv", "CREATE MATERIALIZED VIEW mv AS SELECT v FROM t");
         assertThat(location).doesNotExist();
         assertThat(schema.column("SELECT mode FROM openivm.system.refresh_history" + HERE)).isEmpty();

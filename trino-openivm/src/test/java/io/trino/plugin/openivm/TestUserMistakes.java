@@ -33,7 +33,6 @@ import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_UNSUPPORTED_
 import static io.trino.spi.StandardErrorCode.AMBIGUOUS_NAME;
 import static io.trino.spi.StandardErrorCode.INVALID_MATERIALIZED_VIEW_PROPERTY;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
@@ -91,10 +90,25 @@ final class TestUserMistakes
         schema.assertFails("CREATE MATERIALIZED VIEW no_such_schema.w AS TABLE t").hasErrorCode(SCHEMA_NOT_FOUND);
         schema.assertFails("ALTER MATERIALIZED VIEW v SET PROPERTIES format = 'ORC'").hasErrorCode(NOT_SUPPORTED).hasMessageContaining("CREATE OR REPLACE");
 
-        execute("ALTER MATERIALIZED VIEW v SET PROPERTIES refresh_session_properties = MAP(ARRAY['no_such_property'], ARRAY['1'])");
-        schema.assertFails("REFRESH MATERIALIZED VIEW v").hasErrorCode(INVALID_SESSION_PROPERTY).hasMessageContaining("no_such_property");
-        execute("ALTER MATERIALIZED VIEW v SET PROPERTIES refresh_session_properties = DEFAULT");
+        for (String property : List.of("sorted_by = ARRAY['y']", "location = 'nowhere'", "location = 'nowhere://a/b'", "data_location = 'nowhere'")) {
+            schema.assertFails("CREATE MATERIALIZED VIEW w WITH (%s) AS TABLE t".formatted(property)).hasErrorCode(INVALID_MATERIALIZED_VIEW_PROPERTY);
+        }
+        for (String name : List.of("no_such_property", "openivm.no_such_property", "no_such_catalog.a", "join_distribution_type")) {
+            String property = "refresh_session_properties = MAP(ARRAY['%s'], ARRAY['1'])".formatted(name);
+            schema.assertFails("CREATE MATERIALIZED VIEW w WITH (%s) AS TABLE t".formatted(property)).hasErrorCode(INVALID_MATERIALIZED_VIEW_PROPERTY);
+            schema.assertFails("ALTER MATERIALIZED VIEW v SET PROPERTIES " + property)
+                    .hasErrorCode(INVALID_MATERIALIZED_VIEW_PROPERTY)
+                    .hasMessageContaining("refresh_session_properties");
+        }
+        execute("ALTER MATERIALIZED VIEW v SET PROPERTIES refresh_session_properties = MAP(ARRAY['join_distribution_type'], ARRAY['PARTITIONED'])");
         schema.check("v");
+    }
+
+    @Test
+    void testDescribePendingRows()
+    {
+        assertThat(schema.query("DESCRIBE \"v$pending\"").project("Column").getOnlyColumn()).containsExactly("x", "$weight");
+        schema.assertFails("DESCRIBE \"t$pending\"").hasErrorCode(TABLE_NOT_FOUND);
     }
 
     @Test

@@ -199,6 +199,15 @@ public class TrinoClient
                         .toList());
     }
 
+    /**
+     * The text of a running query, or of the prepared statement that it executes.
+     */
+    public String statementOf(String user, String queryId)
+    {
+        JsonNode details = queryDetails(user, queryId);
+        return details.path(details.hasNonNull("preparedQuery") ? "preparedQuery" : "query").asText();
+    }
+
     private JsonNode queryDetails(String user, String queryId)
     {
         Request request = new Request.Builder()

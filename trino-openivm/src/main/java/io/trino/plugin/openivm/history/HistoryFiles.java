@@ -39,24 +39,33 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 /**
- * The stored history of one view. A write puts every record that it can find into a file with a new name, and only then
+ * The stored history of one view. A write puts every record that it can find into a file at a new path, and only then
  * deletes the files that it read. So there is usually one file, and two coordinators lose none of each other's records.
  */
 final class HistoryFiles
 {
     private static final Logger log = Logger.get(HistoryFiles.class);
     private static final JsonCodec<List<RefreshRecord>> CODEC = listJsonCodec(RefreshRecord.class);
+    // No snapshot refers to these files, so they bear names that the removal of orphan files spares:
+    // Iceberg's own passes over a directory that begins with an underscore, and Trino's over a file of this name
+    private static final String DIRECTORY = "_openivm-history";
+    private static final String FILE_NAME = "version-hint.text";
+    // Where the first release wrote
+    private static final String EARLIER_DIRECTORY = "openivm-history";
     private static final int READ_ATTEMPTS = 3;
     private static final Duration LONGEST_WRITE = Duration.ofHours(1);
 
     private final TrinoFileSystem fileSystem;
     private final Location directory;
+    private final Location earlierDirectory;
     private final int limit;
 
-    HistoryFiles(TrinoFileSystem fileSystem, Location directory, int limit)
+    HistoryFiles(TrinoFileSystem fileSystem, Location table, String viewUuid, int limit)
     {
         this.fileSystem = requireNonNull(fileSystem, "fileSystem is null");
-        this.directory = requireNonNull(directory, "directory is null");
+        // Another table may have had this location before
+        this.directory = table.appendPath(DIRECTORY).appendPath(viewUuid);
+        this.earlierDirectory = table.appendPath(EARLIER_DIRECTORY).appendPath(viewUuid);
         this.limit = limit;
     }
 
@@ -73,14 +82,23 @@ final class HistoryFiles
             throws IOException
     {
         Map<Location, List<RefreshRecord>> files = read();
-        fileSystem.newOutputFile(directory.appendPath(UUID.randomUUID() + ".json")).createOrOverwrite(CODEC.toJsonBytes(newest(records, files.values())));
-        fileSystem.deleteFiles(files.keySet());
+        Location written = directory.appendPath(UUID.randomUUID().toString()).appendPath(FILE_NAME);
+        fileSystem.newOutputFile(written).createOrOverwrite(CODEC.toJsonBytes(newest(records, files.values())));
+        for (Location file : files.keySet()) {
+            if (file.fileName().equals(FILE_NAME)) {
+                fileSystem.deleteDirectory(file.parentDirectory());
+            }
+            else {
+                fileSystem.deleteFile(file);
+            }
+        }
     }
 
     void deleteAll()
             throws IOException
     {
         fileSystem.deleteDirectory(directory);
+        fileSystem.deleteDirectory(earlierDirectory);
     }
 
     private List<RefreshRecord> newest(Collection<RefreshRecord> records, Collection<List<RefreshRecord>> stored)
@@ -98,7 +116,8 @@ final class HistoryFiles
     {
         for (int attempt = 1; ; attempt++) {
             try {
-                return readListed();
+                Map<Location, List<RefreshRecord>> files = readListed(directory);
+                return files.isEmpty() ? readListed(earlierDirectory) : files;
             }
             catch (IOException | UncheckedIOException e) {
                 // Another writer may have replaced a file since the listing
@@ -109,11 +128,11 @@ final class HistoryFiles
         }
     }
 
-    private Map<Location, List<RefreshRecord>> readListed()
+    private Map<Location, List<RefreshRecord>> readListed(Location parent)
             throws IOException
     {
         Map<Location, List<RefreshRecord>> files = new HashMap<>();
-        FileIterator entries = fileSystem.listFiles(directory);
+        FileIterator entries = fileSystem.listFiles(parent);
         while (entries.hasNext()) {
             FileEntry entry = entries.next();
             byte[] json;

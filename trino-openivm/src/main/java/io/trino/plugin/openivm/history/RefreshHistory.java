@@ -20,6 +20,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
 import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
 import io.trino.plugin.openivm.base.BackgroundConfig;
@@ -58,7 +59,6 @@ public class RefreshHistory
         implements RefreshListener
 {
     private static final Logger log = Logger.get(RefreshHistory.class);
-    private static final String DIRECTORY = "openivm-history";
     private static final int SHUTDOWN_SECONDS = 10;
 
     private final ViewCatalogFactory catalogs;
@@ -193,8 +193,7 @@ public class RefreshHistory
     private HistoryFiles files(ViewCatalog catalog, MaterializedView view)
     {
         BaseTable table = view.stored().table();
-        // Another table may have had this location before
-        Location directory = Location.of(table.location()).appendPath(DIRECTORY).appendPath(view.stored().uuid());
-        return new HistoryFiles(fileSystems.create(catalog.session().getIdentity(), IcebergTableCredentials.forFileIO(table.io())), directory, limit);
+        TrinoFileSystem fileSystem = fileSystems.create(catalog.session().getIdentity(), IcebergTableCredentials.forFileIO(table.io()));
+        return new HistoryFiles(fileSystem, Location.of(table.location()), view.stored().uuid(), limit);
     }
 }

@@ -18,7 +18,6 @@ import io.trino.plugin.openivm.history.RefreshHistory;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.plugin.openivm.view.ViewDirectory;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorSession;
@@ -49,6 +48,14 @@ final class BackgroundMetadata
         this.directory = requireNonNull(directory, "directory is null");
         this.writes = requireNonNull(writes, "writes is null");
         this.history = requireNonNull(history, "history is null");
+    }
+
+    @Override
+    public Optional<ConnectorMaterializedViewDefinition> getMaterializedView(ConnectorSession session, SchemaTableName name)
+    {
+        Optional<ConnectorMaterializedViewDefinition> definition = super.getMaterializedView(session, name);
+        definition.flatMap(_ -> catalog().find(name)).ifPresent(directory::seen);
+        return definition;
     }
 
     @Override
@@ -90,7 +97,7 @@ final class BackgroundMetadata
     {
         if (cascade) {
             // The metastore could fail to delete a directory that is being written to
-            catalog().list(Optional.of(schema)).stream()
+            directory.list(catalog(), Optional.of(schema)).stream()
                     .filter(this::isReadable)
                     .forEach(view -> dropMaterializedView(session, view));
         }
@@ -102,7 +109,7 @@ final class BackgroundMetadata
         try {
             return catalog().find(view).isPresent();
         }
-        catch (TrinoException _) {
+        catch (RuntimeException _) {
             return false;
         }
     }

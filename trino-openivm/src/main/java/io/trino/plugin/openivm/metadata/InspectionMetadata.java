@@ -76,6 +76,12 @@ final class InspectionMetadata
     }
 
     @Override
+    public boolean isView(ConnectorSession session, SchemaTableName name)
+    {
+        return name.getTableName().endsWith(PendingRows.SUFFIX) ? getView(session, name).isPresent() : super.isView(session, name);
+    }
+
+    @Override
     public Optional<ConnectorTableCredentials> getTableCredentials(ConnectorSession session, ConnectorTableFunctionHandle function)
     {
         return function instanceof ExplainFunction.Handle ? Optional.empty() : super.getTableCredentials(session, function);

@@ -19,8 +19,8 @@ import com.google.common.collect.Maps;
 import io.airlift.log.Logger;
 import io.openivm.state.record.StorageNames;
 import io.trino.plugin.base.classloader.ClassLoaderSafeIterator;
-import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorSession;
@@ -44,6 +44,7 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Lists materialized views as such, and leaves out the tables that accompany them.
@@ -53,9 +54,12 @@ final class ListingMetadata
 {
     private static final Logger log = Logger.get(ListingMetadata.class);
 
-    ListingMetadata(ConnectorMetadata delegate, Supplier<ViewCatalog> catalog)
+    private final ViewDirectory directory;
+
+    ListingMetadata(ConnectorMetadata delegate, Supplier<ViewCatalog> catalog, ViewDirectory directory)
     {
         super(delegate, catalog);
+        this.directory = requireNonNull(directory, "directory is null");
     }
 
     @Override
@@ -68,14 +72,14 @@ final class ListingMetadata
     public Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schema)
     {
         Map<SchemaTableName, RelationType> types = new HashMap<>(super.getRelationTypes(session, schema));
-        StageTables.listViews(types.keySet()).forEach(name -> types.replace(name, RelationType.TABLE, RelationType.MATERIALIZED_VIEW));
+        directory.viewsAmong(types.keySet()).forEach(name -> types.replace(name, RelationType.TABLE, RelationType.MATERIALIZED_VIEW));
         return ImmutableMap.copyOf(Maps.filterKeys(types, ListingMetadata::isVisible));
     }
 
     @Override
     public List<SchemaTableName> listMaterializedViews(ConnectorSession session, Optional<String> schema)
     {
-        return Stream.concat(super.listMaterializedViews(session, schema).stream(), catalog().list(schema).stream().filter(catalog()::isMaterializedView))
+        return Stream.concat(super.listMaterializedViews(session, schema).stream(), views(schema).stream())
                 .collect(toImmutableList());
     }
 
@@ -84,7 +88,7 @@ final class ListingMetadata
     {
         return ImmutableMap.<SchemaTableName, ConnectorMaterializedViewDefinition>builder()
                 .putAll(super.getMaterializedViews(session, schema))
-                .putAll(definitions(catalog().list(schema)))
+                .putAll(definitions(directory.list(catalog(), schema)))
                 .buildKeepingLast();
     }
 
@@ -114,7 +118,7 @@ final class ListingMetadata
             Function<UnaryOperator<Set<SchemaTableName>>, Iterator<T>> ordinaryRelations,
             BiFunction<SchemaTableName, ConnectorMaterializedViewDefinition, T> describe)
     {
-        Set<SchemaTableName> views = catalog().list(schema).stream().filter(catalog()::isMaterializedView).collect(toImmutableSet());
+        Set<SchemaTableName> views = views(schema);
         Iterator<T> relations = Iterators.concat(
                 ordinaryRelations.apply(names -> filter.apply(names.stream().filter(name -> isVisible(name) && !views.contains(name)).collect(toImmutableSet()))),
                 definitions(filter.apply(views)).entrySet().stream().map(view -> describe.apply(view.getKey(), view.getValue())).iterator());
@@ -134,6 +138,22 @@ final class ListingMetadata
             }
         }
         return definitions.buildOrThrow();
+    }
+
+    private Set<SchemaTableName> views(Optional<String> schema)
+    {
+        return directory.list(catalog(), schema).stream().filter(this::mayBeView).collect(toImmutableSet());
+    }
+
+    private boolean mayBeView(SchemaTableName name)
+    {
+        try {
+            return catalog().isMaterializedView(name);
+        }
+        catch (RuntimeException e) {
+            log.warn(e, "Cannot open materialized view %s", name);
+            return true;
+        }
     }
 
     private static boolean isVisible(SchemaTableName name)

@@ -17,6 +17,7 @@ import com.google.common.base.Suppliers;
 import com.google.inject.Inject;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.openivm.base.BackgroundWrites;
+import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.history.RefreshHistory;
 import io.trino.plugin.openivm.live.LiveReads;
 import io.trino.plugin.openivm.live.PendingRows;
@@ -52,6 +53,7 @@ public class OpenIvmMetadataFactory
     private final ViewDirectory directory;
     private final BackgroundWrites backgroundWrites;
     private final RefreshHistory history;
+    private final TrinoClient client;
 
     @Inject
     public OpenIvmMetadataFactory(
@@ -67,7 +69,8 @@ public class OpenIvmMetadataFactory
             PendingRows pendingRows,
             ViewDirectory directory,
             BackgroundWrites backgroundWrites,
-            RefreshHistory history)
+            RefreshHistory history,
+            TrinoClient client)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.storageFactory = requireNonNull(storageFactory, "storageFactory is null");
@@ -82,6 +85,7 @@ public class OpenIvmMetadataFactory
         this.directory = requireNonNull(directory, "directory is null");
         this.backgroundWrites = requireNonNull(backgroundWrites, "backgroundWrites is null");
         this.history = requireNonNull(history, "history is null");
+        this.client = requireNonNull(client, "client is null");
     }
 
     /**
@@ -92,9 +96,10 @@ public class OpenIvmMetadataFactory
         Supplier<ViewCatalog> catalog = Suppliers.memoize(() -> catalogs.openIgnoringUnreadable(session));
         StorageMetadata storage = storageFactory.create();
         ConnectorMetadata tables = new TablesMetadata(HandleRouter.route(iceberg, storage), storage, catalog, grants);
-        ConnectorMetadata listings = new ListingMetadata(tables, catalog);
+        ConnectorMetadata listings = new ListingMetadata(tables, catalog, directory);
         ConnectorMetadata views = new ViewsMetadata(listings, catalog, grants, definitions, freshness, refreshStatement, callers);
-        ConnectorMetadata live = new LiveReadsMetadata(views, catalog, grants, liveReads);
+        ConnectorMetadata stale = new StaleViewsMetadata(views, catalog, client, grants);
+        ConnectorMetadata live = new LiveReadsMetadata(stale, catalog, grants, liveReads);
         ConnectorMetadata inspection = new InspectionMetadata(live, catalog, grants, viewTables, pendingRows);
         ConnectorMetadata background = new BackgroundMetadata(inspection, catalog, catalogs, directory, backgroundWrites, history);
         return new ClassLoaderSafeConnectorMetadata(background, getClass().getClassLoader());

@@ -44,6 +44,7 @@ import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
+import io.trino.plugin.openivm.view.Rights;
 import io.trino.plugin.openivm.view.SourceRetention;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
@@ -88,6 +89,8 @@ public class ViewDefinitions
     private final StageTables tables;
     private final SourceRetention retention;
     private final Refresher refresher;
+    private final PropertyChecks checks;
+    private final Rights rights;
     private final boolean refreshOnCreate;
 
     @Inject
@@ -99,6 +102,8 @@ public class ViewDefinitions
             StageTables tables,
             SourceRetention retention,
             Refresher refresher,
+            PropertyChecks checks,
+            Rights rights,
             OpenIvmConfig config)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
@@ -108,6 +113,8 @@ public class ViewDefinitions
         this.tables = requireNonNull(tables, "tables is null");
         this.retention = requireNonNull(retention, "retention is null");
         this.refresher = requireNonNull(refresher, "refresher is null");
+        this.checks = requireNonNull(checks, "checks is null");
+        this.rights = requireNonNull(rights, "rights is null");
         this.refreshOnCreate = config.isRefreshOnCreate();
     }
 
@@ -120,7 +127,10 @@ public class ViewDefinitions
             }
             ViewDefinition declared = toDefinition(session, statement, properties, ImmutableMap.of());
             ViewGraph.checkNoCycle(catalog, name, declared);
+            checks.checkLocations(session, properties);
+            checks.checkSessionProperties(name, declared, cancellation);
             CompiledView compiled = compile(catalog, name, declared.withColumns(ImmutableList.of()), cancellation);
+            checks.checkRetention(catalog, name, declared, compiled);
             // Through a source catalog, the engine has taken the helper columns of an upstream view for part of its *
             List<String> columns = Lists.transform(compiled.plan().columns(), Field::name);
             ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations())
@@ -133,7 +143,8 @@ public class ViewDefinitions
                     () -> tables.createView(session, catalog.iceberg(), name, definition, layout, getTableLocation(properties)));
         });
         if (refreshOnCreate) {
-            refresher.refresh(new RefreshRequest(session, name, Optional.empty(), Trigger.CREATE, new SourceSnapshots(), cancellation));
+            Consumer<SchemaTableName> upstreamCheck = upstream -> rights.checkCanRefresh(session, upstream);
+            refresher.refresh(new RefreshRequest(session, name, Optional.empty(), Trigger.CREATE, new SourceSnapshots(), upstreamCheck, cancellation));
         }
     }
 
@@ -159,6 +170,13 @@ public class ViewDefinitions
             }
             ViewOptions options = view.options().with(properties);
             ViewDefinition definition = view.definition().withProperties(options.values());
+            if (!options.refreshSessionProperties().equals(view.options().refreshSessionProperties())) {
+                checks.checkSessionProperties(name, definition, cancellation);
+            }
+            if (options.retainSources().isPresent() && !options.retainSources().equals(view.options().retainSources())) {
+                ViewCatalog catalog = catalogs.openAs(view.owner());
+                checks.checkRetention(catalog, name, definition, compile(catalog, name, definition, cancellation));
+            }
             if (options.refreshMode() == RefreshMode.INCREMENTAL && view.options().refreshMode() != RefreshMode.INCREMENTAL) {
                 compile(catalogs.openAs(view.owner()), name, definition, cancellation);
             }

@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.metadata;
 
 import com.google.common.collect.ImmutableMap;
+import io.airlift.log.Logger;
 import io.openivm.state.record.Frontier;
 import io.trino.plugin.openivm.refresh.Callers;
 import io.trino.plugin.openivm.refresh.RefreshStatement;
@@ -45,6 +46,8 @@ import static java.util.Objects.requireNonNull;
 final class ViewsMetadata
         extends ForwardingMetadata
 {
+    private static final Logger log = Logger.get(ViewsMetadata.class);
+
     private final Grants grants;
     private final ViewDefinitions definitions;
     private final FreshnessChecker freshness;
@@ -100,7 +103,14 @@ final class ViewsMetadata
         if (considerGracePeriod && view.frontier().isPresent() && view.definition().gracePeriod().isEmpty()) {
             return new MaterializedViewFreshness(MaterializedViewFreshness.Freshness.FRESH_WITHIN_GRACE_PERIOD, view.frontier().map(Frontier::refreshedAt));
         }
-        return freshness.check(view);
+        try {
+            return freshness.check(view);
+        }
+        catch (RuntimeException e) {
+            // The engine asks this of every view in a listing. A read that then runs the view's query reports what is wrong
+            log.warn(e, "Cannot tell whether materialized view %s is fresh", name);
+            return new MaterializedViewFreshness(MaterializedViewFreshness.Freshness.UNKNOWN, view.frontier().map(Frontier::refreshedAt));
+        }
     }
 
     @Override

@@ -23,7 +23,6 @@ import com.google.common.graph.Traverser;
 import io.airlift.log.Logger;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewGraph;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Collections;
@@ -109,7 +108,7 @@ public final class Lineage
                 Set<SchemaTableName> all = catalog.find(view).map(found -> ViewGraph.inputs(catalog, found.definition())).orElse(ImmutableSet.of());
                 return new Inputs(all, ViewGraph.viewsAmong(catalog, all));
             }
-            catch (TrinoException e) {
+            catch (RuntimeException e) {
                 // It must not stop views that have nothing to do with it. Its own refresh reports the error
                 log.debug(e, "Cannot tell what materialized view %s reads", view);
                 return new Inputs(ImmutableSet.of(), ImmutableSet.of());

@@ -28,6 +28,7 @@ import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -38,6 +39,7 @@ import io.trino.spi.procedure.Procedure.Argument;
 import java.lang.invoke.MethodHandle;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 import static io.trino.plugin.openivm.base.Methods.methodHandle;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
@@ -56,15 +58,17 @@ public class RefreshProcedure
     private final Refresher refresher;
     private final ViewCatalogFactory catalogs;
     private final Pipelines pipelines;
+    private final ViewDirectory directory;
 
     @Inject
-    public RefreshProcedure(ViewNames names, Callers callers, Refresher refresher, ViewCatalogFactory catalogs, Pipelines pipelines)
+    public RefreshProcedure(ViewNames names, Callers callers, Refresher refresher, ViewCatalogFactory catalogs, Pipelines pipelines, ViewDirectory directory)
     {
         this.names = requireNonNull(names, "names is null");
         this.callers = requireNonNull(callers, "callers is null");
         this.refresher = requireNonNull(refresher, "refresher is null");
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.pipelines = requireNonNull(pipelines, "pipelines is null");
+        this.directory = requireNonNull(directory, "directory is null");
     }
 
     public Procedure inSchema(String schema)
@@ -89,12 +93,15 @@ public class RefreshProcedure
 
             ViewCatalog catalog = catalogs.open(session);
             Lineage lineage = new Lineage(catalog);
-            Set<SchemaTableName> views = lineage.cascade(name, others, () -> accessControl.filterTables(null, ImmutableSet.copyOf(catalog.list(Optional.empty()))));
-            Sets.difference(views, ImmutableSet.of(name)).forEach(other -> accessControl.checkCanRefreshMaterializedView(null, other));
+            Set<SchemaTableName> views = lineage.cascade(name, others, () -> accessControl.filterTables(null, directory.list(catalog, Optional.empty())));
+            Consumer<SchemaTableName> check = other -> accessControl.checkCanRefreshMaterializedView(null, other);
+            Sets.difference(views, ImmutableSet.of(name)).forEach(check);
 
             SourceSnapshots snapshots = new SourceSnapshots();
-            callers.whileRunning(session, cancellation -> pipelines.run(lineage, views, next ->
-                    refresher.refresh(new RefreshRequest(session, next, refreshMode, next.equals(name) ? Trigger.MANUAL : Trigger.CASCADE, snapshots, cancellation))));
+            callers.whileRunning(session, cancellation -> pipelines.run(lineage, views, next -> {
+                Trigger trigger = next.equals(name) ? Trigger.MANUAL : Trigger.CASCADE;
+                refresher.refresh(new RefreshRequest(session, next, refreshMode, trigger, snapshots, check, cancellation));
+            }));
         }
     }
 }

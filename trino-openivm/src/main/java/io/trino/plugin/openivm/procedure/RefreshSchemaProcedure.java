@@ -26,6 +26,7 @@ import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -37,6 +38,7 @@ import io.trino.spi.procedure.Procedure.Argument;
 import java.lang.invoke.MethodHandle;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 import static io.trino.plugin.openivm.base.Methods.methodHandle;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
@@ -55,14 +57,16 @@ public class RefreshSchemaProcedure
     private final Callers callers;
     private final Pipelines pipelines;
     private final Refresher refresher;
+    private final ViewDirectory directory;
 
     @Inject
-    public RefreshSchemaProcedure(ViewCatalogFactory catalogs, Callers callers, Pipelines pipelines, Refresher refresher)
+    public RefreshSchemaProcedure(ViewCatalogFactory catalogs, Callers callers, Pipelines pipelines, Refresher refresher, ViewDirectory directory)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.callers = requireNonNull(callers, "callers is null");
         this.pipelines = requireNonNull(pipelines, "pipelines is null");
         this.refresher = requireNonNull(refresher, "refresher is null");
+        this.directory = requireNonNull(directory, "directory is null");
     }
 
     public Procedure procedure()
@@ -83,12 +87,13 @@ public class RefreshSchemaProcedure
             if (accessControl.filterSchemas(null, ImmutableSet.of(name)).isEmpty() || !catalog.iceberg().namespaceExists(session, name)) {
                 throw new TrinoException(SCHEMA_NOT_FOUND, "Schema '%s' does not exist in catalog %s. SHOW SCHEMAS lists those that do".formatted(name, catalog.name()));
             }
-            Set<SchemaTableName> views = accessControl.filterTables(null, ImmutableSet.copyOf(catalog.list(Optional.of(name))));
-            views.forEach(view -> accessControl.checkCanRefreshMaterializedView(null, view));
+            Set<SchemaTableName> views = accessControl.filterTables(null, directory.list(catalog, Optional.of(name)));
+            Consumer<SchemaTableName> check = view -> accessControl.checkCanRefreshMaterializedView(null, view);
+            views.forEach(check);
 
             SourceSnapshots snapshots = new SourceSnapshots();
             callers.whileRunning(session, cancellation -> pipelines.run(new Lineage(catalog), views, view ->
-                    refresher.refresh(new RefreshRequest(session, view, refreshMode, Trigger.CASCADE, snapshots, cancellation))));
+                    refresher.refresh(new RefreshRequest(session, view, refreshMode, Trigger.CASCADE, snapshots, check, cancellation))));
         }
     }
 }

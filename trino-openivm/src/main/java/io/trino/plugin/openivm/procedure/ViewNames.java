@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.procedure;
 
 import com.google.inject.Inject;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -49,12 +50,14 @@ public class ViewNames
 
     private final String catalogName;
     private final ViewCatalogFactory catalogs;
+    private final ViewDirectory directory;
 
     @Inject
-    public ViewNames(CatalogName catalogName, ViewCatalogFactory catalogs)
+    public ViewNames(CatalogName catalogName, ViewCatalogFactory catalogs, ViewDirectory directory)
     {
         this.catalogName = catalogName.toString();
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
+        this.directory = requireNonNull(directory, "directory is null");
     }
 
     /**
@@ -83,7 +86,7 @@ public class ViewNames
 
     private SchemaTableName findBareName(ConnectorSession session, ConnectorAccessControl accessControl, String name)
     {
-        Set<SchemaTableName> matches = accessControl.filterTables(null, catalogs.open(session).list(Optional.empty()).stream()
+        Set<SchemaTableName> matches = accessControl.filterTables(null, directory.list(catalogs.open(session), Optional.empty()).stream()
                 .filter(view -> view.getTableName().equals(name))
                 .collect(toImmutableSet()));
         if (matches.isEmpty()) {

@@ -71,7 +71,7 @@ final class Progress
             try {
                 event.accept(observer);
             }
-            catch (RuntimeException e) {
+            catch (RuntimeException | Error e) {
                 log.warn(e, "Refresh observer failed");
             }
         }

@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.refresh;
 
 import com.google.inject.Inject;
+import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.commit.ViewCommits;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.record.Frontier;
@@ -123,11 +124,18 @@ public class RefreshAttempts
                 return Optional.of(run(catalog, grant, plan, inspection.staleSince(), progress));
             }
             catch (StatementFailedException e) {
-                if (plan.isRebuild() || !mayRebuild) {
+                if (plan.isRebuild() || !mayRebuild || e.isNodeFailure()) {
                     throw e;
                 }
                 Decision decision = Decision.full(ReasonCode.INCREMENTAL_FAILED, "The delta plan failed with " + e.redacted().getMessage());
-                return Optional.of(run(catalog, grant, planner.rebuild(catalog, inspection, compiled, decision, request.snapshots()), inspection.staleSince(), progress));
+                try {
+                    RefreshPlan rebuild = planner.rebuild(catalog, inspection, compiled, decision, request.snapshots());
+                    return Optional.of(run(catalog, grant, rebuild, inspection.staleSince(), progress));
+                }
+                catch (RuntimeException second) {
+                    boolean isNoFault = request.cancellation().isCancelled() || second instanceof LostRaceException;
+                    throw isNoFault ? second : e.withFailedRebuild(second);
+                }
             }
         }
     }

@@ -20,6 +20,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -27,6 +28,7 @@ import static java.util.Objects.requireNonNull;
  * @param session finds the view. Its right to refresh has been checked; everything else is done as the view's owner
  * @param mode empty follows the view's {@code refresh_mode}
  * @param snapshots share one between requests to refresh several views from the same moment of each table
+ * @param upstreamCheck throws for a view underneath that has no rows, and that this request may not refresh
  */
 public record RefreshRequest(
         ConnectorSession session,
@@ -34,6 +36,7 @@ public record RefreshRequest(
         Optional<RefreshMode> mode,
         Trigger trigger,
         SourceSnapshots snapshots,
+        Consumer<SchemaTableName> upstreamCheck,
         Cancellation cancellation)
 {
     public RefreshRequest
@@ -43,6 +46,12 @@ public record RefreshRequest(
         requireNonNull(mode, "mode is null");
         requireNonNull(trigger, "trigger is null");
         requireNonNull(snapshots, "snapshots is null");
+        requireNonNull(upstreamCheck, "upstreamCheck is null");
         requireNonNull(cancellation, "cancellation is null");
+    }
+
+    RefreshRequest forUpstream(SchemaTableName upstream)
+    {
+        return new RefreshRequest(session, upstream, Optional.empty(), Trigger.CASCADE, snapshots, upstreamCheck, cancellation);
     }
 }

@@ -17,6 +17,7 @@ import com.google.inject.Inject;
 import io.opentelemetry.context.Context;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.source.SourceSnapshots;
+import io.trino.plugin.openivm.view.Rights;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.PreDestroy;
@@ -24,6 +25,7 @@ import jakarta.annotation.PreDestroy;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 import static java.util.Objects.requireNonNull;
@@ -35,12 +37,14 @@ import static java.util.concurrent.Executors.newCachedThreadPool;
 public class RefreshStatement
 {
     private final Refresher refresher;
+    private final Rights rights;
     private final ExecutorService executor = newCachedThreadPool(daemonThreadsNamed("openivm-refresh-%s"));
 
     @Inject
-    public RefreshStatement(Refresher refresher)
+    public RefreshStatement(Refresher refresher, Rights rights)
     {
         this.refresher = requireNonNull(refresher, "refresher is null");
+        this.rights = requireNonNull(rights, "rights is null");
     }
 
     @PreDestroy
@@ -56,9 +60,11 @@ public class RefreshStatement
     {
         Cancellation cancellation = new Cancellation();
         CompletableFuture<RefreshResult> result = new CompletableFuture<>();
+        Consumer<SchemaTableName> upstreamCheck = upstream -> rights.checkCanRefresh(session, upstream);
+        RefreshRequest request = new RefreshRequest(session, view, Optional.empty(), Trigger.MANUAL, new SourceSnapshots(), upstreamCheck, cancellation);
         Context.current().wrap(executor).execute(() -> {
             try {
-                result.complete(refresher.refresh(new RefreshRequest(session, view, Optional.empty(), Trigger.MANUAL, new SourceSnapshots(), cancellation)));
+                result.complete(refresher.refresh(request));
             }
             catch (RuntimeException | Error e) {
                 result.completeExceptionally(e);

@@ -20,8 +20,10 @@ import io.openivm.state.record.StoredView;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.plugin.openivm.view.ViewGraph;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -35,6 +37,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNull;
 
@@ -44,20 +47,24 @@ import static java.util.Objects.requireNonNull;
 public class Refresher
 {
     private static final int MAX_ATTEMPTS = 10;
+    private static final int MAX_NODE_FAILURES = 3;
+    private static final Duration NODE_FAILURE_DELAY = Duration.ofSeconds(1);
     private static final long RETRY_MILLIS = 50;
 
     private final ViewCatalogFactory catalogs;
     private final RefreshAttempts attempts;
     private final Set<RefreshListener> listeners;
     private final ViewLocks locks;
+    private final ViewDirectory directory;
 
     @Inject
-    public Refresher(ViewCatalogFactory catalogs, RefreshAttempts attempts, Set<RefreshListener> listeners, ViewLocks locks)
+    public Refresher(ViewCatalogFactory catalogs, RefreshAttempts attempts, Set<RefreshListener> listeners, ViewLocks locks, ViewDirectory directory)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.attempts = requireNonNull(attempts, "attempts is null");
         this.listeners = ImmutableSet.copyOf(listeners);
         this.locks = requireNonNull(locks, "locks is null");
+        this.directory = requireNonNull(directory, "directory is null");
     }
 
     /**
@@ -87,6 +94,9 @@ public class Refresher
             catch (StackOverflowError e) {
                 throw failed(progress, new TrinoException(NOT_SUPPORTED, action + ": Its query is nested too deeply. Split it into several views", e));
             }
+            catch (Error e) {
+                throw failed(progress, new TrinoException(OPENIVM_INTERNAL_ERROR, action + ": " + e, e));
+            }
         }
     }
 
@@ -98,6 +108,7 @@ public class Refresher
 
     private RefreshAttempts.Outcome refreshWithRetries(RefreshRequest request, String owner, Progress progress)
     {
+        int nodeFailures = 0;
         for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
             request.cancellation().throwIfCancelled();
             ViewCatalog catalog = catalogs.openAs(owner);
@@ -106,10 +117,16 @@ public class Refresher
                 Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));
                 if (outcome.isPresent()) {
                     request.snapshots().refreshed(view.stored().table(), outcome.get().snapshotId());
+                    directory.keepListed(catalog, view.name());
                     return outcome.get();
                 }
             }
             catch (RuntimeException e) {
+                if (isRetriedNodeFailure(request, e) && nodeFailures < MAX_NODE_FAILURES) {
+                    nodeFailures++;
+                    sleepUninterruptibly(NODE_FAILURE_DELAY.multipliedBy(nodeFailures));
+                    continue;
+                }
                 // Whatever broke, it does not matter if the view has been refreshed, replaced or dropped meanwhile
                 if (request.cancellation().isCancelled() || !(hasChanged(view, e) || e instanceof LostRaceException)) {
                     throw e;
@@ -118,6 +135,14 @@ public class Refresher
             }
         }
         throw new TrinoException(OPENIVM_CONCURRENT_CHANGE, "It was changed by others during each of %s attempts. Refresh it again".formatted(MAX_ATTEMPTS));
+    }
+
+    // A call that asks for the delta plan by name runs it once, and reports what happened
+    private static boolean isRetriedNodeFailure(RefreshRequest request, RuntimeException failure)
+    {
+        return failure instanceof StatementFailedException statement
+                && statement.isNodeFailure()
+                && !request.mode().equals(Optional.of(RefreshMode.INCREMENTAL));
     }
 
     private boolean hasChanged(MaterializedView view, RuntimeException failure)
@@ -160,9 +185,10 @@ public class Refresher
             return false;
         }
         ViewGraph.checkNoCycle(catalog, view.name(), view.definition());
+        empty.forEach(request.upstreamCheck());
         for (SchemaTableName upstream : empty) {
             try {
-                refresh(new RefreshRequest(request.session(), upstream, Optional.empty(), Trigger.CASCADE, request.snapshots(), request.cancellation()));
+                refresh(request.forUpstream(upstream));
             }
             catch (StatementFailedException e) {
                 throw catalog.get(upstream).owner().equals(view.owner()) ? e : e.redacted();

@@ -13,6 +13,8 @@
  */
 package io.trino.plugin.openivm.refresh;
 
+import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.engine.EngineProfile;
 import io.trino.spi.TrinoException;
 
 import static java.util.Objects.requireNonNull;
@@ -29,6 +31,26 @@ public final class StatementFailedException
     {
         super(cause::getErrorCode, message, cause);
         this.redacted = requireNonNull(redacted, "redacted is null");
+    }
+
+    /**
+     * Whether it failed for the loss of a node, which says nothing about the statement.
+     */
+    boolean isNodeFailure()
+    {
+        return EngineProfile.isNodeFailure(this);
+    }
+
+    /**
+     * This failure, noting that the rebuild which was tried instead has failed too.
+     */
+    StatementFailedException withFailedRebuild(RuntimeException failure)
+    {
+        TrinoException second = Failures.explain(". A rebuild failed too", failure);
+        String note = ". A rebuild failed too, with " + second.getErrorCode().getName();
+        StatementFailedException both = new StatementFailedException(getMessage() + second.getMessage(), redacted + note, this);
+        both.addSuppressed(failure);
+        return both;
     }
 
     /**

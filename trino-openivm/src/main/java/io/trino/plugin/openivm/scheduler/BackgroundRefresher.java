@@ -32,6 +32,7 @@ import io.trino.plugin.openivm.view.UserSessions;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.plugin.openivm.view.ViewDirectory;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -40,7 +41,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 
+import static io.trino.spi.StandardErrorCode.INVALID_VIEW;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -113,7 +116,7 @@ public class BackgroundRefresher
                 ConnectorSession session = sessions.forUser(catalog.get(view).owner());
                 slots.acquireUninterruptibly();
                 try {
-                    backgroundWrites.run(view, own -> refresh(new RefreshRequest(session, view, Optional.empty(), Trigger.SCHEDULE, snapshots, own), cancellation));
+                    backgroundWrites.run(view, own -> refresh(request(session, view, snapshots, own), cancellation));
                 }
                 finally {
                     slots.release();
@@ -121,6 +124,15 @@ public class BackgroundRefresher
             }
         });
         return true;
+    }
+
+    private static RefreshRequest request(ConnectorSession session, SchemaTableName view, SourceSnapshots snapshots, Cancellation cancellation)
+    {
+        // The views underneath have had their turn, so one that still has no rows was passed over
+        Consumer<SchemaTableName> refuse = upstream -> {
+            throw new TrinoException(INVALID_VIEW, "It reads %s, which has no rows and is paused. Refresh or resume that view".formatted(upstream));
+        };
+        return new RefreshRequest(session, view, Optional.empty(), Trigger.SCHEDULE, snapshots, refuse, cancellation);
     }
 
     private boolean isDue(ViewCatalog catalog, SchemaTableName name, SourceSnapshots snapshots)

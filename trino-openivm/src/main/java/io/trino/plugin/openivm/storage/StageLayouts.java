@@ -34,6 +34,7 @@ import io.trino.spi.type.TypeId;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
@@ -120,7 +121,7 @@ public class StageLayouts
         return new TableLayout(
                 schema,
                 parsePartitionFields(schema, getPartitioning(properties)),
-                sortedBy.isEmpty() ? lookupOrder(schema, lookupFields) : parseSortFields(schema, sortedBy),
+                sortedBy.isEmpty() ? lookupOrder(schema, lookupFields) : sortOrder(schema, sortedBy),
                 stored);
     }
 
@@ -154,6 +155,16 @@ public class StageLayouts
     private Type type(StoredColumn column)
     {
         return typeManager.getType(TypeId.of(column.type()));
+    }
+
+    private static SortOrder sortOrder(Schema schema, List<String> sortedBy)
+    {
+        try {
+            return parseSortFields(schema, sortedBy);
+        }
+        catch (ValidationException e) {
+            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "Invalid sorted_by: " + e.getMessage(), e);
+        }
     }
 
     private static SortOrder lookupOrder(Schema schema, List<String> lookupFields)

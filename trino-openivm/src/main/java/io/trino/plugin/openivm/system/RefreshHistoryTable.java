@@ -76,7 +76,7 @@ public class RefreshHistoryTable
     Stream<Row> rows(ConnectorSession session, ConnectorAccessControl accessControl, TupleDomain<String> constraint)
     {
         return views.list(session, accessControl, constraint)
-                .flatMap(view -> history.of(view.catalog(), view.view()).stream().map(refresh -> new Row(view, refresh)));
+                .flatMap(view -> view.refreshes(history).stream().map(refresh -> new Row(view, refresh)));
     }
 
     record Row(VisibleView view, RefreshRecord refresh)

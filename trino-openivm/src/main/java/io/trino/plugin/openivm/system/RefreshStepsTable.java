@@ -65,7 +65,7 @@ public class RefreshStepsTable
     Stream<Row> rows(ConnectorSession session, ConnectorAccessControl accessControl, TupleDomain<String> constraint)
     {
         return views.list(session, accessControl, constraint)
-                .flatMap(view -> history.of(view.catalog(), view.view()).stream()
+                .flatMap(view -> view.refreshes(history).stream()
                         .flatMap(refresh -> refresh.steps().stream().map(step -> new Row(view, refresh, step))));
     }
 

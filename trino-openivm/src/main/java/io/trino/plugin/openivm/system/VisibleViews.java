@@ -13,20 +13,24 @@
  */
 package io.trino.plugin.openivm.system;
 
+import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.airlift.slice.Slice;
+import io.trino.plugin.openivm.history.RefreshHistory;
+import io.trino.plugin.openivm.history.RefreshRecord;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.UserSessions;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
-import io.trino.spi.TrinoException;
+import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -49,12 +53,14 @@ public class VisibleViews
 
     private final ViewCatalogFactory catalogs;
     private final UserSessions sessions;
+    private final ViewDirectory directory;
 
     @Inject
-    public VisibleViews(ViewCatalogFactory catalogs, UserSessions sessions)
+    public VisibleViews(ViewCatalogFactory catalogs, UserSessions sessions, ViewDirectory directory)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.sessions = requireNonNull(sessions, "sessions is null");
+        this.directory = requireNonNull(directory, "directory is null");
     }
 
     record VisibleView(ViewCatalog catalog, MaterializedView view)
@@ -62,6 +68,20 @@ public class VisibleViews
         boolean isOwner()
         {
             return catalog.session().getUser().equals(view.owner());
+        }
+
+        /**
+         * None if they cannot be read, which must not hide those of other views.
+         */
+        List<RefreshRecord> refreshes(RefreshHistory history)
+        {
+            try {
+                return history.of(catalog, view);
+            }
+            catch (RuntimeException e) {
+                log.warn(e, "Leaving the history of materialized view %s out of a listing", view.name());
+                return ImmutableList.of();
+            }
         }
 
         String schemaName()
@@ -85,7 +105,7 @@ public class VisibleViews
         if (schema.isPresent() && (schema.get().isEmpty() || !catalog.iceberg().namespaceExists(catalog.session(), schema.get()))) {
             return Stream.empty();
         }
-        Set<SchemaTableName> matching = catalog.list(schema).stream()
+        Set<SchemaTableName> matching = directory.list(catalog, schema).stream()
                 .filter(name -> schemas.includesNullableValue(utf8Slice(name.getSchemaName())) && names.includesNullableValue(utf8Slice(name.getTableName())))
                 .collect(toImmutableSet());
         return accessControl.filterTables(null, matching).stream()
@@ -99,7 +119,7 @@ public class VisibleViews
         try {
             return catalog.find(name);
         }
-        catch (TrinoException e) {
+        catch (RuntimeException e) {
             log.warn(e, "Leaving materialized view %s out of a listing", name);
             return Optional.empty();
         }

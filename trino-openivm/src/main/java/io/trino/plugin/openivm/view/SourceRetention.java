@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.view;
 
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.openivm.rules.spi.TableName;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
 import io.openivm.state.upkeep.SourceTags;
@@ -36,18 +37,27 @@ public class SourceRetention
 
     private final ViewCatalogFactory catalogs;
     private final Clock clock;
+    private final Rights rights;
 
     @Inject
-    public SourceRetention(ViewCatalogFactory catalogs, Clock clock)
+    public SourceRetention(ViewCatalogFactory catalogs, Clock clock, Rights rights)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.clock = requireNonNull(clock, "clock is null");
+        this.rights = requireNonNull(rights, "rights is null");
     }
 
     public void retain(MaterializedView view, Frontier frontier, Duration retention)
     {
-        forEachSource(view, frontier, (source, table) -> source.snapshotId().ifPresent(snapshotId ->
-                SourceTags.retain(table, view.stored().uuid(), source.ref(), snapshotId, retention, clock.instant())));
+        String uuid = view.stored().uuid();
+        forEachSource(view, frontier, (source, table) -> source.snapshotId().ifPresent(snapshotId -> {
+            // The right may have been revoked, or the view given away. A refresh that finds nothing changed runs no statement
+            boolean isTagged = table.refs().entrySet().stream().anyMatch(ref -> ref.getKey().contains(uuid) && ref.getValue().snapshotId() == snapshotId);
+            if (!isTagged) {
+                rights.checkOwnerCanWrite(view.name(), view.definition(), new TableName(source.catalog(), source.schema(), source.table()), table);
+            }
+            SourceTags.retain(table, uuid, source.ref(), snapshotId, retention, clock.instant());
+        }));
     }
 
     public void release(MaterializedView view)

@@ -19,12 +19,14 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.plugin.openivm.base.BackgroundConfig;
+import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.spi.Node;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
 
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -114,10 +116,62 @@ public class ViewDirectory
         listeners.add(listener);
     }
 
+    /**
+     * The names of the materialized views, from one listing.
+     */
+    public Set<SchemaTableName> list(ViewCatalog catalog, Optional<String> schema)
+    {
+        return viewsAmong(catalog.listAll(schema));
+    }
+
+    /**
+     * The names of the materialized views in a listing. A known view whose companion another engine has dropped gets a new one.
+     */
+    public Set<SchemaTableName> viewsAmong(Set<SchemaTableName> listing)
+    {
+        Set<SchemaTableName> found = new LinkedHashSet<>(StageTables.listViews(listing));
+        views.forEach((name, entry) -> {
+            if (listing.contains(name) && !found.contains(name) && keepListed(catalogs.openAs(entry.owner()), name)) {
+                found.add(name);
+            }
+        });
+        return ImmutableSet.copyOf(found);
+    }
+
+    /**
+     * Makes sure that a view has its companion, without which no listing shows it as a view.
+     *
+     * @return whether the name is a view's
+     */
+    public boolean keepListed(ViewCatalog catalog, SchemaTableName name)
+    {
+        boolean isView = false;
+        try {
+            isView = catalog.isMaterializedView(name);
+            if (isView) {
+                StageTables.ensureCompanion(catalog.session(), catalog.iceberg(), name);
+            }
+        }
+        catch (RuntimeException e) {
+            log.warn(e, "Cannot restore the companion of materialized view %s", name);
+        }
+        return isView;
+    }
+
+    /**
+     * Takes note of a view that a query has named, since discovery cannot find one that has lost its companion.
+     */
+    public void seen(MaterializedView view)
+    {
+        if (!views.containsKey(view.name())) {
+            reload(catalogs.openAs(view.owner()), view.name());
+        }
+    }
+
     public void discover()
     {
         try {
-            Sets.union(names(), ImmutableSet.copyOf(catalogs.openAs(user).list(Optional.empty()))).forEach(name -> reload(catalogs.openAs(user), name));
+            Sets.union(names(), list(catalogs.openAs(user), Optional.empty())).forEach(name -> reload(catalogs.openAs(user), name));
         }
         catch (RuntimeException e) {
             log.warn(e, "Cannot list the materialized views as user %s", user);
