@@ -17,8 +17,12 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import io.openivm.rules.bind.QueryDependencies;
+import io.openivm.rules.spi.Carryover;
+import io.openivm.rules.spi.ChangeSize;
+import io.openivm.rules.spi.ChangeSurvey;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
@@ -26,8 +30,13 @@ import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.RightAnswers;
 import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.Statistics;
+import io.openivm.rules.spi.StoredPlan;
+import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.spi.Strategy;
+import io.openivm.rules.spi.Version;
 import io.trino.sql.SqlFormatter;
 import io.trino.sql.tree.Query;
 
@@ -35,7 +44,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
+import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
@@ -63,7 +74,31 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
     }
 
     @Override
-    public String signature()
+    public MaintenancePlan replan(StoredPlan stored, Statistics statistics)
+    {
+        return this;
+    }
+
+    @Override
+    public StoredPlan inFormat1(String signature)
+    {
+        return textSignature().equals(signature) ? stored() : StoredPlan.NONE;
+    }
+
+    @Override
+    public Map<String, Carryover> carryOver(StoredPlan stored, Predicate<StoredStage> isIntact, Predicate<Input.Source> hasPast)
+    {
+        return ImmutableMap.of(VIEW_STAGE, new Carryover.None());
+    }
+
+    @Override
+    public String describe()
+    {
+        return "Stages\n    %s\n        rules: recompute\n".formatted(VIEW_STAGE);
+    }
+
+    // There is no plan to take a canonical form of. Nothing is carried on from these rows, so a new spelling costs nothing.
+    private String textSignature()
     {
         return Hashing.sha256().hashString(columns + SqlFormatter.formatSql(query.unpinned()), UTF_8).toString();
     }
@@ -138,9 +173,10 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
         }
 
         @Override
-        public List<String> lookupFields()
+        public StoredStage stored()
         {
-            return ImmutableList.of();
+            String signature = plan.textSignature();
+            return new StoredStage(name(), signature, signature, Maps.toMap(Lists.transform(fields(), Field::name), field -> field), ImmutableList.of());
         }
 
         @Override
@@ -162,13 +198,7 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
         }
 
         @Override
-        public boolean rereadsKeys()
-        {
-            return true;
-        }
-
-        @Override
-        public StageStatement rebuild(Inputs inputs)
+        public StageStatement rebuild(Inputs inputs, Version version)
         {
             return new StageStatement(plan.recompute(inputs), Lists.transform(fields(), Field::name), ImmutableMap.of());
         }
@@ -176,7 +206,36 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
         @Override
         public Optional<StageStatement> update(Inputs inputs)
         {
-            throw new UnsupportedOperationException("a view whose strategy is full can only be rebuilt");
+            throw onlyRebuilt();
+        }
+
+        @Override
+        public StageStatement convert(Inputs inputs, StoredStage origin, Version version)
+        {
+            throw onlyRebuilt();
+        }
+
+        @Override
+        public StageStatement recompute(Inputs inputs)
+        {
+            throw onlyRebuilt();
+        }
+
+        @Override
+        public Optional<StageEstimate> estimate(Inputs inputs, Map<Input, ChangeSize> sizes)
+        {
+            return Optional.empty();
+        }
+
+        @Override
+        public Optional<ChangeSurvey> survey(Inputs inputs)
+        {
+            return Optional.empty();
+        }
+
+        private static UnsupportedOperationException onlyRebuilt()
+        {
+            return new UnsupportedOperationException("a view whose strategy is full can only be rebuilt");
         }
     }
 }

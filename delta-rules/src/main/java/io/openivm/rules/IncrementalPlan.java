@@ -17,13 +17,17 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
-import com.google.common.hash.Hashing;
 import io.openivm.rules.analysis.Ambiguity;
 import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Ties;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
+import io.openivm.rules.planner.Carryovers;
+import io.openivm.rules.planner.KeylessOperators;
+import io.openivm.rules.planner.Planner;
+import io.openivm.rules.planner.StageGraph;
 import io.openivm.rules.print.PlanPrinter;
+import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
@@ -31,11 +35,13 @@ import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.RightAnswers;
 import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.Statistics;
+import io.openivm.rules.spi.StoredPlan;
+import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.stage.CompiledStage;
 import io.openivm.rules.stage.LiveStages;
-import io.openivm.rules.stage.StagePlanner;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
@@ -47,13 +53,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.nodesOf;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /**
  * A plan whose stages follow the changes of their inputs.
@@ -62,18 +67,26 @@ final class IncrementalPlan
         implements MaintenancePlan
 {
     private final BoundQuery query;
+    private final Planner planner;
+    private final StageGraph graph;
     private final List<CompiledStage> stages;
     private final Optional<String> keylessOperator;
     private final Map<Input.Source, Set<String>> sources = new LinkedHashMap<>();
     private final Set<Input.External> externals = new LinkedHashSet<>();
     private final ClockUse clockUse;
-    private final String signature;
 
     IncrementalPlan(BoundQuery query)
     {
+        this(query, new Planner(query), StoredPlan.NONE, Statistics.NONE);
+    }
+
+    private IncrementalPlan(BoundQuery query, Planner planner, StoredPlan earlier, Statistics statistics)
+    {
         this.query = requireNonNull(query, "query is null");
-        this.stages = StagePlanner.plan(query);
-        this.keylessOperator = StagePlanner.keylessOperator(query.plan());
+        this.planner = requireNonNull(planner, "planner is null");
+        this.graph = planner.plan(earlier, statistics);
+        this.stages = graph.stages();
+        this.keylessOperator = KeylessOperators.first(query.plan());
         List<Plan> nodes = nodesOf(query.plan());
         for (Plan.Scan scan : nodes.stream().filter(Plan.Scan.class::isInstance).map(Plan.Scan.class::cast).toList()) {
             switch (scan.input()) {
@@ -83,7 +96,6 @@ final class IncrementalPlan
             }
         }
         this.clockUse = Clock.useOf(nodes.stream().flatMap(node -> node.expressions().stream()).collect(toImmutableList()));
-        this.signature = Hashing.sha256().hashString(stages.stream().map(stage -> stage.name() + stage.meaning()).collect(joining("\n")), UTF_8).toString();
     }
 
     @Override
@@ -111,9 +123,27 @@ final class IncrementalPlan
     }
 
     @Override
-    public String signature()
+    public MaintenancePlan replan(StoredPlan stored, Statistics statistics)
     {
-        return signature;
+        return new IncrementalPlan(query, planner, stored, statistics);
+    }
+
+    @Override
+    public StoredPlan inFormat1(String signature)
+    {
+        return planner.inFormat1(signature);
+    }
+
+    @Override
+    public Map<String, Carryover> carryOver(StoredPlan stored, Predicate<StoredStage> isIntact, Predicate<Input.Source> hasPast)
+    {
+        return Carryovers.of(graph, stored, isIntact, hasPast);
+    }
+
+    @Override
+    public String describe()
+    {
+        return planner.describe(graph);
     }
 
     @Override

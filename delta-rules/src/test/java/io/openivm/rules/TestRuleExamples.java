@@ -15,6 +15,7 @@ package io.openivm.rules;
 
 import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.testing.Estimates;
+import io.openivm.rules.testing.GoldenFiles;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -25,7 +26,6 @@ import java.util.Map;
 
 import static io.openivm.rules.testing.ViewTester.given;
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * The generated SQL that the manual shows. {@code -Dopenivm.rewrite-examples=true} writes the files anew.
@@ -52,13 +52,7 @@ final class TestRuleExamples
     {
         Path directory = Path.of(Files.exists(Path.of("docs")) ? "docs" : "../docs", "examples");
         for (Map.Entry<String, String> view : VIEWS.entrySet()) {
-            String example = example(view.getValue());
-            Path file = directory.resolve(view.getKey() + ".sql");
-            if (Boolean.getBoolean("openivm.rewrite-examples")) {
-                Files.createDirectories(directory);
-                Files.writeString(file, example);
-            }
-            assertThat(file).hasContent(example);
+            GoldenFiles.check(directory.resolve(view.getKey() + ".sql"), example(view.getValue()));
         }
     }
 

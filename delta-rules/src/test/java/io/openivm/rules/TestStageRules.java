@@ -182,15 +182,6 @@ final class TestStageRules
     }
 
     @Test
-    void testSignatureFollowsMeaning()
-    {
-        String query = "SELECT k, sum(v) AS total FROM series WHERE t > %s GROUP BY k";
-        String signature = series().view(query.formatted(1)).plan().signature();
-        assertThat(series().view(query.formatted(1)).plan().signature()).isEqualTo(signature);
-        assertThat(series().view(query.formatted(2)).plan().signature()).isNotEqualTo(signature);
-    }
-
-    @Test
     void testClock()
     {
         ViewTester tester = given(

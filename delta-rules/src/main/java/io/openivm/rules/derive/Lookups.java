@@ -93,7 +93,7 @@ public final class Lookups
     public Probe inGroups(Plan large, Version version, List<Column> keys, Plan groups, List<Column> groupKeys, Expression condition)
     {
         List<Expression> exact = keys.isEmpty() ? ImmutableList.of() : ImmutableList.of(sameGroup(refs(keys), refs(groupKeys)));
-        return pruned(large, version, keys, groups, groupKeys, exact, condition);
+        return pruned(large, version, keys, pruningKeys(storedKeys(large, keys)), groups, groupKeys, exact, condition);
     }
 
     /**
@@ -101,7 +101,16 @@ public final class Lookups
      */
     public Probe identicalTo(Plan large, Version version, List<Column> columns, Plan rows, List<Column> rowColumns, Expression condition)
     {
-        return pruned(large, version, columns, rows, rowColumns, ImmutableList.of(equal(identityOf(refs(columns)), identityOf(refs(rowColumns)))), condition);
+        return identicalTo(large, version, columns, pruningKeys(storedKeys(large, columns)), rows, rowColumns, condition);
+    }
+
+    /**
+     * @param keys those of the columns to prune by
+     */
+    public Probe identicalTo(Plan large, Version version, List<Column> columns, List<Column> keys, Plan rows, List<Column> rowColumns, Expression condition)
+    {
+        List<Expression> exact = ImmutableList.of(equal(identityOf(refs(columns)), identityOf(refs(rowColumns))));
+        return pruned(large, version, columns, keys, rows, rowColumns, exact, condition);
     }
 
     /**
@@ -130,9 +139,16 @@ public final class Lookups
      * Equality prunes but loses NULL. So each key is matched through a stand-in that is the key itself in a branch of the
      * rows that have all keys, and a constant in a branch for its NULLs, which file statistics prune.
      */
-    private Probe pruned(Plan large, Version version, List<Column> columns, Plan small, List<Column> smallColumns, List<Expression> exact, Expression condition)
+    private Probe pruned(
+            Plan large,
+            Version version,
+            List<Column> columns,
+            List<Column> keys,
+            Plan small,
+            List<Column> smallColumns,
+            List<Expression> exact,
+            Expression condition)
     {
-        List<Column> keys = pruningKeys(storedKeys(large, columns));
         if (keys.isEmpty() || estimates.rows(large) <= SMALL_ROWS) {
             return gated(large, version, exact, condition, small);
         }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A compiled view. It is immutable and holds no snapshot, so it stays valid while the {@link Catalog} gives the same answers.
@@ -47,10 +48,33 @@ public interface MaintenancePlan
      */
     List<Stage> stages();
 
+    default StoredPlan stored()
+    {
+        return new StoredPlan(stages().stream().map(Stage::stored).toList());
+    }
+
     /**
-     * Changes when stored rows can no longer be carried on from: another meaning, or another layout.
+     * The plan of the same query, with the earlier choices for every stage that the stored plan has, and new ones for the others.
      */
-    String signature();
+    MaintenancePlan replan(StoredPlan stored, Statistics statistics);
+
+    /**
+     * The stages that stored format 1 kept for this query, provided that it gave them this signature. Otherwise none.
+     */
+    StoredPlan inFormat1(String signature);
+
+    /**
+     * For each stage, by its name, what it can take over from the stored plan.
+     *
+     * @param isIntact whether a stored stage's table still has the rows that the last refresh left
+     * @param hasPast whether a source still has the version that the last refresh read
+     */
+    Map<String, Carryover> carryOver(StoredPlan stored, Predicate<StoredStage> isIntact, Predicate<Input.Source> hasPast);
+
+    /**
+     * The result of each pass of the planner, as indented trees.
+     */
+    String describe();
 
     /**
      * The fields read of each source.

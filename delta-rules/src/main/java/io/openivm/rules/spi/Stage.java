@@ -14,6 +14,7 @@
 package io.openivm.rules.spi;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -32,10 +33,7 @@ public interface Stage
      */
     List<Field> fields();
 
-    /**
-     * The fields that updates look stored rows up by, so the ones to sort files by.
-     */
-    List<String> lookupFields();
+    StoredStage stored();
 
     Set<Input> inputs();
 
@@ -44,18 +42,38 @@ public interface Stage
     List<String> rules();
 
     /**
-     * Whether an update goes over all rows with the key of a changed one, which makes a large change costly.
+     * Every row of the stage, from one version of its inputs.
      */
-    boolean rereadsKeys();
+    StageStatement rebuild(Inputs inputs, Version version);
 
     /**
-     * Every row of the stage, from the current version of its inputs.
+     * Every row of the stage, from the table of an earlier stage that the inputs give as this one's previous version.
+     * For the current version, the changes of the inputs are applied on the way.
+     *
+     * @param origin as {@link Carryover.Converted} names it
      */
-    StageStatement rebuild(Inputs inputs);
+    StageStatement convert(Inputs inputs, StoredStage origin, Version version);
+
+    /**
+     * The writes that take the stage from its previous version to the current one, by computing it again and comparing.
+     */
+    StageStatement recompute(Inputs inputs);
 
     /**
      * The writes that take the stage from its previous version to the current one, or empty if no input changed.
      * The query fails, with {@link MaintenancePlan#MISSING_ROW} in its message, if a row to retract is not stored.
      */
     Optional<StageStatement> update(Inputs inputs);
+
+    /**
+     * Empty if there is no choice to make, or nothing to make it by.
+     *
+     * @param sizes for those inputs whose change has been measured
+     */
+    Optional<StageEstimate> estimate(Inputs inputs, Map<Input, ChangeSize> sizes);
+
+    /**
+     * Empty if metadata tells all that there is to know.
+     */
+    Optional<ChangeSurvey> survey(Inputs inputs);
 }

@@ -88,7 +88,7 @@ record BagRule(Plan definition)
         Plan rows = RowIdentity.numbered(delta.plan());
         Column row = rows.outputs().getLast();
         Plan matched = derivation.lookups()
-                .identicalTo(layout.stored(layout.columns()), PREVIOUS, layout.columns(), rows, delta.columns(), removes)
+                .identicalTo(layout.stored(layout.columns()), PREVIOUS, layout.columns(), layout.lookupKeys(), rows, delta.columns(), removes)
                 .outerJoin(rows);
 
         Assignment nth = Assignment.of("nth", SqlType.BIGINT, over(call("row_number"), ImmutableList.of(row.ref())));

@@ -112,12 +112,6 @@ final class BoundedWindowRule
     }
 
     @Override
-    public boolean rereadsKeys()
-    {
-        return true;
-    }
-
-    @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
         return derivation.delta(window.input()).map(delta -> {

@@ -15,23 +15,22 @@ package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
+import io.openivm.rules.cost.Surveys;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
-import io.openivm.rules.derive.Lookups;
 import io.openivm.rules.print.PlanPrinter;
+import io.openivm.rules.signature.Meanings;
+import io.openivm.rules.spi.ChangeSize;
+import io.openivm.rules.spi.ChangeSurvey;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Plan;
-import io.trino.sql.SqlFormatter;
-import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.QualifiedName;
-import io.trino.sql.tree.Relation;
-import io.trino.sql.tree.Table;
 
 import java.util.List;
 import java.util.Map;
@@ -51,20 +50,46 @@ import static java.util.Objects.requireNonNull;
 public final class CompiledStage
         implements Stage
 {
-    // Above this, changed rows are no longer copied to every worker
-    private static final long MAX_BROADCAST_ROWS = 2_000_000;
-
+    private final RuleKind kind;
+    private final Plan operator;
     private final StageRule rule;
     private final Layout layout;
-    private final Plan operator;
+    private final Plan definition;
+    private final Meanings meanings;
+    private final StoredStage stored;
     private final Set<Input> inputs;
 
-    CompiledStage(StageRule rule, Layout layout, Plan operator)
+    /**
+     * @param meanings has been asked about the definition, and so is only read from now on
+     */
+    CompiledStage(RuleKind kind, Plan operator, StageRule rule, Layout layout, Plan definition, Meanings meanings, StoredStage stored)
     {
+        this.kind = requireNonNull(kind, "kind is null");
+        this.operator = requireNonNull(operator, "operator is null");
         this.rule = requireNonNull(rule, "rule is null");
         this.layout = requireNonNull(layout, "layout is null");
-        this.operator = requireNonNull(operator, "operator is null");
+        this.definition = requireNonNull(definition, "definition is null");
+        this.meanings = requireNonNull(meanings, "meanings is null");
+        this.stored = requireNonNull(stored, "stored is null");
         this.inputs = inputsOf(operator);
+    }
+
+    /**
+     * The rows of the table, over the stage's inputs.
+     */
+    public Plan definition()
+    {
+        return definition;
+    }
+
+    public boolean isRepeatable()
+    {
+        return kind.isRepeatable(operator);
+    }
+
+    public boolean canConvert(StoredStage origin)
+    {
+        return conversion(origin).isPossible();
     }
 
     StageRule rule()
@@ -90,9 +115,9 @@ public final class CompiledStage
     }
 
     @Override
-    public List<String> lookupFields()
+    public StoredStage stored()
     {
-        return Lookups.pruningKeys(rule.keys(layout)).stream().map(layout::fieldOf).collect(toImmutableList());
+        return stored;
     }
 
     @Override
@@ -114,31 +139,56 @@ public final class CompiledStage
     }
 
     @Override
-    public boolean rereadsKeys()
+    public StageStatement rebuild(Inputs inputs, Version version)
     {
-        return rule.rereadsKeys() || nodesOf(operator).stream().anyMatch(node -> node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin);
+        return statement(derivation(inputs).versions().whole(definition, version), inputs, ImmutableMap.of());
     }
 
     @Override
-    public StageStatement rebuild(Inputs inputs)
+    public StageStatement convert(Inputs inputs, StoredStage origin, Version version)
     {
-        Plan rows = new Derivation(inputs, new Leaves.Tables(inputs)).versions().whole(layout.of(rule.definition()), Version.CURRENT);
-        return statement(rows, inputs, ImmutableMap.of());
+        Conversion conversion = conversion(origin);
+        Derivation derivation = derivation(inputs);
+        Optional<Plan> changes = version == Version.CURRENT ? rule.writes(derivation, layout) : Optional.empty();
+        return changes
+                .map(writes -> statement(conversion.under(Conversion.applied(writes, layout), layout), inputs, sessionProperties(derivation)))
+                .orElseGet(() -> statement(conversion.rows(layout.columns(), ImmutableMap.of()).orElseThrow(), inputs, ImmutableMap.of()));
+    }
+
+    @Override
+    public StageStatement recompute(Inputs inputs)
+    {
+        Plan rows = derivation(inputs).versions().whole(rule.definition(), Version.CURRENT);
+        return statement(RowDiff.between(rows, layout.stored(layout.columns()), layout), inputs, ImmutableMap.of());
     }
 
     @Override
     public Optional<StageStatement> update(Inputs inputs)
     {
-        Derivation derivation = new Derivation(inputs, new Leaves.Tables(inputs));
-        return rule.writes(derivation, layout).map(writes -> statement(writes, inputs, rule.readsEverything() ? ImmutableMap.of() : ImmutableMap.of(
-                "join_reordering_strategy", "NONE",
-                "join_distribution_type", derivation.estimates().changedRows(operator) <= MAX_BROADCAST_ROWS ? "BROADCAST" : "PARTITIONED",
-                "push_aggregation_through_outer_join", "false",
-                "enable_dynamic_row_filtering", "false",
-                // Trino holds no scan back for a dynamic filter that another branch of a union uses in the join's own task
-                "use_table_scan_node_partitioning", String.valueOf(nodesOf(operator).stream().noneMatch(Plan.UnionAll.class::isInstance)),
-                "collect_plan_statistics_for_all_queries", "false",
-                "statistics_precalculation_for_pushdown_enabled", "false")));
+        Derivation derivation = derivation(inputs);
+        return rule.writes(derivation, layout).map(writes -> statement(writes, inputs, sessionProperties(derivation)));
+    }
+
+    @Override
+    public Optional<StageEstimate> estimate(Inputs inputs, Map<Input, ChangeSize> sizes)
+    {
+        return kind == RuleKind.MIRROR ? Optional.empty() : Optional.of(new StageCosts(kind, operator, layout, inputs, sizes).estimate());
+    }
+
+    @Override
+    public Optional<ChangeSurvey> survey(Inputs inputs)
+    {
+        return Surveys.of(operator, Operators.keysOf(operator), inputs);
+    }
+
+    private Conversion conversion(StoredStage origin)
+    {
+        return new Conversion(definition, meanings, origin, new Input.State(name()));
+    }
+
+    private Map<String, String> sessionProperties(Derivation derivation)
+    {
+        return rule.readsEverything() ? ImmutableMap.of() : UpdateSessions.propertiesFor(operator, derivation);
     }
 
     private StageStatement statement(Plan rows, Inputs inputs, Map<String, String> sessionProperties)
@@ -147,21 +197,8 @@ public final class CompiledStage
         return new StageStatement(PlanPrinter.print(rows, columns, inputs::read), columns, sessionProperties);
     }
 
-    /**
-     * What the stored rows mean, whatever the stage is called.
-     */
-    public String meaning()
+    private static Derivation derivation(Inputs inputs)
     {
-        return layout.fields() + "\n" + SqlFormatter.formatSql(PlanPrinter.print(layout.of(rule.definition()), layout.fieldNames(), (input, _) -> placeholder(input)));
-    }
-
-    private static Relation placeholder(Input input)
-    {
-        List<String> parts = switch (input) {
-            case Input.Source source -> ImmutableList.of(source.name().schema(), source.name().table(), "@" + source.ref().orElse(""));
-            case Input.State state -> ImmutableList.of(state.stage());
-            case Input.External _ -> throw new IllegalArgumentException("an external table is printed by its name");
-        };
-        return new Table(QualifiedName.of(Lists.transform(parts, part -> new Identifier(part, true))));
+        return new Derivation(inputs, new Leaves.Tables(inputs));
     }
 }

@@ -14,6 +14,8 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import io.openivm.rules.print.Names;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
@@ -39,12 +41,16 @@ import static io.openivm.rules.tree.Sql.TRUE;
  * What a stage stores of its operator's outputs: the values that its readers see, then the helper columns that its rule needs.
  *
  * @param values how each field follows from the operator's outputs. An output that is stored as it is keeps its column.
+ * @param lookupKeys the columns that its files are sorted by, the most selective first
  */
-record Layout(String stage, List<Assignment> values, List<Field> fields, int visibleCount, Column copies, Column storedRow)
+record Layout(String stage, List<Assignment> values, List<Field> fields, int visibleCount, List<Column> lookupKeys, Column copies, Column storedRow)
 {
     private static final String HELPER_PREFIX = "_ivm_";
 
-    static Layout create(String stage, List<Assignment> visible, List<String> names, List<Column> retained, List<Column> operatorOutputs)
+    /**
+     * The columns, of a table that has no name yet.
+     */
+    static Layout create(List<Assignment> visible, List<String> names, List<Column> retained, List<Column> operatorOutputs)
     {
         List<Assignment> values = new ArrayList<>();
         for (Assignment value : visible) {
@@ -65,7 +71,22 @@ record Layout(String stage, List<Assignment> values, List<Field> fields, int vis
             String name = fields.size() < names.size() ? names.get(fields.size()) : helpers.unique(HELPER_PREFIX + Column.hintOf(column.name()));
             fields.add(new Field(name, column.type()));
         }
-        return new Layout(stage, ImmutableList.copyOf(values), ImmutableList.copyOf(fields), names.size(), Column.create("copies", SqlType.BIGINT), Column.create("stored_row", SqlType.BIGINT));
+        Column copies = Column.create("copies", SqlType.BIGINT);
+        Column storedRow = Column.create("stored_row", SqlType.BIGINT);
+        return new Layout("", ImmutableList.copyOf(values), ImmutableList.copyOf(fields), names.size(), ImmutableList.of(), copies, storedRow);
+    }
+
+    Layout named(String name, List<String> fieldNames, List<String> lookupFields)
+    {
+        List<Column> columns = columns();
+        List<Field> renamed = Streams.zip(fieldNames.stream(), columns.stream(), (field, column) -> new Field(field, column.type())).collect(toImmutableList());
+        List<Column> keys = lookupFields.stream().map(field -> columns.get(fieldNames.indexOf(field))).collect(toImmutableList());
+        return new Layout(name, values, renamed, visibleCount, keys, copies, storedRow);
+    }
+
+    Column columnOf(String field)
+    {
+        return values.get(Iterables.indexOf(fields, candidate -> candidate.name().equals(field))).column();
     }
 
     List<Column> columns()

@@ -13,21 +13,56 @@
  */
 package io.openivm.rules.stage;
 
+import com.google.common.collect.ImmutableList;
 import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 
+import java.util.List;
 import java.util.Optional;
 
 import static java.util.Locale.ENGLISH;
 
 /**
- * What operators and their delta rules are called in plans that people read.
+ * The kinds of operator, and what they and their delta rules are called in plans that people read.
  */
-final class Operators
+public final class Operators
 {
     private Operators() {}
 
-    static String name(Plan plan)
+    public static boolean isStateful(Plan plan)
+    {
+        return plan instanceof Plan.Aggregate || plan instanceof Plan.Window || plan instanceof Plan.TopN || plan instanceof Plan.MatchRecognize;
+    }
+
+    /**
+     * Whether it is some rows and columns of a relation that has no snapshots.
+     */
+    public static boolean isExternal(Plan plan)
+    {
+        return switch (plan) {
+            case Plan.Scan scan -> scan.input() instanceof Input.External;
+            case Plan.Project _, Plan.Filter _ -> isExternal(plan.children().getFirst());
+            default -> false;
+        };
+    }
+
+    /**
+     * The columns of a stateful operator's input whose groups it treats each alone.
+     */
+    public static List<Column> keysOf(Plan operator)
+    {
+        return switch (operator) {
+            case Plan.Aggregate aggregate -> aggregate.keys();
+            case Plan.Window window -> window.partition();
+            case Plan.TopN topN -> topN.partition();
+            case Plan.MatchRecognize match -> match.partition();
+            default -> ImmutableList.of();
+        };
+    }
+
+    public static String name(Plan plan)
     {
         return switch (plan) {
             case Plan.Scan _ -> "scan";

@@ -27,13 +27,13 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
  * How many scans a stateless plan takes to read, and its delta when every input has changed. A scan costs Trino
  * up to two plan fragments, of which a query may have 150; the exchanges of the outer join rule count as scans too.
  */
-record PlanSize(long scans, long deltaScans)
+public record PlanSize(long scans, long deltaScans)
 {
-    static final long MAX_STATEMENT_SCANS = 60;
+    public static final long MAX_STATEMENT_SCANS = 60;
 
     private static final long MATCHES_OVERHEAD = 4;
 
-    static PlanSize of(Plan plan)
+    public static PlanSize of(Plan plan)
     {
         if (plan instanceof Plan.OuterJoin join && join.preserved() == Plan.OuterJoin.Side.BOTH) {
             return new PlanSize(of(join.left()).scans() + of(join.right()).scans(), of(OuterJoinRule.asUnion(join)).deltaScans());

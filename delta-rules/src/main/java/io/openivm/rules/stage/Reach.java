@@ -57,6 +57,7 @@ record Reach(SortItem order, WindowFrame.Type unit, List<Expression> lower, List
     private static final int MAX_DIGITS = 38;
     private static final int BIGINT_DIGITS = 19;
     private static final int KEPT_SCALE = 6;
+    private static final long TYPICAL_RANGE_ROWS = 30;
     private static final Set<String> RANKINGS = ImmutableSet.of("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile");
 
     /**
@@ -124,6 +125,14 @@ record Reach(SortItem order, WindowFrame.Type unit, List<Expression> lower, List
             return count.getParsedValue() >= 0 && (unit == RANGE || count.getParsedValue() <= MAX_ROWS);
         }
         return offset instanceof IntervalLiteral && !offset.toString().matches(".*(YEAR|MONTH).*");
+    }
+
+    /**
+     * How many rows a frame spans, which for a range of values is a guess.
+     */
+    long typicalRows()
+    {
+        return unit == RANGE ? TYPICAL_RANGE_ROWS : count(lower) + count(higher);
     }
 
     static long count(List<Expression> offsets)

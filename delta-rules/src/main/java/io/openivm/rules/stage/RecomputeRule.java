@@ -64,12 +64,6 @@ record RecomputeRule(Plan.Unary definition, List<Column> inputKeys, List<Column>
     }
 
     @Override
-    public boolean rereadsKeys()
-    {
-        return true;
-    }
-
-    @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
         return derivation.delta(definition.input()).map(delta -> writes(delta, derivation, layout));

@@ -57,14 +57,6 @@ interface StageRule
     }
 
     /**
-     * Whether the writes go over all rows with the key of a changed one.
-     */
-    default boolean rereadsKeys()
-    {
-        return false;
-    }
-
-    /**
      * The change of the stored rows without writing them, if every evaluation of it gives the same rows.
      */
     default Optional<Delta> changes(Derivation derivation, Layout layout)

@@ -17,14 +17,18 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Change;
+import io.openivm.rules.spi.ChangeSize;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.Version;
+import io.trino.spi.Page;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.type.Type;
 import io.trino.sql.tree.Relation;
@@ -38,6 +42,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -59,7 +64,8 @@ final class Refresh
     private static final long HUGE_ROW_COUNT = 10_000_000;
 
     private final Database database;
-    private final Map<String, History> stages;
+    private final Map<String, History> stored;
+    private final Map<String, History> stages = new HashMap<>();
     private final Instant previousTime;
     private final Estimates estimates;
     private final List<StageStatement> statements = new ArrayList<>();
@@ -68,7 +74,8 @@ final class Refresh
     Refresh(Database database, Map<String, History> stages, Instant previousTime, Estimates estimates)
     {
         this.database = database;
-        this.stages = new HashMap<>(Maps.transformValues(stages, History::settle));
+        this.stored = ImmutableMap.copyOf(Maps.transformValues(stages, History::settle));
+        this.stages.putAll(stored);
         this.previousTime = previousTime;
         this.estimates = estimates;
     }
@@ -118,21 +125,54 @@ final class Refresh
         return (version == Version.PREVIOUS ? previousTime : database.now()).atZone(ZoneId.of("UTC"));
     }
 
-    void rebuild(Stage stage)
+    /**
+     * @param byDelta whether a stage that has the choice applies its delta, or is computed again and compared
+     */
+    void run(Stage stage, Carryover carryover, boolean byDelta)
+    {
+        carryover.origin().ifPresent(origin -> stages.put(stage.name(), stored.get(origin.name())));
+        switch (carryover) {
+            case Carryover.None _ -> fill(stage, stage.rebuild(this, Version.CURRENT));
+            case Carryover.Outdated _ -> update(stage, false);
+            case Carryover.Kept _ -> update(stage, byDelta);
+            case Carryover.Converted(StoredStage origin) when stage.stored().isView() -> fill(stage, stage.convert(this, origin, Version.CURRENT));
+            case Carryover.Converted(StoredStage origin) -> refill(stage, stage.convert(this, origin, Version.PREVIOUS), byDelta);
+            case Carryover.Restored _ -> refill(stage, stage.rebuild(this, Version.PREVIOUS), byDelta);
+        }
+        written.add(stage.name());
+    }
+
+    /**
+     * Asks for what a refresh chooses by, which must work for any stage.
+     */
+    void checkEstimates(Stage stage)
+    {
+        Map<Input, ChangeSize> sizes = stage.survey(this)
+                .map(survey -> survey.reader().apply(Lists.transform(database.query(formatSql(survey.query()), ImmutableMap.of()).row(0), Long.class::cast)))
+                .orElse(ImmutableMap.of());
+        stage.estimate(this, sizes).ifPresent(estimate -> assertThat(List.of(estimate.delta(), estimate.query(), estimate.comparison(), estimate.writeAll()))
+                .as("estimates of %s", stage.name())
+                .allMatch(work -> work >= 0 && Double.isFinite(work)));
+    }
+
+    private void refill(Stage stage, StageStatement previousRows, boolean byDelta)
+    {
+        fill(stage, previousRows);
+        stages.put(stage.name(), stages.get(stage.name()).settle());
+        update(stage, byDelta);
+    }
+
+    private void fill(Stage stage, StageStatement statement)
     {
         List<ColumnMetadata> columns = stage.fields().stream()
                 .map(field -> new ColumnMetadata(field.name(), Engine.INSTANCE.type(field.type().text())))
                 .collect(toImmutableList());
-        StageStatement statement = stage.rebuild(this);
-        stages.put(stage.name(), History.of(Rows.of(columns, ImmutableList.of())));
-        write(stage, statement);
-        written.add(stage.name());
+        write(stage, statement, History.of(Rows.of(columns, ImmutableList.of())));
     }
 
-    void update(Stage stage)
+    private void update(Stage stage, boolean byDelta)
     {
-        stage.update(this).ifPresent(statement -> write(stage, statement));
-        written.add(stage.name());
+        (byDelta ? stage.update(this) : Optional.of(stage.recompute(this))).ifPresent(statement -> write(stage, statement, stages.get(stage.name())));
     }
 
     Map<String, History> stages()
@@ -145,11 +185,10 @@ final class Refresh
         return ImmutableList.copyOf(statements);
     }
 
-    private void write(Stage stage, StageStatement statement)
+    private void write(Stage stage, StageStatement statement, History history)
     {
         statements.add(statement);
         Rows result = database.query(formatSql(statement.query()), statement.sessionProperties());
-        History history = stages.get(stage.name());
         List<ColumnMetadata> columns = history.rows().columns();
         assertThat(result.columns()).as("columns written to %s", stage.name()).hasSameSizeAs(statement.columns());
         assertThat(statement.columns().subList(0, columns.size())).isEqualTo(Lists.transform(stage.fields(), Field::name));
@@ -168,7 +207,10 @@ final class Refresh
                 removed.add(toIntExact(id));
             }
         }
-        stages.put(stage.name(), history.remove(removed.build()).add(coerce(result.firstColumns(columns.size()).select(added.build()), columns)));
+        // A table that is kept from an earlier plan may have the fields in another order
+        Page fields = result.page().getColumns(columns.stream().map(ColumnMetadata::getName).mapToInt(statement.columns()::indexOf).toArray());
+        List<ColumnMetadata> types = Lists.transform(columns, column -> result.columns().get(statement.columns().indexOf(column.getName())));
+        stages.put(stage.name(), history.remove(removed.build()).add(coerce(new Rows(types, fields).select(added.build()), columns)));
     }
 
     /**

@@ -19,22 +19,25 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import io.openivm.rules.ViewCompiler;
+import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.Statistics;
+import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.Strategy;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.Query;
 
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,6 +62,8 @@ public final class ViewTester
 {
     private static final SqlParser PARSER = new SqlParser();
     private static final Pattern CREATE_VIEW = Pattern.compile("(?is)CREATE MATERIALIZED VIEW \\w+ AS\\s(.*)");
+    private static final Pattern REPLACE_VIEW = Pattern.compile("(?is)CREATE OR REPLACE MATERIALIZED VIEW \\w+ AS\\s(.*)");
+    private static final Pattern DROP_STATE = Pattern.compile("(?is)DROP STATE (\\d+)");
     private static final Pattern ESTIMATES = Pattern.compile("(?is)REFRESH MATERIALIZED VIEW \\w+(?: /\\* (\\w+) \\*/)?");
 
     private final Database database;
@@ -70,6 +75,10 @@ public final class ViewTester
 
     private String query;
     private MaintenancePlan plan;
+    private StoredPlan stored = StoredPlan.NONE;
+    private final Set<String> lost = new HashSet<>();
+    private boolean byDelta = true;
+    private Map<String, Carryover> carryovers = ImmutableMap.of();
     private Map<String, History> stages = ImmutableMap.of();
     private List<StageStatement> statements = ImmutableList.of();
     private Instant refreshTime;
@@ -87,6 +96,7 @@ public final class ViewTester
     /**
      * Runs statements, or scripts of statements that end in semicolons. Besides those of {@link Database#execute},
      * {@code CREATE MATERIALIZED VIEW} is {@link #view} and {@code REFRESH MATERIALIZED VIEW} is {@link #refresh}.
+     * {@code CREATE OR REPLACE MATERIALIZED VIEW} is {@link #edit}, and {@code DROP STATE n} loses the nth stage, counting round.
      */
     public ViewTester execute(String... scripts)
     {
@@ -94,8 +104,16 @@ public final class ViewTester
             for (String sql : Splitter.onPattern(";\\s*(\\n|$)").trimResults().omitEmptyStrings().split(script)) {
                 Matcher create = CREATE_VIEW.matcher(sql);
                 Matcher refresh = ESTIMATES.matcher(sql);
+                Matcher replace = REPLACE_VIEW.matcher(sql);
+                Matcher drop = DROP_STATE.matcher(sql);
                 if (create.matches()) {
                     view(create.group(1));
+                }
+                else if (replace.matches()) {
+                    edit(replace.group(1));
+                }
+                else if (drop.matches()) {
+                    lose(stored.stages().get(Integer.parseInt(drop.group(1)) % stored.stages().size()).name());
                 }
                 else if (refresh.matches()) {
                     refreshWith(refresh.group(1) == null ? nextEstimates() : ImmutableList.of(Estimates.valueOf(refresh.group(1))));
@@ -166,9 +184,44 @@ public final class ViewTester
                 .containsExactlyElementsOf(Lists.transform(oracle.expected().columns(), ColumnMetadata::getName));
 
         Refresh refresh = new Refresh(database, ImmutableMap.of(), database.now(), estimates.isEmpty() ? Estimates.EXACT : estimates.getFirst());
-        run("the first refresh", refresh, refresh::rebuild, oracle);
+        stored = StoredPlan.NONE;
+        run("the first refresh", refresh, oracle);
         finish(refresh);
         return this;
+    }
+
+    /**
+     * Gives the view another query, which the next refresh takes from the stored stages.
+     */
+    public ViewTester edit(String sql)
+    {
+        query = sql;
+        plan = ViewCompiler.compile(Database.viewQuery(sql), database).replan(stored, Statistics.NONE);
+        assertThat(plan.strategy()).as("strategy (%s)", plan.reason().orElse("no reason")).isIn(strategies);
+        return this;
+    }
+
+    public ViewTester lose(String stage)
+    {
+        lost.add(stage);
+        return this;
+    }
+
+    /**
+     * From now on, every stage is computed again and compared with its stored rows.
+     */
+    public ViewTester recomputing()
+    {
+        byDelta = false;
+        return this;
+    }
+
+    /**
+     * What each stage took over in the last refresh.
+     */
+    public Map<String, Carryover> carryovers()
+    {
+        return carryovers;
     }
 
     /**
@@ -235,19 +288,25 @@ public final class ViewTester
         for (Estimates variant : variants) {
             database.setAwaitsDynamicFilters(variant != Estimates.TINY);
             refresh = new Refresh(database, stages, refreshTime, variant);
-            if (checksReads) {
+            if (checksReads && lost.isEmpty() && stored.hasTablesOf(plan.stored())) {
                 checkReads(refresh, oracle);
             }
-            run("a refresh with estimates " + variant, refresh, plan.strategy() == Strategy.FULL ? refresh::rebuild : refresh::update, oracle);
+            run("a refresh with estimates " + variant, refresh, oracle);
         }
         finish(refresh);
         turn++;
     }
 
-    private void run(String subject, Refresh refresh, Consumer<Stage> step, Oracle oracle)
+    private void run(String subject, Refresh refresh, Oracle oracle)
     {
         try {
-            plan.stages().forEach(step);
+            carryovers = plan.carryOver(stored, stage -> !lost.contains(stage.name()), _ -> true);
+            for (Stage stage : plan.stages()) {
+                if (checksReads && carryovers.get(stage.name()) instanceof Carryover.Kept kept && kept.stage().name().equals(stage.name())) {
+                    refresh.checkEstimates(stage);
+                }
+                refresh.run(stage, carryovers.get(stage.name()), byDelta);
+            }
             oracle.check("the view after " + subject, viewRows(refresh.stages()));
         }
         catch (RuntimeException | AssertionError e) {
@@ -261,6 +320,8 @@ public final class ViewTester
     {
         stages = refresh.stages();
         statements = refresh.statements();
+        stored = plan.stored();
+        lost.clear();
         refreshTime = database.now();
         database.settle();
     }

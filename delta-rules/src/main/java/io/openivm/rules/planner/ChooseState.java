@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.openivm.rules.stage;
+package io.openivm.rules.planner;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -28,14 +28,13 @@ import io.openivm.rules.print.Names;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Version;
+import io.openivm.rules.stage.PlanSize;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
-import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.FunctionCall;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,42 +46,37 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.stage.Operators.isExternal;
+import static io.openivm.rules.stage.Operators.isStateful;
+import static io.openivm.rules.stage.Operators.keysOf;
 import static io.openivm.rules.tree.Plans.append;
-import static io.openivm.rules.tree.Plans.expressionsOf;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.inputsOf;
 import static io.openivm.rules.tree.Plans.mapChildren;
 import static io.openivm.rules.tree.Plans.namesOf;
-import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static io.openivm.rules.tree.Plans.select;
 
 /**
- * Cuts a normalized plan into stages: at each operator that needs state, at each external table, and wherever a delta would grow too large.
- * Equal subplans become one stage.
+ * Decides what to store: each operator that needs state, each external table, and whatever would make a delta too large.
  */
-public final class StagePlanner
+final class ChooseState
 {
-    public static final int MAX_STAGES = 100;
-
     // Leaves room for the stage's own rule
-    private static final long MAX_DELTA_SCANS = PlanSize.MAX_STATEMENT_SCANS - 8;
+    static final long MAX_DELTA_SCANS = PlanSize.MAX_STATEMENT_SCANS - 8;
+
     private static final int MAX_JOINED_INPUTS = 8;
 
-    private final Map<String, CompiledStage> stagesByMeaning = new LinkedHashMap<>();
+    private final List<StoredOperator> stored = new ArrayList<>();
     private final Map<Plan.Shared, Plan> shared = new IdentityHashMap<>();
 
-    private StagePlanner() {}
+    private ChooseState() {}
 
-    /**
-     * The stages, each after those that it reads. The last is the view.
-     */
-    public static List<CompiledStage> plan(BoundQuery query)
+    static StatePlan apply(BoundQuery query)
     {
-        StagePlanner planner = new StagePlanner();
+        ChooseState pass = new ChooseState();
         List<Assignment> visible = identities(query.plan().outputs());
         Plan operator = query.plan();
         // A projection over a stored operator needs no stage of its own
@@ -94,25 +88,8 @@ public final class StagePlanner
             visible = inlined.orElseThrow();
             operator = project.input();
         }
-        CompiledStage view = planner.stage(MaintenancePlan.VIEW_STAGE, planner.prepare(operator), visible, query.names());
-        return append(ImmutableList.copyOf(planner.stagesByMeaning.values()), view);
-    }
-
-    /**
-     * The first operator that is recomputed over its whole input, for want of a key.
-     */
-    public static Optional<String> keylessOperator(Plan plan)
-    {
-        return nodesOf(plan).stream()
-                .flatMap(node -> switch (node) {
-                    case Plan.Window window when window.partition().isEmpty() -> Stream.of("A window function without PARTITION BY, or an OFFSET without LIMIT,");
-                    case Plan.MatchRecognize match when match.partition().isEmpty() -> Stream.of("A row pattern without PARTITION BY");
-                    case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && RunningAggregates.of(aggregate).isEmpty() -> aggregate.aggregates().stream()
-                            .filter(function -> RunningAggregates.of(new Plan.Aggregate(aggregate.input(), aggregate.keys(), ImmutableList.of(function))).isEmpty())
-                            .map(function -> "The aggregate %s without GROUP BY".formatted(((FunctionCall) function.expression()).getName()));
-                    default -> Stream.<String>empty();
-                })
-                .findFirst();
+        StoredOperator view = new StoredOperator(MaintenancePlan.VIEW_STAGE, pass.prepare(operator), visible, query.names());
+        return new StatePlan(append(pass.stored, view));
     }
 
     // The same rows, from a stateless plan over sources and stages
@@ -130,8 +107,10 @@ public final class StagePlanner
         }
         if (plan instanceof Plan.Project project && isStateful(project.input())) {
             // An aggregation stores its keys in any case, and two readers can share it if both are shown them
-            Set<String> read = Sets.union(Expressions.references(project.expressions()), project.input() instanceof Plan.Aggregate aggregate ? namesOf(aggregate.keys()) : ImmutableSet.of());
-            return project.withInput(store(prepare(project.input()), project.input().outputs().stream().filter(column -> read.contains(column.name())).collect(toImmutableList())));
+            Set<String> keys = project.input() instanceof Plan.Aggregate aggregate ? namesOf(aggregate.keys()) : ImmutableSet.of();
+            Set<String> read = Sets.union(Expressions.references(project.expressions()), keys);
+            List<Column> columns = project.input().outputs().stream().filter(column -> read.contains(column.name())).collect(toImmutableList());
+            return project.withInput(store(prepare(project.input()), columns));
         }
         if (isStateful(plan)) {
             return store(prepare(plan), plan.outputs());
@@ -171,7 +150,10 @@ public final class StagePlanner
     // No filter passes a full join, so looking rows up in one would evaluate all of it
     private Plan forLookups(Plan plan)
     {
-        return rewriteBottomUp(plan, node -> node instanceof Plan.OuterJoin join && join.preserved() == Plan.OuterJoin.Side.BOTH ? store(join, join.outputs()) : node);
+        return rewriteBottomUp(plan, node -> {
+            boolean isFullJoin = node instanceof Plan.OuterJoin join && join.preserved() == Plan.OuterJoin.Side.BOTH;
+            return isFullJoin ? store(node, node.outputs()) : node;
+        });
     }
 
     private Plan fit(Plan plan)
@@ -220,56 +202,12 @@ public final class StagePlanner
         List<String> names = columns.stream()
                 .map(column -> unique.unique(Column.hintOf(column.name()).replaceFirst("^(?![a-z])", "c")))
                 .collect(toImmutableList());
-        String kind = isStateful(operator) ? Operators.name(operator).replace(' ', '_') : isExternal(operator) ? "mirror" : "rows";
-        CompiledStage candidate = stage(kind + "_" + (stagesByMeaning.size() + 1), operator, identities(columns), names);
-        CompiledStage stage = stagesByMeaning.computeIfAbsent(candidate.meaning(), _ -> candidate);
-        if (stagesByMeaning.size() >= MAX_STAGES) {
-            throw new NotIncrementalException("The query needs more than %s stages. Split it into several materialized views".formatted(MAX_STAGES));
-        }
+        String id = "stored_" + (stored.size() + 1);
+        stored.add(new StoredOperator(id, operator, identities(columns), names));
+
         Map<Column, String> fields = new LinkedHashMap<>();
         Streams.forEachPair(columns.stream(), names.stream(), fields::put);
-        return new Plan.Scan(new Input.State(stage.name()), Version.CURRENT, fields);
-    }
-
-    private CompiledStage stage(String name, Plan operator, List<Assignment> visible, List<String> names)
-    {
-        StageRule rule = switch (operator) {
-            case Plan.Aggregate aggregate -> RunningAggregates.of(aggregate)
-                    .<StageRule>map(running -> new RunningAggregateRule(aggregate, running))
-                    .orElseGet(() -> new RecomputeRule(aggregate, aggregate.keys(), aggregate.keys()));
-            case Plan.Window window -> Reach.of(window)
-                    .<StageRule>map(reach -> new BoundedWindowRule(window, reach))
-                    .orElseGet(() -> new RecomputeRule(window, window.partition(), window.partition()));
-            case Plan.TopN topN -> new TopNRule(topN, Expressions.references(expressionsOf(visible)).contains(topN.rank().name()));
-            case Plan.MatchRecognize match -> new RecomputeRule(match, match.partition(), match.outputs().subList(0, match.partition().size()));
-            default -> isExternal(operator) ? new MirrorRule(operator) : new BagRule(operator);
-        };
-        return new CompiledStage(rule, Layout.create(name, visible, names, rule.retained(), rule.definition().outputs()), operator);
-    }
-
-    private static List<Column> keysOf(Plan operator)
-    {
-        return switch (operator) {
-            case Plan.Aggregate aggregate -> aggregate.keys();
-            case Plan.Window window -> window.partition();
-            case Plan.TopN topN -> topN.partition();
-            case Plan.MatchRecognize match -> match.partition();
-            default -> ImmutableList.of();
-        };
-    }
-
-    private static boolean isStateful(Plan plan)
-    {
-        return plan instanceof Plan.Aggregate || plan instanceof Plan.Window || plan instanceof Plan.TopN || plan instanceof Plan.MatchRecognize;
-    }
-
-    private static boolean isExternal(Plan plan)
-    {
-        return switch (plan) {
-            case Plan.Scan scan -> scan.input() instanceof Input.External;
-            case Plan.Project _, Plan.Filter _ -> isExternal(plan.children().getFirst());
-            default -> false;
-        };
+        return new Plan.Scan(new Input.State(id), Version.CURRENT, fields);
     }
 
     private static Plan withoutProjections(Plan plan)

@@ -1,0 +1,29 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.planner;
+
+import com.google.common.collect.ImmutableList;
+
+import java.util.List;
+
+/**
+ * What is stored. Each operator comes after those that it reads, and the last is the view.
+ */
+record StatePlan(List<StoredOperator> operators)
+{
+    StatePlan
+    {
+        operators = ImmutableList.copyOf(operators);
+    }
+}

@@ -1,0 +1,159 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.stage;
+
+import io.openivm.rules.aggregate.RunningAggregates;
+import io.openivm.rules.cost.Flow;
+import io.openivm.rules.cost.Flows;
+import io.openivm.rules.cost.Work;
+import io.openivm.rules.spi.ChangeSize;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.StageEstimate;
+import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Plan;
+
+import java.util.List;
+import java.util.Map;
+
+import static io.openivm.rules.tree.Plans.inputsOf;
+import static io.openivm.rules.tree.Plans.namesOf;
+import static java.lang.Math.max;
+import static java.lang.Math.min;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What each rule adds to the work of the stateless operators under it.
+ */
+final class StageCosts
+{
+    // Without statistics. Too few errs towards a delta, which is then measured; too many would rebuild for ever.
+    private static final double ROWS_PER_PARTITION = 8;
+    private static final double ROWS_REWRITTEN_PER_CHANGED_ROW = 3;
+
+    private record Effect(double changedRows, double delta, double query) {}
+
+    private final RuleKind kind;
+    private final Plan operator;
+    private final Plan input;
+    private final List<Column> columns;
+    private final Inputs inputs;
+    private final Flows flows;
+    private final Flow flow;
+    private final double stored;
+
+    StageCosts(RuleKind kind, Plan operator, Layout layout, Inputs inputs, Map<Input, ChangeSize> sizes)
+    {
+        this.kind = requireNonNull(kind, "kind is null");
+        this.operator = requireNonNull(operator, "operator is null");
+        this.inputs = requireNonNull(inputs, "inputs is null");
+        this.input = Operators.isStateful(operator) ? operator.children().getFirst() : operator;
+        this.columns = layout.columns();
+        this.flows = new Flows(inputs, sizes);
+        this.flow = flows.of(input);
+        this.stored = inputs.rows(new Input.State(layout.stage()));
+    }
+
+    StageEstimate estimate()
+    {
+        Effect effect = switch (kind) {
+            case APPLY_DELTA, MIRROR -> bag();
+            case RUNNING_STATE -> running();
+            case TOP_N -> topN();
+            case BOUNDED_WINDOW, RECOMPUTE_KEYS -> recomputed();
+        };
+        double rows = max(stored, effect.changedRows() / 2);
+        return new StageEstimate(
+                inputsOf(operator).stream().mapToLong(inputs::rows).sum(),
+                Math.round(rows),
+                flow.changedShare(),
+                Math.round(effect.changedRows()),
+                effect.delta(),
+                effect.query(),
+                comparison(rows),
+                effect.changedRows() * Work.write(columns) * (flow.removes() ? 0.5 : 1),
+                rows * Work.write(columns));
+    }
+
+    private Effect bag()
+    {
+        // The stored rows tell how far off the estimate of the whole is
+        double changed = stored == 0 || flow.changedShare() >= 1 ? flow.changed() : flow.changedShare() * stored / (1 - flow.changedShare() / 2);
+        double removals = flow.removes() ? lookupStored(0) + changed * (Work.window(columns) + Work.remove(columns) / 2) : 0;
+        return new Effect(changed, flow.netted(columns).deltaWork() + removals, flow.queryWork());
+    }
+
+    private Effect running()
+    {
+        double groups = changedKeys(stored);
+        double delta = flow.deltaWork() + flow.carried() * Work.group(input.outputs(), groups) + lookupStored(0) + groups * Work.remove(columns);
+        if (flow.removes() && !RunningAggregates.of((Plan.Aggregate) operator).orElseThrow().isLinear()) {
+            // One row of a group is its extreme, so a group is read again for about that share of the removed rows
+            delta += flow.carried() * Work.net(input.outputs()) + flow.lookup(flow.changedShare());
+        }
+        return new Effect(groups + min(groups, stored), delta, flow.queryWork() + flow.rows() * Work.group(input.outputs(), stored));
+    }
+
+    private Effect topN()
+    {
+        double partitions = max(1, stored / ((Plan.TopN) operator).count());
+        double share = min(1, changedKeys(partitions) / partitions);
+        double perRow = Work.group(input.outputs(), stored) + Work.probe();
+        double delta = flow.netted(input.outputs()).deltaWork() + flow.changed() * perRow + lookupStored(share) + comparison(share * stored);
+        if (flow.removes()) {
+            double reread = min(share, ROWS_PER_PARTITION * flow.changedShare());
+            delta += flow.lookup(reread) + reread * flow.rows() * perRow;
+        }
+        return new Effect(min(2 * stored, flow.changed()), delta, flow.queryWork() + flow.rows() * perRow);
+    }
+
+    private Effect recomputed()
+    {
+        List<Column> keys = Operators.keysOf(operator);
+        double partitions = operator instanceof Plan.Aggregate
+                ? max(stored, 1)
+                : max(1, min(flow.rows(), flows.distinctValues(input, namesOf(keys)).orElse(flow.rows() / ROWS_PER_PARTITION)));
+        double share = keys.isEmpty() ? 1 : min(1, changedKeys(partitions) / partitions);
+        if (kind == RuleKind.BOUNDED_WINDOW) {
+            double reach = Reach.of((Plan.Window) operator).orElseThrow().typicalRows();
+            share = min(share, flow.changedShare() * (1 + reach));
+        }
+        double perRow = operator instanceof Plan.Aggregate
+                ? Work.net(input.outputs())
+                : Work.window(input.outputs()) + Work.evaluate(operator.expressions()) * 5;
+        double operatorWork = flow.rows() * perRow;
+        double changed = min(2 * share * stored + flow.changed(), flow.changed() * ROWS_REWRITTEN_PER_CHANGED_ROW);
+        double compared = kind == RuleKind.BOUNDED_WINDOW ? min(share * stored, changed) : share * stored;
+        // The affected keys are worked out for the input and again for the stored rows
+        double delta = (keys.isEmpty() ? 0 : 2 * flow.netted(input.outputs()).deltaWork())
+                + flow.lookup(share) + share * operatorWork + lookupStored(share) + comparison(compared);
+        return new Effect(changed, delta, flow.queryWork() + operatorWork);
+    }
+
+    private double changedKeys(double keys)
+    {
+        double atRandom = Flows.shareHit(flow.changed(), keys) * max(keys, 1);
+        return min(atRandom, flows.changedValues(input, namesOf(Operators.keysOf(operator))).orElse(atRandom));
+    }
+
+    private double lookupStored(double share)
+    {
+        return stored * Work.scan(columns) * min(1, Work.KEY_SCAN_SHARE + share);
+    }
+
+    private double comparison(double rows)
+    {
+        return rows * (Work.scan(columns) + 2 * Work.net(columns));
+    }
+}
