@@ -51,9 +51,9 @@ final class PendingOperations
         metadata = change.apply(TableMetadata.buildFrom(metadata)).build();
     }
 
-    void replaceLayout(TableLayout layout)
+    void apply(UnaryOperator<TableMetadata> change)
     {
-        metadata = layout.replace(metadata);
+        metadata = change.apply(metadata);
     }
 
     @Override

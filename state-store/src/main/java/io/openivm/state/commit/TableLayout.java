@@ -43,4 +43,13 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder sortOrder
     {
         return table.buildReplacement(schema, spec, sortOrder, table.location(), properties);
     }
+
+    /**
+     * The table with its rows, and this partitioning and sort order for the files to come. It must have these columns.
+     */
+    TableMetadata evolve(TableMetadata table)
+    {
+        TableMetadata replaced = replace(table);
+        return TableMetadata.buildFrom(table).setDefaultPartitionSpec(replaced.spec()).setDefaultSortOrder(replaced.sortOrder()).build();
+    }
 }

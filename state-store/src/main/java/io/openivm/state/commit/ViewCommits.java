@@ -16,6 +16,7 @@ package io.openivm.state.commit;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Streams;
 import io.openivm.state.record.Frontier;
+import io.openivm.state.record.Inheritance;
 import io.openivm.state.record.RecordedSnapshot;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewDefinition;
@@ -55,7 +56,7 @@ public final class ViewCommits
     public static void create(Transaction creation, ViewDefinition definition)
     {
         creation.newFastAppend().commit();
-        ViewRecord record = new ViewRecord(1, RecordedSnapshot.of(creation.table().currentSnapshot()), definition, Optional.empty());
+        ViewRecord record = new ViewRecord(1, RecordedSnapshot.of(creation.table().currentSnapshot()), definition, Optional.empty(), Optional.empty());
         UpdateProperties update = creation.updateProperties();
         record.toProperties().forEach(update::set);
         update.commit();
@@ -67,21 +68,31 @@ public final class ViewCommits
      */
     public static ViewRecord alter(StoredView view, ViewDefinition definition)
     {
-        return commit(view, definition, pending -> {
+        return alter(view, definition, view.frontier(), Optional.empty());
+    }
+
+    /**
+     * @param frontier the view's, with whatever it says of the definition brought up to date
+     * @param layout the partitioning and sort order for the files to come
+     */
+    public static ViewRecord alter(StoredView view, ViewDefinition definition, Optional<Frontier> frontier, Optional<TableLayout> layout)
+    {
+        Optional<Inheritance> inherited = view.record().inherited().filter(_ -> definition.owner().equals(view.definition().owner()));
+        return commit(view, definition, inherited, pending -> {
             // Rows that someone else changed must not pass for the frontier's under the new snapshot
             boolean intact = isIntact(view, pending.table());
+            layout.ifPresent(present -> pending.apply(present::evolve));
             FileChanges.NONE.commit(pending.table(), MAIN_BRANCH);
-            return view.frontier().filter(_ -> intact);
+            return frontier.filter(_ -> intact);
         });
     }
 
     /**
-     * Gives the view another query, and drops its rows and frontier.
+     * Commits a {@link StoredView#propose proposal} as it is: the view has another query, and no rows.
      */
-    public static ViewRecord replace(StoredView view, ViewDefinition definition, TableLayout layout)
+    public static ViewRecord replace(StoredView proposed)
     {
-        return commit(view, definition, pending -> {
-            pending.replaceLayout(layout);
+        return commit(proposed, proposed.definition(), proposed.record().inherited(), pending -> {
             FileChanges.NONE.commit(pending.table(), MAIN_BRANCH);
             return Optional.empty();
         });
@@ -102,7 +113,7 @@ public final class ViewCommits
      */
     public static ViewRecord refresh(StoredView view, RowWrite write, Frontier frontier, Instant staleSince)
     {
-        return commit(view, view.definition(), pending -> {
+        return commit(view, view.definition(), Optional.empty(), pending -> {
             Table table = pending.table();
             switch (write) {
                 case RowWrite.Update update -> {
@@ -110,7 +121,7 @@ public final class ViewCommits
                     check(!update.files().removesRows() || table.currentSnapshot().snapshotId() == update.baseSnapshotId(), "The view was compacted during the refresh");
                 }
                 case RowWrite.Rebuild rebuild -> {
-                    pending.replaceLayout(rebuild.layout());
+                    pending.apply(rebuild.layout()::replace);
                     check(table.schema().sameSchema(rebuild.schema()), "The schema of the view's table was changed during the refresh");
                 }
             }
@@ -134,14 +145,21 @@ public final class ViewCommits
                 .map(Instant::ofEpochMilli);
     }
 
-    private static ViewRecord commit(StoredView view, ViewDefinition definition, Function<PendingOperations, Optional<Frontier>> change)
+    private static ViewRecord commit(
+            StoredView changed,
+            ViewDefinition definition,
+            Optional<Inheritance> inherited,
+            Function<PendingOperations, Optional<Frontier>> change)
     {
+        StoredView view = changed.proposal().map(StoredView.Proposal::committed).orElse(changed);
         Map<Long, ViewRecord> attempts = new HashMap<>();
         Snapshot committed = GuardedCommit.commit(view.table(), MAIN_BRANCH, pending -> {
             check(pending.current().uuid().equals(view.uuid()), "The view was dropped and created again");
             check(ViewRecord.of(pending.current().properties()).equals(Optional.of(view.record())), "The view was refreshed or altered concurrently");
+            changed.proposal().ifPresent(proposal -> pending.apply(proposal.replacement()));
             Optional<Frontier> frontier = change.apply(pending);
-            ViewRecord record = new ViewRecord(view.record().generation() + 1, RecordedSnapshot.of(pending.current().currentSnapshot()), definition, frontier);
+            RecordedSnapshot snapshot = RecordedSnapshot.of(pending.current().currentSnapshot());
+            ViewRecord record = new ViewRecord(view.record().generation() + 1, snapshot, definition, frontier, inherited);
             SnapshotRef head = pending.current().ref(MAIN_BRANCH);
             pending.update(metadata -> metadata
                     .setProperties(record.toProperties())

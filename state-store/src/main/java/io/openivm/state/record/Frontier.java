@@ -50,4 +50,10 @@ public record Frontier(
         requireNonNull(refreshedAt, "refreshedAt is null");
         annotations = ImmutableMap.copyOf(annotations);
     }
+
+    public Frontier withAnnotations(Map<String, String> changed)
+    {
+        Map<String, String> all = ImmutableMap.<String, String>builder().putAll(annotations).putAll(changed).buildKeepingLast();
+        return new Frontier(sources, states, planSignature, compilerVersion, trinoVersion, clock, refreshedAt, all);
+    }
 }

@@ -47,11 +47,12 @@ public final class StorageNames
     }
 
     /**
-     * The name survives a rename of the view, and changes with the columns, so that a state table never changes its schema.
+     * The name survives a rename of the view, and changes with what is stored and how, so that a state table never changes its meaning or its schema.
      */
-    public static String stateTable(String viewUuid, String stage, List<StoredColumn> columns)
+    public static String stateTable(String viewUuid, String stage, String signature, List<StoredColumn> columns, List<String> sortedBy)
     {
-        return statePrefix(viewUuid) + Hashing.sha256().hashString(RecordJson.write(columns), UTF_8).toString().substring(0, 12) + "_" + stage;
+        String contents = signature + RecordJson.write(columns) + RecordJson.write(sortedBy);
+        return statePrefix(viewUuid) + Hashing.sha256().hashString(contents, UTF_8).toString().substring(0, 12) + "_" + stage;
     }
 
     public static boolean isStateTableOf(String viewUuid, String table)

@@ -16,11 +16,13 @@ package io.openivm.state.record;
 import com.google.common.collect.ImmutableList;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 
 import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,9 +34,18 @@ public final class StoredView
     private final BaseTable table;
     private final TableMetadata metadata;
     private final ViewRecord record;
+    private final Optional<Proposal> proposal;
 
-    private StoredView(BaseTable table, TableMetadata metadata, ViewRecord record)
+    /**
+     * A replacement that is not committed yet, and that the view's next commit makes together with its own change.
+     *
+     * @param committed the view as it is in the catalog
+     */
+    public record Proposal(StoredView committed, UnaryOperator<TableMetadata> replacement) {}
+
+    private StoredView(BaseTable table, TableMetadata metadata, ViewRecord record, Optional<Proposal> proposal)
     {
+        this.proposal = requireNonNull(proposal, "proposal is null");
         this.table = requireNonNull(table, "table is null");
         this.metadata = requireNonNull(metadata, "metadata is null");
         this.record = requireNonNull(record, "record is null");
@@ -48,7 +59,27 @@ public final class StoredView
     public static Optional<StoredView> of(BaseTable table)
     {
         TableMetadata metadata = table.operations().current();
-        return ViewRecord.of(metadata.properties()).map(record -> new StoredView(table, metadata, record));
+        return ViewRecord.of(metadata.properties()).map(record -> new StoredView(table, metadata, record, Optional.empty()));
+    }
+
+    /**
+     * The view as it would be with another query and no rows. Nothing is written.
+     */
+    public StoredView propose(ViewDefinition definition, UnaryOperator<TableMetadata> replacement, Optional<Inheritance> inherited)
+    {
+        TableMetadata replaced = replacement.apply(metadata);
+        ViewRecord proposed = new ViewRecord(record.generation(), record.snapshot(), definition, Optional.empty(), inherited);
+        return new StoredView(readOnly(table, replaced), replaced, proposed, Optional.of(new Proposal(this, replacement)));
+    }
+
+    public Optional<Proposal> proposal()
+    {
+        return proposal;
+    }
+
+    static BaseTable readOnly(BaseTable table, TableMetadata metadata)
+    {
+        return new BaseTable(new StaticTableOperations(metadata, table.io(), table.locationProvider()), table.name());
     }
 
     public BaseTable table()
@@ -96,6 +127,8 @@ public final class StoredView
 
     public Collection<StatePosition> states()
     {
-        return frontier().map(frontier -> frontier.states().values()).orElse(ImmutableList.of());
+        // A proposal may fail, which must leave the committed view its state
+        Optional<Frontier> last = proposal.map(Proposal::committed).orElse(this).record().lastFrontier();
+        return last.map(frontier -> frontier.states().values()).orElse(ImmutableList.of());
     }
 }

@@ -14,9 +14,11 @@
 package io.openivm.state.record;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -26,10 +28,13 @@ import static java.util.Objects.requireNonNull;
  * @param generation counts the commits of this record
  * @param snapshot the snapshot that the last of them added
  * @param frontier empty until the first refresh
+ * @param inherited only until then
  */
-public record ViewRecord(long generation, RecordedSnapshot snapshot, ViewDefinition definition, Optional<Frontier> frontier)
+public record ViewRecord(long generation, RecordedSnapshot snapshot, ViewDefinition definition, Optional<Frontier> frontier, Optional<Inheritance> inherited)
 {
-    private static final String FORMAT_VERSION = "1";
+    private static final String FORMAT_VERSION = "2";
+    // A record of version 1 is one of version 2 with fewer fields
+    private static final Set<String> READABLE_VERSIONS = ImmutableSet.of("1", FORMAT_VERSION);
     private static final String FORMAT_VERSION_PROPERTY = "openivm.format-version";
     private static final String RECORD_PROPERTY = "openivm.view";
 
@@ -38,6 +43,15 @@ public record ViewRecord(long generation, RecordedSnapshot snapshot, ViewDefinit
         requireNonNull(snapshot, "snapshot is null");
         requireNonNull(definition, "definition is null");
         requireNonNull(frontier, "frontier is null");
+        requireNonNull(inherited, "inherited is null");
+    }
+
+    /**
+     * The frontier that the next refresh starts from, which may be that of the query before this one.
+     */
+    public Optional<Frontier> lastFrontier()
+    {
+        return frontier.or(() -> inherited.map(Inheritance::frontier));
     }
 
     /**
@@ -59,8 +73,9 @@ public record ViewRecord(long generation, RecordedSnapshot snapshot, ViewDefinit
             return Optional.empty();
         }
         String version = tableProperties.get(FORMAT_VERSION_PROPERTY);
-        if (!version.equals(FORMAT_VERSION)) {
-            throw new UnreadableRecordException("The view is stored in format version %s, and this release supports only version %s. Upgrade the plugin".formatted(version, FORMAT_VERSION));
+        if (!READABLE_VERSIONS.contains(version)) {
+            throw new UnreadableRecordException(
+                    "The view is stored in format version %s, and this release supports only up to version %s. Upgrade the plugin".formatted(version, FORMAT_VERSION));
         }
         String json = tableProperties.get(RECORD_PROPERTY);
         if (json == null) {

@@ -17,6 +17,8 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.openivm.state.commit.SharedFiles;
 import io.openivm.state.commit.StateCommits;
+import io.openivm.state.record.Inheritance;
+import io.openivm.state.record.RecordedSnapshot;
 import io.openivm.state.record.StoredView;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -57,7 +59,8 @@ public final class Expiry
      */
     public static int expireView(StoredView view, Instant cutoff, Set<Long> consumed)
     {
-        return expire(view.table(), cutoff, snapshot -> consumed.contains(snapshot.snapshotId()) || snapshot.sequenceNumber() >= view.record().snapshot().sequenceNumber());
+        RecordedSnapshot oldestNeeded = view.record().inherited().flatMap(Inheritance::snapshot).orElse(view.record().snapshot());
+        return expire(view.table(), cutoff, snapshot -> consumed.contains(snapshot.snapshotId()) || snapshot.sequenceNumber() >= oldestNeeded.sequenceNumber());
     }
 
     public static int expireState(StoredView view, Table state, Instant cutoff)

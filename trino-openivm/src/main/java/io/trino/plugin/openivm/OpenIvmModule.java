@@ -20,10 +20,12 @@ import io.trino.plugin.openivm.base.OpenIvmConfig;
 import io.trino.plugin.openivm.base.OpenIvmSessionProperties;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.client.TrinoClientConfig;
+import io.trino.plugin.openivm.cost.Measurements;
 import io.trino.plugin.openivm.metadata.OpenIvmMetadataFactory;
 import io.trino.plugin.openivm.metadata.PropertyChecks;
 import io.trino.plugin.openivm.metadata.RoutineGuards;
 import io.trino.plugin.openivm.metadata.ViewDefinitions;
+import io.trino.plugin.openivm.metadata.ViewEdits;
 import io.trino.plugin.openivm.plan.EngineFunctions;
 import io.trino.plugin.openivm.plan.EngineTypes;
 import io.trino.plugin.openivm.plan.PlanCache;
@@ -82,7 +84,9 @@ public class OpenIvmModule
 
         newSetBinder(binder, RefreshListener.class);
         binder.bind(Frontiers.class).in(SINGLETON);
+        binder.bind(Measurements.class).in(SINGLETON);
         binder.bind(RefreshPlanner.class).in(SINGLETON);
+        binder.bind(ViewEdits.class).in(SINGLETON);
         binder.bind(RefreshAttempts.class).in(SINGLETON);
         binder.bind(ViewLocks.class).in(SINGLETON);
         binder.bind(Refresher.class).in(SINGLETON);

@@ -80,7 +80,7 @@ final class TestManual
                 .flatMap(config -> Stream.of(config.getMethods()))
                 .filter(method -> method.isAnnotationPresent(Config.class))
                 .map(method -> method.getAnnotation(Config.class).value()));
-        assertDocumented("docs/configuration.md", "`%s`", new OpenIvmSessionProperties().getSessionProperties().stream().map(PropertyMetadata::getName));
+        assertDocumented("docs/configuration.md", "`%s`", new OpenIvmSessionProperties(new OpenIvmConfig()).getSessionProperties().stream().map(PropertyMetadata::getName));
         assertDocumented("docs/sql.md", "`%s`", ViewOptions.NAMES.stream());
     }
 

@@ -13,12 +13,20 @@
  */
 package io.trino.plugin.openivm;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.StoredPlan;
+import io.openivm.rules.spi.StoredStage;
 import io.openivm.state.commit.ViewCommits;
 import io.openivm.state.record.Frontier;
+import io.trino.plugin.openivm.plan.StoredPlans;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+
+import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,13 +47,13 @@ final class TestUpgrade
     void testSamePlanCarriesOn()
     {
         Frontier current = schema.stored("mv").frontier().orElseThrow();
-        recordOtherRelease(current.planSignature());
+        recordOtherRelease(ImmutableMap.of());
         assertThat(assertIncremental("mv").rowsAdded()).isZero();
         assertThat(schema.stored("mv").frontier().orElseThrow())
                 .extracting(Frontier::compilerVersion, Frontier::trinoVersion)
                 .containsExactly(current.compilerVersion(), current.trinoVersion());
 
-        recordOtherRelease(current.planSignature());
+        recordOtherRelease(ImmutableMap.of());
         execute("INSERT INTO t VALUES (1, 5)");
         assertIncremental("mv");
     }
@@ -53,15 +61,17 @@ final class TestUpgrade
     @Test
     void testOtherPlanRebuildsOnce()
     {
-        recordOtherRelease("another plan");
+        StoredStage other = new StoredStage(MaintenancePlan.VIEW_STAGE, "another stage", "other rows", ImmutableMap.of("k", "a", "v", "b"), ImmutableList.of());
+        recordOtherRelease(StoredPlans.toAnnotations(new StoredPlan(ImmutableList.of(other))));
         assertRebuilt("mv", ReasonCode.PLAN_CHANGED);
         execute("INSERT INTO t VALUES (1, 5)");
         assertIncremental("mv");
     }
 
-    private void recordOtherRelease(String planSignature)
+    private void recordOtherRelease(Map<String, String> annotations)
     {
-        Frontier frontier = schema.stored("mv").frontier().orElseThrow();
-        ViewCommits.advance(schema.stored("mv"), new Frontier(frontier.sources(), frontier.states(), planSignature, "0.0", "400", frontier.clock(), frontier.refreshedAt(), frontier.annotations()));
+        Frontier last = schema.stored("mv").frontier().orElseThrow();
+        Frontier other = new Frontier(last.sources(), last.states(), last.planSignature(), "0.0", "400", last.clock(), last.refreshedAt(), last.annotations());
+        ViewCommits.advance(schema.stored("mv"), other.withAnnotations(annotations));
     }
 }

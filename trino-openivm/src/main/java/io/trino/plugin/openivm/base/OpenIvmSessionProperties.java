@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.base;
 
 import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
@@ -27,17 +28,35 @@ public final class OpenIvmSessionProperties
         implements SessionPropertiesProvider
 {
     private static final String LIVE_READS = "live_reads";
+    private static final String REFRESH_ON_CREATE = "refresh_on_create";
 
-    private final List<PropertyMetadata<?>> properties = ImmutableList.of(booleanProperty(
-            LIVE_READS,
-            "Whether a read of a stale materialized view returns current rows, whatever the view's property of this name",
-            null,
-            false));
+    private final List<PropertyMetadata<?>> properties;
+
+    @Inject
+    public OpenIvmSessionProperties(OpenIvmConfig config)
+    {
+        properties = ImmutableList.of(
+                booleanProperty(
+                        LIVE_READS,
+                        "Whether a read of a stale materialized view returns current rows, whatever the view's property of this name",
+                        null,
+                        false),
+                booleanProperty(
+                        REFRESH_ON_CREATE,
+                        "Whether creating a materialized view also refreshes it, which makes a replacement atomic",
+                        config.isRefreshOnCreate(),
+                        false));
+    }
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties()
     {
         return properties;
+    }
+
+    public static boolean isRefreshOnCreate(ConnectorSession session)
+    {
+        return session.getProperty(REFRESH_ON_CREATE, Boolean.class);
     }
 
     public static Optional<Boolean> getLiveReads(ConnectorSession session)

@@ -14,9 +14,11 @@
 package io.trino.plugin.openivm.client;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 
 import java.util.List;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -28,5 +30,10 @@ public record StatementResult(StatementProgress statistics, List<List<Object>> r
     {
         requireNonNull(statistics, "statistics is null");
         rows = ImmutableList.copyOf(rows);
+    }
+
+    public List<Long> onlyRowOfLongs()
+    {
+        return Lists.transform(getOnlyElement(rows), Long.class::cast);
     }
 }

@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.explain;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
+import io.openivm.rules.spi.StoredPlan;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
@@ -24,6 +25,7 @@ import io.trino.plugin.openivm.plan.PlanCache;
 import io.trino.plugin.openivm.scan.StorageSplitManager;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
+import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition.WhenStaleBehavior;
@@ -108,7 +110,8 @@ public class ExplainSplitManager
         try (Grant grant = grants.open(NAME, definition, new Cancellation())) {
             // The compiler expects a valid query, and does not ask whether its author may read the tables
             client.execute(grant.context(), formatSql(new DescribeOutput(new NodeLocation(1, 1), ExplainFunction.parse(query))));
-            return Explanation.of(plans.compile(catalogs.open(session), grant, definition));
+            ViewCatalog catalog = catalogs.open(session);
+            return Explanation.of(plans.replan(catalog, plans.compile(catalog, grant, definition), StoredPlan.NONE));
         }
     }
 }

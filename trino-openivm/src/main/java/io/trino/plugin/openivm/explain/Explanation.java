@@ -41,11 +41,11 @@ import static java.util.Objects.requireNonNull;
 /**
  * The one row of {@code system.explain}. The coordinator works it out, and it travels as the function's split.
  */
-public record Explanation(String strategy, Optional<String> reason, List<String> stages, List<String> sources)
+public record Explanation(String strategy, Optional<String> reason, List<String> stages, List<String> sources, String plan)
         implements ConnectorSplit
 {
-    static final List<String> COLUMNS = ImmutableList.of("strategy", "reason", "stages", "sources");
-    static final List<Type> TYPES = ImmutableList.of(VARCHAR, VARCHAR, new ArrayType(VARCHAR), new ArrayType(VARCHAR));
+    static final List<String> COLUMNS = ImmutableList.of("strategy", "reason", "stages", "sources", "plan");
+    static final List<Type> TYPES = ImmutableList.of(VARCHAR, VARCHAR, new ArrayType(VARCHAR), new ArrayType(VARCHAR), VARCHAR);
 
     public Explanation
     {
@@ -65,13 +65,14 @@ public record Explanation(String strategy, Optional<String> reason, List<String>
                 Stream.concat(compiled.sources().keySet().stream().map(Input.Source::name), plan.externals().stream().map(Input.External::name))
                         .map(TableName::toString)
                         .distinct()
-                        .toList());
+                        .toList(),
+                plan.describe());
     }
 
     @Override
     public long getRetainedSizeInBytes()
     {
-        return Streams.concat(Stream.of(strategy), reason.stream(), stages.stream(), sources.stream()).mapToLong(SizeOf::estimatedSizeOf).sum();
+        return Streams.concat(Stream.of(strategy, plan), reason.stream(), stages.stream(), sources.stream()).mapToLong(SizeOf::estimatedSizeOf).sum();
     }
 
     Page toPage()
@@ -82,6 +83,7 @@ public record Explanation(String strategy, Optional<String> reason, List<String>
         writeNativeValue(VARCHAR, page.getBlockBuilder(1), reason.map(Slices::utf8Slice).orElse(null));
         write(page.getBlockBuilder(2), stages);
         write(page.getBlockBuilder(3), sources);
+        VARCHAR.writeString(page.getBlockBuilder(4), plan);
         return page.build();
     }
 

@@ -70,7 +70,9 @@ public record RefreshRecord(
         }
     }
 
-    public record Step(String name, Instant startedAt, Duration elapsed, Status status, Optional<Statement> statement) {}
+    public record Step(String name, Instant startedAt, Duration elapsed, Status status, Optional<Choice> choice, Optional<Statement> statement) {}
+
+    public record Choice(String method, Optional<Duration> estimatedDelta, Optional<Duration> estimatedRecompute) {}
 
     public record Statement(String queryId, Duration cpu, long rowsRead, long bytesRead, OptionalDouble percentage) {}
 }

@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.history;
 
 import com.google.common.base.Ascii;
 import io.trino.plugin.openivm.client.StatementProgress;
+import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.history.RefreshRecord.Failure;
 import io.trino.plugin.openivm.history.RefreshRecord.Outcome;
 import io.trino.plugin.openivm.history.RefreshRecord.Statement;
@@ -82,23 +83,25 @@ final class RunningRefresh
     @Override
     public synchronized void stepStarted(String step)
     {
-        Step failed = runningSteps.put(step, new Step(step, clock.instant(), Duration.ZERO, Status.RUNNING, Optional.empty()));
+        Step failed = runningSteps.put(step, new Step(step, clock.instant(), Duration.ZERO, Status.RUNNING, Optional.empty(), Optional.empty()));
         if (failed != null) {
-            finishedSteps.add(new Step(step, failed.startedAt(), Duration.between(failed.startedAt(), clock.instant()), Status.FAILED, failed.statement()));
+            finishedSteps.add(unfinished(failed, Status.FAILED, clock.instant()));
         }
     }
 
     @Override
     public synchronized void stepProgressed(String step, StatementProgress progress)
     {
-        runningSteps.computeIfPresent(step, (_, running) -> new Step(step, running.startedAt(), progress.elapsed(), Status.RUNNING, Optional.of(toStatement(progress))));
+        runningSteps.computeIfPresent(step, (_, running) ->
+                new Step(step, running.startedAt(), progress.elapsed(), Status.RUNNING, running.choice(), Optional.of(toStatement(progress))));
     }
 
     @Override
     public synchronized void stepFinished(RefreshResult.Step step)
     {
         runningSteps.remove(step.name());
-        finishedSteps.add(new Step(step.name(), step.startedAt(), step.elapsed(), Status.FINISHED, step.statement().map(RunningRefresh::toStatement)));
+        Optional<RefreshRecord.Choice> choice = step.choice().map(RunningRefresh::toChoice);
+        finishedSteps.add(new Step(step.name(), step.startedAt(), step.elapsed(), Status.FINISHED, choice, step.statement().map(RunningRefresh::toStatement)));
     }
 
     @Override
@@ -123,10 +126,20 @@ final class RunningRefresh
         Status unfinished = status == Status.RUNNING ? Status.RUNNING : Status.FAILED;
         List<Step> steps = Stream.concat(
                         finishedSteps.stream(),
-                        runningSteps.values().stream().map(step -> new Step(step.name(), step.startedAt(), Duration.between(step.startedAt(), now), unfinished, step.statement())))
+                        runningSteps.values().stream().map(step -> unfinished(step, unfinished, now)))
                 .sorted(comparing(Step::startedAt))
                 .collect(toImmutableList());
         return new RefreshRecord(id, startedAt, Duration.between(startedAt, now), trigger.name().toLowerCase(ENGLISH), status, outcome, failure, steps);
+    }
+
+    private static Step unfinished(Step step, Status status, Instant now)
+    {
+        return new Step(step.name(), step.startedAt(), Duration.between(step.startedAt(), now), status, step.choice(), step.statement());
+    }
+
+    private static RefreshRecord.Choice toChoice(StageChoice choice)
+    {
+        return new RefreshRecord.Choice(choice.method().code(), choice.costs().map(StageChoice.Costs::delta), choice.costs().map(StageChoice.Costs::recompute));
     }
 
     private static Statement toStatement(StatementProgress progress)

@@ -39,12 +39,15 @@ import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.StageAlias;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.sql.tree.Query;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
+import static io.trino.sql.SqlFormatter.formatSql;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
@@ -92,6 +95,14 @@ public class DryRuns
     public RefreshPlan plan(ViewCatalog catalog, MaterializedView view, RefreshMode mode, SourceSnapshots snapshots)
     {
         return planner.plan(catalog, inspect(catalog, view, snapshots), compile(catalog, view), mode, snapshots);
+    }
+
+    public List<Long> survey(ViewCatalog catalog, RefreshPlan plan, Query survey)
+    {
+        try (Grant grant = grants.open(plan.view().name(), plan.view().definition(), new Cancellation())) {
+            plan.sources().forEach((source, change) -> grant.allowRead(catalog.localName(source.name()).orElseThrow(), change.table()));
+            return client.execute(grant.context(), formatSql(survey)).onlyRowOfLongs();
+        }
     }
 
     /**

@@ -13,17 +13,24 @@
  */
 package io.trino.plugin.openivm.live;
 
+import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.StageEstimate;
+import io.trino.plugin.openivm.cost.AssumedInputs;
+import io.trino.plugin.openivm.cost.CostModel;
+import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.refresh.AccessChecks;
+import io.trino.plugin.openivm.refresh.Forecast;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.connector.MaterializedViewFreshness.Freshness;
 import io.trino.spi.connector.SchemaTableName;
@@ -44,8 +51,8 @@ final class LivePlanner
 {
     // A query may have 150 stages, and a scan costs two or three
     private static final int MAX_SCANS = 50;
-    // Below this, either way takes about as long as any query
-    private static final long SMALL_INPUT_ROWS = 50_000;
+    // Trino evaluates a stage's delta anew for the rows that it adds and for those that it removes
+    private static final int DELTA_EVALUATIONS = 2;
 
     private final DryRuns dryRuns;
     private final FreshnessChecker freshness;
@@ -82,8 +89,9 @@ final class LivePlanner
                 || !view.definition().path().equals(top.definition().path())) {
             return Optional.empty();
         }
-        RefreshPlan plan = dryRuns.plan(catalog, view, view.options().refreshMode(), snapshots);
-        if (plan.isRebuild() || plan.compiled().plan().isVolatile() || !gains(plan)) {
+        RefreshMode mode = view.options().refreshMode() == RefreshMode.FULL ? RefreshMode.FULL : RefreshMode.INCREMENTAL;
+        RefreshPlan plan = dryRuns.plan(catalog, view, mode, snapshots);
+        if (plan.obstacle().isPresent() || plan.compiled().plan().isVolatile() || !gains(plan)) {
             return Optional.empty();
         }
         Map<Input, Upstream> upstream = new HashMap<>();
@@ -138,13 +146,23 @@ final class LivePlanner
                         || Selects.evaluations(query, node -> node == refreshed.currentRows() || node == refreshed.pendingRows()) <= 1);
     }
 
-    private static boolean gains(RefreshPlan plan)
+    private boolean gains(RefreshPlan plan)
     {
         long sourceRows = plan.sources().values().stream().mapToLong(TableChange::rows).sum();
-        if (sourceRows < SMALL_INPUT_ROWS) {
+        if (sourceRows < CostModel.SMALL_INPUT_ROWS) {
             return true;
         }
-        boolean onlyCopies = plan.sources().size() == 1 && plan.stages().size() == 1 && 2 * plan.stages().get(MaintenancePlan.VIEW_STAGE).rows() > sourceRows;
-        return !onlyCopies && plan.decision().estimates().map(estimates -> estimates.incremental().compareTo(estimates.full()) < 0).orElse(true);
+        AssumedInputs inputs = new AssumedInputs(plan.inputs(catalog.name()));
+        boolean onlyCopies = plan.sources().size() == 1 && plan.stages().size() == 1 && 2 * inputs.rows(new Input.State(MaintenancePlan.VIEW_STAGE)) > sourceRows;
+
+        double deltaWork = Forecast.of(plan, inputs, CostModel.Surveyor.NONE).stages().stream()
+                .flatMap(entry -> entry.choice().flatMap(StageChoice::costs).stream())
+                .mapToDouble(costs -> costs.work().delta())
+                .sum();
+        double queryWork = plan.compiled().plan().stages().stream()
+                .flatMap(stage -> stage.estimate(inputs, ImmutableMap.of()).stream())
+                .mapToDouble(StageEstimate::query)
+                .sum();
+        return !onlyCopies && DELTA_EVALUATIONS * deltaWork < queryWork;
     }
 }

@@ -98,7 +98,7 @@ public class PendingRows
         Inputs inputs = new ReaderInputs(stored, upstream);
 
         MaintenancePlan maintenance = plan.compiled().plan();
-        if (!plan.isRebuild() && upstream.values().stream().allMatch(Upstream.Stored.class::isInstance)) {
+        if (plan.obstacle().isEmpty() && upstream.values().stream().allMatch(Upstream.Stored.class::isInstance)) {
             Optional<Query> delta = maintenance.pendingRows(inputs);
             if (delta.isPresent()) {
                 return delta.get();

@@ -25,20 +25,16 @@ import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.commit.TableLayout;
 import io.openivm.state.commit.ViewCommits;
 import io.openivm.state.record.StorageNames;
-import io.openivm.state.record.StoredColumn;
 import io.openivm.state.record.ViewDefinition;
-import io.openivm.state.record.ViewRecord;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
-import io.trino.plugin.openivm.base.OpenIvmConfig;
+import io.trino.plugin.openivm.base.OpenIvmSessionProperties;
 import io.trino.plugin.openivm.plan.CompiledView;
-import io.trino.plugin.openivm.plan.Fingerprints;
 import io.trino.plugin.openivm.plan.PlanCache;
 import io.trino.plugin.openivm.refresh.RefreshRequest;
 import io.trino.plugin.openivm.refresh.Refresher;
 import io.trino.plugin.openivm.refresh.Trigger;
 import io.trino.plugin.openivm.source.SourceSnapshots;
-import io.trino.plugin.openivm.storage.StageLayouts;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
@@ -57,11 +53,11 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.PrincipalType;
 import io.trino.spi.security.TrinoPrincipal;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -85,42 +81,40 @@ public class ViewDefinitions
     private final ViewCatalogFactory catalogs;
     private final Grants grants;
     private final PlanCache plans;
-    private final StageLayouts layouts;
+    private final ViewEdits edits;
     private final StageTables tables;
     private final SourceRetention retention;
     private final Refresher refresher;
     private final PropertyChecks checks;
     private final Rights rights;
-    private final boolean refreshOnCreate;
 
     @Inject
     public ViewDefinitions(
             ViewCatalogFactory catalogs,
             Grants grants,
             PlanCache plans,
-            StageLayouts layouts,
+            ViewEdits edits,
             StageTables tables,
             SourceRetention retention,
             Refresher refresher,
             PropertyChecks checks,
-            Rights rights,
-            OpenIvmConfig config)
+            Rights rights)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.grants = requireNonNull(grants, "grants is null");
         this.plans = requireNonNull(plans, "plans is null");
-        this.layouts = requireNonNull(layouts, "layouts is null");
+        this.edits = requireNonNull(edits, "edits is null");
         this.tables = requireNonNull(tables, "tables is null");
         this.retention = requireNonNull(retention, "retention is null");
         this.refresher = requireNonNull(refresher, "refresher is null");
         this.checks = requireNonNull(checks, "checks is null");
         this.rights = requireNonNull(rights, "rights is null");
-        this.refreshOnCreate = config.isRefreshOnCreate();
     }
 
     void create(ConnectorSession session, SchemaTableName name, ConnectorMaterializedViewDefinition statement, Map<String, Object> properties, boolean replace, Cancellation cancellation)
     {
-        change("create", session, name, catalog -> {
+        boolean refreshes = OpenIvmSessionProperties.isRefreshOnCreate(session);
+        Optional<ViewEdits.Edit> uncommitted = changeAndGet("create", session, name, catalog -> {
             Optional<MaterializedView> existing = catalog.find(name).filter(_ -> replace);
             if (existing.isEmpty()) {
                 checkNameIsFree(catalog, name);
@@ -135,41 +129,65 @@ public class ViewDefinitions
             List<String> columns = Lists.transform(compiled.plan().columns(), Field::name);
             ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations())
                     .withColumns(declared.columns().stream().filter(column -> columns.stream().anyMatch(column.name()::equalsIgnoreCase)).collect(toImmutableList()));
-            TableLayout layout = layouts.layout(compiled.viewColumns(), compiled.lookupFields(compiled.viewStage()), Maps.filterKeys(properties, key -> !ViewOptions.NAMES.contains(key)));
-
+            Map<String, Object> tableProperties = Maps.filterKeys(properties, key -> !ViewOptions.NAMES.contains(key));
+            TableLayout layout = edits.layout(compiled, tableProperties);
             cancellation.throwIfCancelled();
-            existing.ifPresentOrElse(
-                    view -> replace(view, definition, compiled, layout, getTableLocation(properties)),
-                    () -> tables.createView(session, catalog.iceberg(), name, definition, layout, getTableLocation(properties)));
+            if (existing.isEmpty()) {
+                tables.createView(session, catalog.iceberg(), name, definition, layout, getTableLocation(properties));
+                return Optional.empty();
+            }
+
+            MaterializedView view = existing.get();
+            checkSameLocation(view, getTableLocation(properties));
+            ViewEdits.Edit edit = new ViewEdits.Edit(withUnprintedProperties(definition, view, properties), compiled, tableProperties);
+            if (edits.commitIfRowsStay(catalog, view, edit)) {
+                return Optional.empty();
+            }
+            if (!refreshes) {
+                retention.update(view, ViewCommits.replace(edits.propose(catalog, view, edit).stored()));
+                return Optional.empty();
+            }
+            return Optional.of(edit);
         });
-        if (refreshOnCreate) {
+
+        if (refreshes) {
             Consumer<SchemaTableName> upstreamCheck = upstream -> rights.checkCanRefresh(session, upstream);
-            refresher.refresh(new RefreshRequest(session, name, Optional.empty(), Trigger.CREATE, new SourceSnapshots(), upstreamCheck, cancellation));
+            RefreshRequest request = new RefreshRequest(session, name, Optional.empty(), Trigger.CREATE, new SourceSnapshots(), upstreamCheck, cancellation);
+            uncommitted.ifPresentOrElse(
+                    edit -> refresher.refreshAs(request, edit.definition().owner().orElseThrow(), (catalog, view) -> edits.propose(catalog, view, edit)),
+                    () -> refresher.refresh(request));
         }
     }
 
-    private void replace(MaterializedView view, ViewDefinition definition, CompiledView compiled, TableLayout layout, Optional<String> location)
+    private static void checkSameLocation(MaterializedView view, Optional<String> location)
     {
         String current = view.stored().table().location();
         if (location.isPresent() && !stripTrailingSlash(location.get()).equals(current)) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "Its location is %s, and cannot be changed. Drop the view first".formatted(current));
         }
-        boolean sameRows = Fingerprints.of(view.definition()).equals(Fingerprints.of(definition)) &&
-                view.hasTablePropertiesOf(definition) &&
-                StoredColumn.of(view.stored().table().properties()).equals(compiled.viewColumns()) &&
-                view.frontier().filter(frontier -> frontier.planSignature().equals(compiled.plan().signature())).isPresent();
-        updateTags(view, sameRows ? ViewCommits.alter(view.stored(), definition) : ViewCommits.replace(view.stored(), definition, layout));
+    }
+
+    // SHOW CREATE cannot print the session properties. Its output, known by the location in it, must not reset them.
+    private static ViewDefinition withUnprintedProperties(ViewDefinition definition, MaterializedView view, Map<String, Object> properties)
+    {
+        if (getTableLocation(properties).isEmpty() || !definition.sql().equals(view.definition().sql())) {
+            return definition;
+        }
+        Map<String, String> all = new TreeMap<>(Maps.filterKeys(view.definition().properties(), ViewOptions.REFRESH_SESSION_PROPERTIES::equals));
+        all.putAll(definition.properties());
+        return definition.withProperties(all);
     }
 
     void setProperties(ConnectorSession session, SchemaTableName name, Map<String, Optional<Object>> properties, Cancellation cancellation)
     {
-        alter(session, name, view -> {
-            Set<String> fixed = Sets.difference(properties.keySet(), ViewOptions.NAMES);
+        change("alter", session, name, views -> {
+            MaterializedView view = views.get(name);
+            Set<String> fixed = Sets.difference(properties.keySet(), Sets.union(ViewOptions.NAMES, ViewEdits.LAYOUT_PROPERTIES));
             if (!fixed.isEmpty()) {
                 throw new TrinoException(NOT_SUPPORTED, "The properties %s cannot be set. Change them with CREATE OR REPLACE MATERIALIZED VIEW".formatted(fixed));
             }
             ViewOptions options = view.options().with(properties);
-            ViewDefinition definition = view.definition().withProperties(options.values());
+            ViewDefinition definition = view.definition().withProperties(view.storedPropertiesWith(properties));
             if (!options.refreshSessionProperties().equals(view.options().refreshSessionProperties())) {
                 checks.checkSessionProperties(name, definition, cancellation);
             }
@@ -180,7 +198,7 @@ public class ViewDefinitions
             if (options.refreshMode() == RefreshMode.INCREMENTAL && view.options().refreshMode() != RefreshMode.INCREMENTAL) {
                 compile(catalogs.openAs(view.owner()), name, definition, cancellation);
             }
-            return definition;
+            retention.update(view, ViewCommits.alter(view.stored(), definition, view.frontier(), edits.evolvedLayout(views, view, properties)));
         });
     }
 
@@ -235,25 +253,23 @@ public class ViewDefinitions
     {
         change("alter", session, name, catalog -> {
             MaterializedView view = catalog.get(name);
-            updateTags(view, ViewCommits.alter(view.stored(), alteration.apply(view)));
+            retention.update(view, ViewCommits.alter(view.stored(), alteration.apply(view)));
         });
-    }
-
-    private void updateTags(MaterializedView before, ViewRecord after)
-    {
-        Optional<Duration> duration = new ViewOptions(after.definition().properties()).retainSources().filter(_ -> after.frontier().isPresent());
-        if (!duration.equals(before.options().retainSources())) {
-            retention.release(before);
-            duration.ifPresent(value -> retention.retain(before, after.frontier().orElseThrow(), value));
-        }
     }
 
     private void change(String verb, ConnectorSession session, SchemaTableName name, Consumer<ViewCatalog> change)
     {
+        changeAndGet(verb, session, name, catalog -> {
+            change.accept(catalog);
+            return Optional.empty();
+        });
+    }
+
+    private <T> Optional<T> changeAndGet(String verb, ConnectorSession session, SchemaTableName name, Function<ViewCatalog, Optional<T>> change)
+    {
         for (int attempt = 1; ; attempt++) {
             try {
-                change.accept(catalogs.open(session));
-                return;
+                return change.apply(catalogs.open(session));
             }
             catch (RuntimeException e) {
                 if (!(e instanceof LostRaceException) || attempt == MAX_ATTEMPTS) {

@@ -55,7 +55,7 @@ public record CompiledView(
 
     public List<String> lookupFields(Stage stage)
     {
-        return stage.lookupFields().stream().map(field -> field.toLowerCase(ENGLISH)).collect(toImmutableList());
+        return stage.stored().lookupFields().stream().map(field -> field.toLowerCase(ENGLISH)).collect(toImmutableList());
     }
 
     public List<StoredColumn> viewColumns()

@@ -55,12 +55,19 @@ public final class OwnedRows
     public static Map<String, String> annotations(MaterializedView view)
     {
         // Each change of owner is a commit, and no refresh of an earlier owner can follow it
-        long since = since(view).orElseGet(() -> 1 + Streams.stream(view.stored().table().snapshots()).mapToLong(Snapshot::timestampMillis).max().orElse(0));
+        long since = since(view)
+                .or(() -> view.stored().record().inherited().map(inherited -> since(inherited.frontier())))
+                .orElseGet(() -> 1 + Streams.stream(view.stored().table().snapshots()).mapToLong(Snapshot::timestampMillis).max().orElse(0));
         return ImmutableMap.of(ANNOTATION, String.valueOf(since));
     }
 
     private static Optional<Long> since(MaterializedView view)
     {
-        return frontier(view).map(frontier -> Long.parseLong(frontier.annotations().get(ANNOTATION)));
+        return frontier(view).map(OwnedRows::since);
+    }
+
+    private static long since(Frontier frontier)
+    {
+        return Long.parseLong(frontier.annotations().get(ANNOTATION));
     }
 }

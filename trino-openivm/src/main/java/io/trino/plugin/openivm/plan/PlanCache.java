@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.plan;
 import com.google.common.cache.Cache;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import io.openivm.rules.ViewCompiler;
@@ -23,19 +24,24 @@ import io.openivm.rules.spi.CatalogRelation;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.Statistics;
+import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.QueryText;
+import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.StoredColumn;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.cache.EvictableCacheBuilder;
 import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.scan.SourceStatistics;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewGraph;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.TypeManager;
+import org.apache.iceberg.BaseTable;
 
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -50,6 +56,23 @@ import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.spi.StandardErrorCode.INVALID_VIEW;
 import static java.util.Locale.ENGLISH;
+
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+
+
+
 
 /**
  * Compiles views, and keeps each plan for as long as every name in it resolves as it did.
@@ -97,10 +120,44 @@ public class PlanCache
                 new Dependencies(key, answers.inlinedViews(), answers.catalogFunctions(), plan.clockUse(), plan.isVolatile()),
                 sources(plan, answers),
                 relations(definition, answers),
-                plan.stages().stream().collect(toImmutableMap(Stage::name, stage -> storedColumns(plan, stage))));
+                stageColumns(plan));
         plans.invalidate(key);
         uncheckedCacheGet(plans, key, () -> new Entry(compiled, answers.answers(), answers.restrictedViews()));
         return compiled;
+    }
+
+    /**
+     * The view with the choices that are stored, and with new ones, by the present statistics, for the stages that have none.
+     */
+    public CompiledView replan(ViewCatalog catalog, CompiledView compiled, StoredPlan stored)
+    {
+        if (compiled.plan().stored().equals(stored)) {
+            return compiled;
+        }
+        MaintenancePlan plan = compiled.plan().replan(stored, statistics(catalog, compiled));
+        CompiledView replanned = new CompiledView(plan, compiled.dependencies(), compiled.sources(), compiled.relations(), stageColumns(plan));
+
+        String key = compiled.dependencies().definition();
+        if (plans.getIfPresent(key) instanceof Entry entry && entry.compiled().equals(compiled)) {
+            plans.invalidate(key);
+            uncheckedCacheGet(plans, key, () -> new Entry(replanned, entry.answers(), entry.restrictedViews()));
+        }
+        return replanned;
+    }
+
+    private static Statistics statistics(ViewCatalog catalog, CompiledView compiled)
+    {
+        return new Statistics(Maps.transformEntries(compiled.sources(), (source, fields) -> {
+            BaseTable table = catalog.localName(source.name()).flatMap(catalog::table).orElseThrow();
+            ImmutableMap.Builder<String, Long> distinctValues = ImmutableMap.builder();
+            fields.forEach(field -> SourceStatistics.distinctValues(table, Snapshots.current(table), field).ifPresent(values -> distinctValues.put(field, values)));
+            return distinctValues.buildOrThrow();
+        }));
+    }
+
+    private Map<String, List<StoredColumn>> stageColumns(MaintenancePlan plan)
+    {
+        return plan.stages().stream().collect(toImmutableMap(Stage::name, stage -> storedColumns(plan, stage)));
     }
 
     private boolean isValid(Entry entry, EngineCatalog catalog, ViewDefinition definition, Grant grant)

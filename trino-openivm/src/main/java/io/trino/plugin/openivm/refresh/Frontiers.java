@@ -25,12 +25,12 @@ import io.openivm.state.record.SourcePosition;
 import io.openivm.state.record.StatePosition;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.OwnedRows;
+import io.trino.plugin.openivm.plan.StoredPlans;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.spi.NodeVersion;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -56,10 +56,10 @@ public class Frontiers
 
     boolean isFromThisRelease(Frontier frontier)
     {
-        return frontier.compilerVersion().equals(COMPILER_VERSION) && frontier.trinoVersion().equals(trinoVersion);
+        return StoredPlans.isRecordedIn(frontier) && frontier.compilerVersion().equals(COMPILER_VERSION) && frontier.trinoVersion().equals(trinoVersion);
     }
 
-    Frontier after(RefreshPlan plan, Map<String, StatePosition> states, Duration elapsed)
+    Frontier after(RefreshPlan plan, Map<String, StatePosition> states)
     {
         CompiledView compiled = plan.compiled();
         List<SourcePosition> sources = plan.sources().entrySet().stream()
@@ -68,9 +68,10 @@ public class Frontiers
         Map<String, String> annotations = ImmutableMap.<String, String>builder()
                 .putAll(compiled.dependencies().toAnnotations())
                 .putAll(OwnedRows.annotations(plan.view()))
-                .putAll(Timings.of(plan.view()).after(plan.decision(), CostModel.Workload.of(plan.sources().values(), compiled.plan()), elapsed).toAnnotations())
+                .putAll(StoredPlans.toAnnotations(compiled.plan().stored()))
+                .putAll(plan.timings().toAnnotations(compiled.plan()))
                 .buildOrThrow();
-        return new Frontier(sources, states, compiled.plan().signature(), COMPILER_VERSION, trinoVersion, plan.clock(), plan.clock(), annotations);
+        return new Frontier(sources, states, compiled.viewStage().stored().signature(), COMPILER_VERSION, trinoVersion, plan.clock(), plan.clock(), annotations);
     }
 
     /**

@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.refresh;
 
 import io.airlift.log.Logger;
 import io.trino.plugin.openivm.client.StatementProgress;
+import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.spi.TrinoException;
 
 import java.time.Duration;
@@ -43,14 +44,15 @@ final class Progress
         observers = listeners.stream().map(listener -> listener.started(request)).collect(toImmutableList());
     }
 
-    void step(String name, Function<Consumer<StatementProgress>, Optional<StatementProgress>> work)
+    RefreshResult.Step step(String name, Optional<StageChoice> choice, Function<Consumer<StatementProgress>, Optional<StatementProgress>> work)
     {
         observers.forEach(observer -> observer.stepStarted(name));
         Instant start = Instant.now();
         Optional<StatementProgress> statement = work.apply(progress -> tell(observer -> observer.stepProgressed(name, progress)));
-        RefreshResult.Step step = new RefreshResult.Step(name, start, Duration.between(start, Instant.now()), statement);
+        RefreshResult.Step step = new RefreshResult.Step(name, start, Duration.between(start, Instant.now()), choice, statement);
         steps.add(step);
         tell(observer -> observer.stepFinished(step));
+        return step;
     }
 
     RefreshResult finished(Decision decision, long rowsAdded, long rowsRemoved)

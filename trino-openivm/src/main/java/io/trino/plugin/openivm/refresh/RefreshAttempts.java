@@ -38,7 +38,6 @@ import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.PreDestroy;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -116,15 +115,15 @@ public class RefreshAttempts
             CompiledView compiled = forced ? plans.compile(catalog, grant, view.definition()) : plans.get(catalog, grant, view.definition());
             RefreshPlan plan = planner.plan(catalog, inspection, compiled, request.mode().orElse(view.options().refreshMode()), request.snapshots());
             boolean mayRebuild = !request.mode().equals(Optional.of(RefreshMode.INCREMENTAL)) || view.frontier().isEmpty();
-            if (plan.isRebuild() && !mayRebuild) {
+            if (plan.obstacle().isPresent() && !mayRebuild) {
                 throw new TrinoException(OPENIVM_NOT_INCREMENTAL, "It needs a full refresh (%s): %s. Refresh it with mode => 'auto' or 'full'"
-                        .formatted(plan.decision().code().code(), plan.decision().reason()));
+                        .formatted(plan.obstacle().get().code().code(), plan.obstacle().get().reason()));
             }
             try {
                 return Optional.of(run(catalog, grant, plan, inspection.staleSince(), progress));
             }
             catch (StatementFailedException e) {
-                if (plan.isRebuild() || !mayRebuild || e.isNodeFailure()) {
+                if (!plan.usesEarlierRows() || !mayRebuild || e.isNodeFailure()) {
                     throw e;
                 }
                 Decision decision = Decision.full(ReasonCode.INCREMENTAL_FAILED, "The delta plan failed with " + e.redacted().getMessage());
@@ -155,9 +154,8 @@ public class RefreshAttempts
     private Outcome run(ViewCatalog catalog, Grant grant, RefreshPlan plan, Instant staleSince, Progress progress)
     {
         StoredView view = plan.view().stored();
-        long start = System.nanoTime();
         StageRunner.Outcome outcome = new StageRunner(services, catalog, grant, plan, progress).run();
-        Frontier frontier = frontiers.after(plan, outcome.states(), Duration.ofNanos(System.nanoTime() - start));
+        Frontier frontier = frontiers.after(plan, outcome.states());
         long storedRows = Math.max(view.record().snapshot().rows(), 0);
 
         Optional<StageWrite> write = outcome.viewWrite();
@@ -165,8 +163,10 @@ public class RefreshAttempts
             grant.context().cancellation().throwIfCancelled();
             return write.map(rows -> ViewCommits.refresh(view, rows.result(), frontier, staleSince)).orElseGet(() -> ViewCommits.advance(view, frontier));
         });
+        view.proposal().ifPresent(replacement -> retention.release(new MaterializedView(plan.view().name(), replacement.committed())));
         retainSources(plan.view(), frontier);
-        return new Outcome(plan.decision(), record.snapshot().id(), write.map(StageWrite::rowsAdded).orElse(0L), plan.isRebuild() ? storedRows : write.map(StageWrite::rowsRemoved).orElse(0L));
+        long rowsRemoved = write.map(rows -> rows.isUpdate() ? rows.rowsRemoved() : storedRows).orElse(0L);
+        return new Outcome(outcome.decision(), record.snapshot().id(), write.map(StageWrite::rowsAdded).orElse(0L), rowsRemoved);
     }
 
     private void retainSources(MaterializedView view, Frontier frontier)
@@ -177,7 +177,7 @@ public class RefreshAttempts
     private static ViewRecord commit(Progress progress, Supplier<ViewRecord> commit)
     {
         AtomicReference<ViewRecord> record = new AtomicReference<>();
-        progress.step(RefreshResult.COMMIT_STEP, _ -> {
+        progress.step(RefreshResult.COMMIT_STEP, Optional.empty(), _ -> {
             record.set(commit.get());
             return Optional.empty();
         });

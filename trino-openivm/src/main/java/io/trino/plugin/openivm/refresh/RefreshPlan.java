@@ -14,44 +14,61 @@
 package io.trino.plugin.openivm.refresh;
 
 import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Stage;
+import io.trino.plugin.openivm.cost.CostModel;
+import io.trino.plugin.openivm.cost.StageChoice;
+import io.trino.plugin.openivm.cost.Timings;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.source.PlanInputs;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
 /**
  * What a refresh is about to do.
  *
- * @param sources for a rebuild, with no changes
- * @param stages for an incremental refresh, each stage's table at the snapshot that the frontier records
+ * @param obstacle why some or all of the stages cannot apply their delta
+ * @param sources those without a known past have no changes
+ * @param choosesByCost whether a stage may compute all its rows where that is quicker
  */
 public record RefreshPlan(
         MaterializedView view,
         CompiledView compiled,
-        Decision decision,
+        Optional<Decision> obstacle,
         Map<Input.Source, TableChange> sources,
-        Map<String, TableChange> stages,
+        Map<String, StageStart> stages,
+        boolean choosesByCost,
+        Timings timings,
         Instant clock)
 {
     public RefreshPlan
     {
         requireNonNull(view, "view is null");
         requireNonNull(compiled, "compiled is null");
-        requireNonNull(decision, "decision is null");
+        requireNonNull(obstacle, "obstacle is null");
         sources = ImmutableMap.copyOf(sources);
         stages = ImmutableMap.copyOf(stages);
+        requireNonNull(timings, "timings is null");
         requireNonNull(clock, "clock is null");
     }
 
-    public boolean isRebuild()
+    /**
+     * Whether any stage goes on from earlier rows.
+     */
+    boolean usesEarlierRows()
     {
-        return decision.method() == Decision.Method.FULL;
+        return stages.values().stream().anyMatch(start -> !(start.carryover() instanceof Carryover.None));
     }
 
     /**
@@ -60,7 +77,53 @@ public record RefreshPlan(
     public PlanInputs inputs(String catalogName)
     {
         PlanInputs inputs = new PlanInputs(catalogName, view, sources, clock);
-        stages.forEach(inputs::setStage);
+        stages.forEach((name, start) -> start.table().ifPresent(table -> inputs.setStage(name, table)));
         return inputs;
+    }
+
+    /**
+     * For a stage that has earlier rows, and some input that has changed.
+     */
+    StageChoice choose(Stage stage, Inputs inputs, CostModel.Surveyor surveyor)
+    {
+        boolean readsRebuiltView = stage.inputs().stream().map(sources::get).anyMatch(source -> source != null && source.isRebuiltView());
+        CostModel model = new CostModel(stage, inputs, timings.of(stage), readsRebuiltView);
+        if (!stages.get(stage.name()).carryover().allowsDelta()) {
+            return model.whole();
+        }
+        return choosesByCost ? model.choose(surveyor) : model.delta();
+    }
+
+    /**
+     * The refresh as a whole. It counts as full if a stage went over all the rows of a source.
+     *
+     * @param choices for the stages that had anything to do
+     */
+    Decision decision(Map<String, StageChoice> choices)
+    {
+        List<String> whole = compiled.plan().stages().stream()
+                .map(Stage::name)
+                .filter(name -> choices.containsKey(name) && choices.get(name).computesAllRows())
+                .toList();
+        String computed = whole.isEmpty() ? "no stage was computed anew" : "computed anew: " + String.join(", ", whole);
+        if (obstacle.isPresent()) {
+            return usesEarlierRows() ? Decision.full(obstacle.get().code(), obstacle.get().reason() + "; " + computed) : obstacle.get();
+        }
+
+        List<StageChoice.Costs> costs = choices.values().stream().flatMap(choice -> choice.costs().stream()).toList();
+        Decision.Estimates estimates = new Decision.Estimates(
+                costs.stream().map(StageChoice.Costs::delta).reduce(Duration.ZERO, Duration::plus),
+                costs.stream().map(StageChoice.Costs::recompute).reduce(Duration.ZERO, Duration::plus));
+        String reason = "%s of %s source rows changed; estimated %s ms incrementally and %s ms in full".formatted(
+                sources.values().stream().mapToLong(source -> source.diff().estimatedRows()).sum(),
+                sources.values().stream().mapToLong(TableChange::rows).sum(),
+                estimates.incremental().toMillis(),
+                estimates.full().toMillis());
+        reason += whole.isEmpty() ? "" : "; " + computed;
+        boolean isFull = compiled.plan().stages().stream()
+                .anyMatch(stage -> whole.contains(stage.name()) && stage.inputs().stream().anyMatch(Input.Source.class::isInstance));
+        return isFull
+                ? new Decision(Decision.Method.FULL, ReasonCode.COST, reason, Optional.of(estimates))
+                : new Decision(Decision.Method.INCREMENTAL, ReasonCode.SOURCES_CHANGED, reason, Optional.of(estimates));
     }
 }

@@ -13,14 +13,21 @@
  */
 package io.trino.plugin.openivm.refresh;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
+import io.openivm.rules.spi.Carryover;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StoredPlan;
+import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.state.record.Frontier;
-import io.openivm.state.record.StatePosition;
+import io.openivm.state.record.Inheritance;
 import io.openivm.state.record.StoredColumn;
+import io.trino.plugin.openivm.cost.Measurements;
 import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.plugin.openivm.plan.PlanCache;
+import io.trino.plugin.openivm.plan.StoredPlans;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.ReasonCode;
@@ -29,88 +36,124 @@ import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
+import org.apache.iceberg.BaseTable;
 
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Decides between the delta plan and a rebuild. It writes nothing.
+ * Finds what each stage can start from. It writes nothing.
  */
 public class RefreshPlanner
 {
     private final Inspector inspector;
+    private final PlanCache plans;
+    private final Measurements measurements;
 
     @Inject
-    public RefreshPlanner(Inspector inspector)
+    public RefreshPlanner(Inspector inspector, PlanCache plans, Measurements measurements)
     {
         this.inspector = requireNonNull(inspector, "inspector is null");
+        this.plans = requireNonNull(plans, "plans is null");
+        this.measurements = requireNonNull(measurements, "measurements is null");
+    }
+
+    public RefreshPlan plan(ViewCatalog catalog, Inspection inspection, CompiledView query, RefreshMode mode, SourceSnapshots snapshots)
+    {
+        MaterializedView view = inspection.view();
+        Optional<Decision> inspected = inspection.obstacle().map(obstacle -> Decision.full(obstacle.code(), obstacle.reason()));
+        Optional<Decision> whole = wholeRebuild(query, mode);
+        if (whole.isPresent() || !inspection.trustsSignatures()) {
+            Decision decision = whole.filter(_ -> view.frontier().isPresent()).or(() -> inspected).orElseThrow();
+            return rebuild(catalog, inspection, query, decision, snapshots);
+        }
+
+        Frontier frontier = view.lastFrontier().orElseThrow();
+        StoredPlan stored = StoredPlans.of(frontier, query::plan);
+        CompiledView compiled = plans.replan(catalog, query, stored);
+        Map<String, Optional<TableChange>> tables = new HashMap<>();
+        Function<StoredStage, Optional<TableChange>> tableOf = stage -> tables.computeIfAbsent(stage.name(), _ -> open(catalog, view, frontier, stage));
+        Map<String, Carryover> carryovers = compiled.plan().carryOver(stored, stage -> tableOf.apply(stage).isPresent(), source -> inspection.changeOf(source).isPresent());
+        Map<String, StageStart> stages = Maps.toMap(carryovers.keySet(), name -> {
+            Carryover carryover = name.equals(VIEW_STAGE) ? ofViewTable(view, compiled, carryovers.get(name)) : carryovers.get(name);
+            return new StageStart(carryover, carryover.origin().flatMap(tableOf), carryover.origin().map(origin -> frontier.states().get(origin.name())));
+        });
+
+        Map<Input.Source, TableChange> sources = Maps.toMap(compiled.sources().keySet(), source ->
+                inspection.changeOf(source).orElseGet(() -> inspector.currentSource(catalog, inspection, source, snapshots)));
+        Optional<Decision> obstacle = inspected.or(() -> missingStage(compiled, stored, stages, stage -> tableOf.apply(stage).isEmpty()));
+        return new RefreshPlan(view, compiled, obstacle, sources, stages, mode == RefreshMode.AUTO, measurements.of(view), inspection.clock());
     }
 
     /**
-     * @param mode with {@code INCREMENTAL}, the result is a rebuild only if it must be
+     * Takes nothing over, and makes every choice anew.
      */
-    public RefreshPlan plan(ViewCatalog catalog, Inspection inspection, CompiledView compiled, RefreshMode mode, SourceSnapshots snapshots)
+    RefreshPlan rebuild(ViewCatalog catalog, Inspection inspection, CompiledView query, Decision decision, SourceSnapshots snapshots)
     {
-        MaterializedView view = inspection.view();
-        Map<String, TableChange> stages = new HashMap<>();
-        Decision decision = requiredRebuild(inspection, compiled, mode)
-                .or(() -> openStages(catalog, view, stages))
-                .orElseGet(() -> CostModel.choose(Timings.of(view), CostModel.Workload.of(inspection.sources().values(), compiled.plan()), mode == RefreshMode.AUTO && !overstatesChange(catalog, inspection)));
-        if (decision.method() == Decision.Method.FULL) {
-            return rebuild(catalog, inspection, compiled, decision, snapshots);
-        }
-        return new RefreshPlan(view, compiled, decision, inspection.sources(), stages, inspection.clock());
+        CompiledView compiled = plans.replan(catalog, query, StoredPlan.NONE);
+        return new RefreshPlan(
+                inspection.view(),
+                compiled,
+                Optional.of(decision),
+                Maps.toMap(compiled.sources().keySet(), source -> inspector.currentSource(catalog, inspection, source, snapshots)),
+                compiled.plan().stages().stream().collect(toImmutableMap(Stage::name, _ -> StageStart.NOTHING)),
+                false,
+                measurements.of(inspection.view()),
+                inspection.clock());
     }
 
-    RefreshPlan rebuild(ViewCatalog catalog, Inspection inspection, CompiledView compiled, Decision decision, SourceSnapshots snapshots)
+    private static Optional<Decision> wholeRebuild(CompiledView compiled, RefreshMode mode)
     {
-        return new RefreshPlan(inspection.view(), compiled, decision, inspector.currentSources(catalog, inspection, compiled, snapshots), ImmutableMap.of(), inspection.clock());
-    }
-
-    private static Optional<Decision> requiredRebuild(Inspection inspection, CompiledView compiled, RefreshMode mode)
-    {
-        Optional<Frontier> frontier = inspection.view().frontier();
-        if (frontier.isPresent() && mode == RefreshMode.FULL) {
+        if (mode == RefreshMode.FULL) {
             return Optional.of(Decision.full(ReasonCode.REQUESTED, "The mode is full"));
         }
-        if (frontier.isPresent() && compiled.plan().strategy() == Strategy.FULL) {
-            return Optional.of(Decision.full(ReasonCode.STRATEGY, compiled.plan().reason().orElseThrow()));
-        }
-        if (inspection.obstacle().isPresent()) {
-            return inspection.obstacle().map(obstacle -> Decision.full(obstacle.code(), obstacle.reason()));
-        }
-        if (!frontier.orElseThrow().planSignature().equals(compiled.plan().signature()) ||
-                !inspection.sources().keySet().equals(compiled.sources().keySet()) ||
-                !StoredColumn.of(inspection.view().stored().table().properties()).equals(compiled.viewColumns())) {
-            return Optional.of(Decision.full(ReasonCode.PLAN_CHANGED, "The view now compiles to a plan that cannot carry on from the stored rows"));
-        }
-        return Optional.empty();
+        return compiled.plan().reason().filter(_ -> compiled.plan().strategy() == Strategy.FULL).map(reason -> Decision.full(ReasonCode.STRATEGY, reason));
     }
 
-    // A rebuild would pass every row on in turn, where the delta plan passes on the net change. One that was for cost did change much.
-    private static boolean overstatesChange(ViewCatalog catalog, Inspection inspection)
+    // The rows of a replaced view are in a snapshot that its table no longer goes on from
+    private static Carryover ofViewTable(MaterializedView view, CompiledView compiled, Carryover carryover)
     {
-        return Maps.filterValues(inspection.sources(), TableChange::isRebuiltView).keySet().stream()
-                .flatMap(source -> catalog.localName(source.name()).flatMap(catalog::find).stream())
-                .anyMatch(upstream -> Timings.of(upstream).rebuildsForCost() == 0);
+        boolean goesOn = view.frontier().isPresent() && StoredColumn.of(view.stored().table().properties()).equals(compiled.viewColumns());
+        return switch (carryover) {
+            case Carryover.Kept kept when !goesOn -> new Carryover.Converted(kept.stage());
+            case Carryover.Outdated _ -> new Carryover.None();
+            default -> carryover;
+        };
     }
 
-    private static Optional<Decision> openStages(ViewCatalog catalog, MaterializedView view, Map<String, TableChange> stages)
+    private static Optional<Decision> missingStage(CompiledView compiled, StoredPlan stored, Map<String, StageStart> stages, Predicate<StoredStage> isLost)
     {
-        stages.put(VIEW_STAGE, TableChange.none(view.stored().table(), view.stored().intactSnapshot()));
-        for (Map.Entry<String, StatePosition> state : view.frontier().orElseThrow().states().entrySet()) {
-            Optional<TableChange> table = catalog.stateTable(view.name(), state.getValue())
-                    .map(found -> TableChange.none(found, state.getValue().resolve(found)))
-                    .filter(found -> found.current().isPresent());
-            if (table.isEmpty()) {
-                return Optional.of(Decision.full(ReasonCode.STATE_LOST, "The state table of stage %s was dropped or changed by something other than a refresh".formatted(state.getKey())));
-            }
-            stages.put(state.getKey(), table.get());
+        return compiled.plan().stages().stream()
+                .filter(stage -> !(stages.get(stage.name()).carryover() instanceof Carryover.Kept))
+                .findFirst()
+                .map(stage -> stored.stages().stream().filter(stage.stored()::hasTableOf).anyMatch(isLost)
+                        ? Decision.full(ReasonCode.STATE_LOST, "The state table of stage %s was dropped or changed by something other than a refresh".formatted(stage.name()))
+                        : Decision.full(ReasonCode.PLAN_CHANGED, "The view now compiles to a plan that cannot carry on from all that is stored"));
+    }
+
+    private static Optional<TableChange> open(ViewCatalog catalog, MaterializedView view, Frontier frontier, StoredStage stage)
+    {
+        BaseTable own = view.stored().table();
+        Optional<TableChange> table;
+        if (!stage.isView()) {
+            table = Optional.ofNullable(frontier.states().get(stage.name()))
+                    .flatMap(position -> catalog.stateTable(view.name(), position).map(found -> TableChange.none(found, position.resolve(found))));
         }
-        return Optional.empty();
+        else if (view.frontier().isPresent()) {
+            table = Optional.of(TableChange.none(own, view.stored().intactSnapshot()));
+        }
+        else {
+            Inheritance inherited = view.stored().record().inherited().orElseThrow();
+            table = inherited.open(own).map(earlier -> TableChange.none(earlier, OptionalLong.of(inherited.snapshot().orElseThrow().id())));
+        }
+        return table.filter(found -> found.current().isPresent());
     }
 }

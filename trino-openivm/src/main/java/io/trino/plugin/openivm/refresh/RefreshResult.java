@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.refresh;
 
 import com.google.common.collect.ImmutableList;
 import io.trino.plugin.openivm.client.StatementProgress;
+import io.trino.plugin.openivm.cost.StageChoice;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -36,5 +37,5 @@ public record RefreshResult(Decision decision, long rowsAdded, long rowsRemoved,
         steps = ImmutableList.copyOf(steps);
     }
 
-    public record Step(String name, Instant startedAt, Duration elapsed, Optional<StatementProgress> statement) {}
+    public record Step(String name, Instant startedAt, Duration elapsed, Optional<StageChoice> choice, Optional<StatementProgress> statement) {}
 }

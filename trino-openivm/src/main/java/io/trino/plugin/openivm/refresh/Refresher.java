@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiFunction;
 
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
@@ -75,11 +76,22 @@ public class Refresher
     public RefreshResult refresh(RefreshRequest request)
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            String owner = catalogs.open(request.session()).get(request.view()).owner();
+            return refreshAs(request, catalogs.open(request.session()).get(request.view()).owner(), (_, view) -> view);
+        }
+    }
+
+    /**
+     * Refreshes the view as an edit would leave it, and commits the edit together with the rows or not at all.
+     *
+     * @param owner the view's, after the edit
+     */
+    public RefreshResult refreshAs(RefreshRequest request, String owner, BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit)
+    {
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             String action = "Cannot refresh materialized view " + request.view();
             Progress progress = new Progress(listeners, request);
             try {
-                RefreshAttempts.Outcome outcome = locks.withLock(request.view(), request.cancellation(), () -> refreshWithRetries(request, owner, progress));
+                RefreshAttempts.Outcome outcome = locks.withLock(request.view(), request.cancellation(), () -> refreshWithRetries(request, owner, edit, progress));
                 return progress.finished(outcome.decision(), outcome.rowsAdded(), outcome.rowsRemoved());
             }
             catch (StatementFailedException e) {
@@ -106,13 +118,17 @@ public class Refresher
         return failure;
     }
 
-    private RefreshAttempts.Outcome refreshWithRetries(RefreshRequest request, String owner, Progress progress)
+    private RefreshAttempts.Outcome refreshWithRetries(
+            RefreshRequest request,
+            String owner,
+            BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit,
+            Progress progress)
     {
         int nodeFailures = 0;
         for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
             request.cancellation().throwIfCancelled();
             ViewCatalog catalog = catalogs.openAs(owner);
-            MaterializedView view = catalog.get(request.view());
+            MaterializedView view = edit.apply(catalog, catalog.get(request.view()));
             try {
                 Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));
                 if (outcome.isPresent()) {

@@ -14,27 +14,31 @@
 package io.trino.plugin.openivm.refresh;
 
 import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.StoredStage;
+import io.openivm.rules.spi.Version;
 import io.openivm.state.commit.StateCommits;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.record.StatePosition;
+import io.openivm.state.record.StorageNames;
 import io.openivm.state.record.StoredColumn;
 import io.opentelemetry.context.Context;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
-import io.trino.plugin.openivm.client.StatementContext;
-import io.trino.plugin.openivm.client.StatementProgress;
 import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.cost.AssumedInputs;
+import io.trino.plugin.openivm.cost.Method;
+import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.source.PlanInputs;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.storage.StageLayouts;
 import io.trino.plugin.openivm.storage.StageTables;
-import io.trino.plugin.openivm.storage.StateTable;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
-import io.trino.plugin.openivm.view.StageAlias;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.TrinoException;
@@ -52,24 +56,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 
 import static com.google.common.base.Throwables.throwIfUnchecked;
-import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
-import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONNECTION_FAILED;
-import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STATEMENT_QUEUED;
-import static io.trino.spi.StandardErrorCode.ADMINISTRATIVELY_KILLED;
+import static io.trino.spi.StandardErrorCode.CLUSTER_OUT_OF_MEMORY;
+import static io.trino.spi.StandardErrorCode.EXCEEDED_CPU_LIMIT;
+import static io.trino.spi.StandardErrorCode.EXCEEDED_GLOBAL_MEMORY_LIMIT;
+import static io.trino.spi.StandardErrorCode.EXCEEDED_LOCAL_MEMORY_LIMIT;
 import static io.trino.spi.StandardErrorCode.EXCEEDED_TIME_LIMIT;
-import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
-import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
-import static io.trino.spi.StandardErrorCode.QUERY_QUEUE_FULL;
-import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
-import static io.trino.spi.StandardErrorCode.USER_CANCELED;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Runs the stages of one attempt, each as soon as those that it reads have finished. State is committed on the way,
- * and counts for nothing until the view's own commit names it.
+ * Runs the stages of one attempt, each as soon as those that it reads have finished, and by the method that suits what they wrote.
+ * State is committed on the way, and counts for nothing until the view's own commit names it.
  */
 final class StageRunner
 {
@@ -77,10 +75,12 @@ final class StageRunner
     private final ViewCatalog catalog;
     private final Grant grant;
     private final RefreshPlan plan;
-    private final Progress progress;
     private final PlanInputs inputs;
     private final Cancellation cancellation = new Cancellation();
+    private final StageStatements statements;
+
     private final Map<String, StatePosition> states = new ConcurrentHashMap<>();
+    private final Map<String, StageChoice> choices = new ConcurrentHashMap<>();
     private final AtomicReference<StageWrite> viewWrite = new AtomicReference<>();
     private final AtomicReference<Throwable> firstFailure = new AtomicReference<>();
 
@@ -89,7 +89,7 @@ final class StageRunner
     /**
      * @param viewWrite empty if no input of the last stage changed
      */
-    record Outcome(Map<String, StatePosition> states, Optional<StageWrite> viewWrite) {}
+    record Outcome(Decision decision, Map<String, StatePosition> states, Optional<StageWrite> viewWrite) {}
 
     StageRunner(Services services, ViewCatalog catalog, Grant grant, RefreshPlan plan, Progress progress)
     {
@@ -97,41 +97,32 @@ final class StageRunner
         this.catalog = requireNonNull(catalog, "catalog is null");
         this.grant = requireNonNull(grant, "grant is null");
         this.plan = requireNonNull(plan, "plan is null");
-        this.progress = requireNonNull(progress, "progress is null");
         this.inputs = plan.inputs(catalog.name());
+        this.statements = new StageStatements(services.client(), catalog.name(), grant, plan, progress, cancellation);
     }
 
     Outcome run()
     {
-        if (!plan.isRebuild()) {
-            states.putAll(plan.view().frontier().orElseThrow().states());
-            plan.stages().forEach((stage, table) -> grant.allowRead(alias(stage).name(), table.table()));
-        }
-
         try (Cancellation.Registration _ = grant.context().cancellation().onCancel(cancellation::cancel)) {
+            Executor executor = Context.current().wrap(services.executor());
             Map<Input, CompletableFuture<Void>> finished = new HashMap<>();
             for (Stage stage : plan.compiled().plan().stages()) {
                 List<CompletableFuture<Void>> before = stage.inputs().stream().map(finished::get).filter(Objects::nonNull).toList();
-                finished.put(new Input.State(stage.name()), allOf(before).thenRunAsync(() -> runOrRecordFailure(stage), Context.current().wrap(services.executor())));
+                finished.put(new Input.State(stage.name()), allOf(before).thenRunAsync(() -> runOrRecordFailure(stage), executor));
             }
             allOf(finished.values()).join();
         }
         if (firstFailure.get() != null) {
             throwIfUnchecked(firstFailure.get());
         }
-        return new Outcome(ImmutableMap.copyOf(states), Optional.ofNullable(viewWrite.get()));
+        return new Outcome(plan.decision(choices), ImmutableMap.copyOf(states), Optional.ofNullable(viewWrite.get()));
     }
 
     private void runOrRecordFailure(Stage stage)
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             cancellation.throwIfCancelled();
-            if (plan.isRebuild()) {
-                rebuild(stage);
-            }
-            else {
-                stage.update(inputs).ifPresent(statement -> update(stage, statement));
-            }
+            run(stage, plan.stages().get(stage.name()));
         }
         catch (RuntimeException | Error e) {
             firstFailure.compareAndSet(null, e);
@@ -139,33 +130,87 @@ final class StageRunner
         }
     }
 
-    private void rebuild(Stage stage)
+    private void run(Stage stage, StageStart start)
+    {
+        start.table().ifPresent(table -> statements.allowRead(stage.name(), table.table()));
+        switch (start.carryover()) {
+            case Carryover.None _ -> build(stage, StageChoice.of(Method.REBUILD));
+            case Carryover.Kept _, Carryover.Outdated _ -> {
+                start.position().ifPresent(position -> states.put(stage.name(), position));
+                update(stage, start.table().orElseThrow());
+            }
+            // The view's table is committed only once, so it gets its earlier rows and their changes in one statement
+            case Carryover.Converted(StoredStage origin) when stage.stored().isView() -> {
+                Optional<StageChoice> choice = stage.update(inputs).map(_ -> plan.choose(stage, inputs, statements::survey));
+                if (choice.filter(StageChoice::computesAllRows).isPresent()) {
+                    build(stage, new StageChoice(Method.REBUILD, choice.get().costs()));
+                }
+                else {
+                    fill(stage, StageChoice.of(Method.CONVERT), stage.convert(inputs, origin, Version.CURRENT));
+                }
+            }
+            case Carryover.Converted(StoredStage origin) -> refill(stage, Method.CONVERT, stage.convert(inputs, origin, Version.PREVIOUS));
+            case Carryover.Restored _ -> refill(stage, Method.RESTORE, stage.rebuild(inputs, Version.PREVIOUS));
+        }
+    }
+
+    private void build(Stage stage, StageChoice choice)
+    {
+        fill(stage, choice, stage.rebuild(inputs, Version.CURRENT));
+    }
+
+    private void refill(Stage stage, Method method, StageStatement earlierRows)
+    {
+        fill(stage, StageChoice.of(method), earlierRows);
+        update(stage, inputs.table(new Input.State(stage.name())));
+    }
+
+    // Writes all rows of a stage whose readers are told of no earlier ones
+    private void fill(Stage stage, StageChoice choice, StageStatement statement)
     {
         MaterializedView view = plan.view();
         List<StoredColumn> columns = plan.compiled().stageColumns().get(stage.name());
-        if (stage.name().equals(VIEW_STAGE)) {
-            StageWrite write = StageWrite.rebuild(view.stored().table(), services.layouts().layout(columns, plan.compiled().lookupFields(stage), view.tableProperties()));
-            execute(stage, stage.rebuild(inputs), write, () -> viewWrite.set(write));
+        List<String> lookupFields = plan.compiled().lookupFields(stage);
+        if (stage.stored().isView()) {
+            StageWrite write = StageWrite.rebuild(view.stored().table(), services.layouts().layout(columns, lookupFields, view.tableProperties()));
+            execute(stage, choice, statement, write, () -> viewWrite.set(write));
             return;
         }
-        StateTable state = services.tables().loadOrCreateState(catalog.session(), catalog.iceberg(), view.name(), view.stored(), stage.name(), columns, plan.compiled().lookupFields(stage));
-        StageWrite write = StageWrite.rebuild(state.table());
-        execute(stage, stage.rebuild(inputs), write, () -> {
-            inputs.setStage(stage.name(), TableChange.none(state.table(), commitState(stage, state.name(), state.table(), write)));
-            grant.allowRead(alias(stage.name()).name(), state.table());
+        String name = StorageNames.stateTable(view.stored().uuid(), stage.name(), stage.stored().signature(), columns, lookupFields);
+        BaseTable table = services.tables().loadOrCreateState(catalog.session(), catalog.iceberg(), view.name(), view.stored(), name, columns, lookupFields);
+        StageWrite write = StageWrite.rebuild(table);
+        execute(stage, choice, statement, write, () -> {
+            inputs.setStage(stage.name(), TableChange.none(table, commitState(stage, name, table, write)));
+            statements.allowRead(stage.name(), table);
         });
     }
 
-    private void update(Stage stage, StageStatement statement)
+    private void update(Stage stage, TableChange stored)
     {
-        TableChange stored = plan.stages().get(stage.name());
+        boolean hasDelta = plan.stages().get(stage.name()).carryover().allowsDelta();
+        Optional<StageStatement> delta = hasDelta ? stage.update(inputs) : Optional.empty();
+        if (hasDelta && delta.isEmpty()) {
+            return;
+        }
+        StageChoice choice = plan.choose(stage, inputs, statements::survey);
+        if (choice.method() == Method.REBUILD && stage.stored().isView()) {
+            build(stage, choice);
+            return;
+        }
+
         BaseTable table = stored.table();
-        StageWrite write = StageWrite.update(table, stored.current().orElseThrow());
-        execute(stage, statement, write, () -> {
-            if (stage.name().equals(VIEW_STAGE)) {
+        boolean rebuilds = choice.method() == Method.REBUILD;
+        StageWrite write = rebuilds ? StageWrite.rebuild(table) : StageWrite.update(table, stored.current().orElseThrow());
+        StageStatement statement = switch (choice.method()) {
+            case REBUILD -> stage.rebuild(inputs, Version.CURRENT);
+            case RECOMPUTE -> stage.recompute(inputs);
+            default -> delta.orElseThrow();
+        };
+        execute(stage, choice, statement, write, () -> {
+            if (stage.stored().isView()) {
                 viewWrite.set(write);
             }
-            else if (write.rowsAdded() > 0 || write.rowsRemoved() > 0) {
+            else if (rebuilds || write.rowsAdded() > 0 || write.rowsRemoved() > 0) {
                 OptionalLong written = commitState(stage, states.get(stage.name()).table(), table, write);
                 inputs.setStage(stage.name(), new TableChange(table, stored.current(), written, services.diffs().diff(table, stored.current(), written)));
             }
@@ -179,41 +224,33 @@ final class StageRunner
         return OptionalLong.of(position.snapshot().id());
     }
 
-    private void execute(Stage stage, StageStatement statement, StageWrite write, Runnable afterwards)
+    private void execute(Stage stage, StageChoice choice, StageStatement statement, StageWrite write, Runnable afterwards)
     {
-        StageAlias alias = alias(stage.name());
-        grant.allowWrite(alias, write);
-        String sql = AccessChecks.addTo(statement, stage, plan.compiled(), catalog.name()).insertInto(alias.in(catalog.name()));
-        StatementContext context = grant.context().withDefaultProperties(statement.sessionProperties()).withCancellation(cancellation);
-        progress.step(stage.name(), listener -> {
-            StatementProgress statistics = execute(stage, context, sql, listener);
-            afterwards.run();
-            return Optional.of(statistics);
-        });
-    }
-
-    private StatementProgress execute(Stage stage, StatementContext context, String sql, Consumer<StatementProgress> listener)
-    {
-        AtomicReference<String> queryId = new AtomicReference<>();
+        choices.put(stage.name(), choice);
+        Optional<StageEstimate> estimated = choice.costs().map(StageChoice.Costs::work);
         try {
-            return services.client().execute(context, sql, listener.andThen(running -> queryId.set(running.queryId()))).statistics();
+            RefreshResult.Step step = statements.write(stage, choice, statement, write, afterwards);
+            Optional<StageEstimate> work = switch (choice.method()) {
+                case DELTA, RECOMPUTE -> estimated;
+                case REBUILD -> estimateWith(stage, write.rowsAdded());
+                case SURVEY, CONVERT, RESTORE -> Optional.empty();
+            };
+            work.ifPresent(known -> plan.timings().finished(stage, choice, known, step.elapsed(), step.statement().orElseThrow().cpu()));
         }
         catch (TrinoException e) {
-            // These say nothing about the rows, and a rebuild would fare no better
-            if (Failures.hasCode(e, USER_CANCELED, ADMINISTRATIVELY_KILLED, PERMISSION_DENIED, QUERY_QUEUE_FULL, QUERY_REJECTED, INVALID_SESSION_PROPERTY, EXCEEDED_TIME_LIMIT, OPENIVM_STATEMENT_QUEUED, OPENIVM_CONNECTION_FAILED)) {
-                throw e;
+            boolean wasTooLarge = Failures.hasCode(e, EXCEEDED_LOCAL_MEMORY_LIMIT, EXCEEDED_GLOBAL_MEMORY_LIMIT, CLUSTER_OUT_OF_MEMORY, EXCEEDED_CPU_LIMIT, EXCEEDED_TIME_LIMIT);
+            if (wasTooLarge && choice.method() == Method.DELTA) {
+                estimated.ifPresent(work -> plan.timings().failed(stage, work));
             }
-            String where = "query %s, stage %s".formatted(queryId.get(), stage.name());
-            throw new StatementFailedException(
-                    "%s (%s)".formatted(e.getMessage(), where),
-                    "%s (%s). The view's owner can see the details".formatted(e.getErrorCode().getName(), where),
-                    e);
+            throw e;
         }
     }
 
-    private StageAlias alias(String stage)
+    private Optional<StageEstimate> estimateWith(Stage stage, long storedRows)
     {
-        return new StageAlias(plan.view().name(), stage);
+        AssumedInputs built = new AssumedInputs(inputs);
+        built.assumeRows(new Input.State(stage.name()), storedRows);
+        return stage.estimate(built, ImmutableMap.of());
     }
 
     private static CompletableFuture<Void> allOf(Collection<CompletableFuture<Void>> futures)

@@ -33,8 +33,8 @@ import static java.util.Objects.requireNonNull;
 /**
  * What has happened to the things that a view reads since its last refresh.
  *
- * @param obstacle why the stored rows cannot be carried on from
- * @param sources the frontier's sources, complete only if there is no obstacle
+ * @param obstacle the first reason why the delta plan cannot carry on from all that is stored
+ * @param sources those of the last frontier whose changes are known
  * @param clock the instant that a refresh would use
  */
 public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map<Input.Source, TableChange> sources, Instant clock)
@@ -48,6 +48,14 @@ public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map
     }
 
     public record Obstacle(ReasonCode code, String reason) {}
+
+    /**
+     * Whether stored stages still mean what their signatures say. Those that read no source depend on this too.
+     */
+    public boolean trustsSignatures()
+    {
+        return view.lastFrontier().isPresent() && (obstacle.isEmpty() || !sources.isEmpty());
+    }
 
     /**
      * Whether a refresh is known to have something to do.
@@ -92,11 +100,27 @@ public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map
 
     public OptionalLong consumed(Input.Source source)
     {
-        return view.frontier().stream()
+        return view.lastFrontier().stream()
                 .flatMap(frontier -> frontier.sources().stream())
-                .filter(position -> Inspector.sourceOf(position).equals(source))
+                .filter(position -> isSameTable(Inspector.sourceOf(position), source))
                 .flatMapToLong(position -> position.snapshotId().stream())
                 .findFirst();
+    }
+
+    /**
+     * The changes of a source, which the last query may have named through another catalog.
+     */
+    public Optional<TableChange> changeOf(Input.Source source)
+    {
+        return sources.entrySet().stream()
+                .filter(known -> isSameTable(known.getKey(), source))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    private static boolean isSameTable(Input.Source one, Input.Source other)
+    {
+        return one.name().schema().equals(other.name().schema()) && one.name().table().equals(other.name().table()) && one.ref().equals(other.ref());
     }
 
     private LocalDate day(Instant instant)

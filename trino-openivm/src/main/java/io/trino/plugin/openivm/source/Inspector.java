@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.source;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.TableName;
@@ -24,7 +23,6 @@ import io.openivm.state.record.ColumnBinding;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
 import io.trino.plugin.openivm.base.Cancellation;
-import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.Dependencies;
 import io.trino.plugin.openivm.plan.EngineFunctions;
 import io.trino.plugin.openivm.plan.Fingerprints;
@@ -69,31 +67,37 @@ public class Inspector
     public Inspection inspect(ViewCatalog catalog, MaterializedView view, SourceSnapshots snapshots, Cancellation cancellation)
     {
         Instant time = snapshots.time(clock);
-        if (view.frontier().isEmpty()) {
-            return new Inspection(view, obstacle(ReasonCode.FIRST_REFRESH, "The view has no stored rows yet"), ImmutableMap.of(), time);
+        Optional<Inspection.Obstacle> noRows = obstacle(ReasonCode.FIRST_REFRESH, "The view has no stored rows yet").filter(_ -> view.frontier().isEmpty());
+        if (view.lastFrontier().isEmpty()) {
+            return new Inspection(view, noRows, ImmutableMap.of(), time);
         }
-        Frontier frontier = view.frontier().get();
+        Frontier frontier = view.lastFrontier().get();
         if (frontier.clock().isAfter(time)) {
             time = clock.instant();
         }
 
         Map<Input.Source, TableChange> sources = new LinkedHashMap<>();
-        Optional<Inspection.Obstacle> obstacle = inspectDefinitions(catalog, view, Dependencies.of(frontier), cancellation);
+        Dependencies dependencies = Dependencies.of(frontier);
+        Optional<Inspection.Obstacle> otherMeaning = inspectMeaning(view, dependencies, cancellation);
+        if (otherMeaning.isPresent()) {
+            // No signature shows this, so nothing that is stored is of use, and no source counts as having a past
+            return new Inspection(view, noRows.or(() -> otherMeaning), ImmutableMap.of(), time);
+        }
+        Optional<Inspection.Obstacle> obstacle = noRows.or(() -> inspectRowsAndViews(catalog, view, dependencies));
         for (SourcePosition position : frontier.sources()) {
-            obstacle = obstacle.or(() -> inspectSource(catalog, position, snapshots, sources));
+            Optional<Inspection.Obstacle> ofSource = inspectSource(catalog, position, snapshots, sources);
+            obstacle = obstacle.or(() -> ofSource);
         }
         return new Inspection(view, obstacle, sources, time);
     }
 
     /**
-     * The sources of a plan for a rebuild, which has no use for their past.
+     * A source without its past.
      */
-    public Map<Input.Source, TableChange> currentSources(ViewCatalog catalog, Inspection inspection, CompiledView compiled, SourceSnapshots snapshots)
+    public TableChange currentSource(ViewCatalog catalog, Inspection inspection, Input.Source source, SourceSnapshots snapshots)
     {
-        return Maps.toMap(compiled.sources().keySet(), source -> {
-            BaseTable table = catalog.localName(source.name()).flatMap(catalog::table).orElseThrow();
-            return TableChange.none(table, snapshots.snapshot(table, source.ref(), inspection.consumed(source)));
-        });
+        BaseTable table = catalog.localName(source.name()).flatMap(catalog::table).orElseThrow();
+        return TableChange.none(table, snapshots.snapshot(table, source.ref(), inspection.consumed(source)));
     }
 
     public static Input.Source sourceOf(SourcePosition position)
@@ -101,11 +105,8 @@ public class Inspector
         return new Input.Source(new TableName(position.catalog(), position.schema(), position.table()), position.ref());
     }
 
-    private Optional<Inspection.Obstacle> inspectDefinitions(ViewCatalog catalog, MaterializedView view, Dependencies dependencies, Cancellation cancellation)
+    private static Optional<Inspection.Obstacle> inspectRowsAndViews(ViewCatalog catalog, MaterializedView view, Dependencies dependencies)
     {
-        if (!dependencies.definition().equals(Fingerprints.of(view.definition()))) {
-            return obstacle(ReasonCode.DEFINITION_CHANGED, "The view has another owner");
-        }
         if (view.stored().intactSnapshot().isEmpty()) {
             return obstacle(ReasonCode.FOREIGN_WRITE, "The view's table was written to, altered or rolled back by something other than a refresh");
         }
@@ -113,6 +114,14 @@ public class Inspector
             if (!catalog.localName(inlined.name()).flatMap(catalog::ordinaryView).map(Fingerprints::of).equals(Optional.of(inlined.fingerprint()))) {
                 return obstacle(ReasonCode.VIEW_CHANGED, "View %s was redefined".formatted(inlined.name()));
             }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Inspection.Obstacle> inspectMeaning(MaterializedView view, Dependencies dependencies, Cancellation cancellation)
+    {
+        if (view.frontier().isPresent() && !dependencies.definition().equals(Fingerprints.of(view.definition()))) {
+            return obstacle(ReasonCode.DEFINITION_CHANGED, "The view has another owner");
         }
         if (dependencies.functions().isEmpty()) {
             return Optional.empty();

@@ -104,11 +104,11 @@ public final class PlanInputs
     @Override
     public ZonedDateTime clock(Version version)
     {
-        Instant instant = version == Version.PREVIOUS ? view.frontier().map(Frontier::clock).orElse(clock) : clock;
+        Instant instant = version == Version.PREVIOUS ? view.lastFrontier().map(Frontier::clock).orElse(clock) : clock;
         return instant.atZone(view.timeZone());
     }
 
-    private TableChange table(Input input)
+    public TableChange table(Input input)
     {
         return requireNonNull(tables.get(input), () -> "Unknown input " + input);
     }

@@ -151,9 +151,16 @@ public class StageTables
         }
     }
 
-    public StateTable loadOrCreateState(ConnectorSession session, TrinoCatalog catalog, SchemaTableName viewName, StoredView view, String stage, List<StoredColumn> columns, List<String> lookupFields)
+    public BaseTable loadOrCreateState(
+            ConnectorSession session,
+            TrinoCatalog catalog,
+            SchemaTableName viewName,
+            StoredView view,
+            String tableName,
+            List<StoredColumn> columns,
+            List<String> lookupFields)
     {
-        SchemaTableName name = new SchemaTableName(viewName.getSchemaName(), StorageNames.stateTable(view.uuid(), stage, layouts.canonical(columns)));
+        SchemaTableName name = new SchemaTableName(viewName.getSchemaName(), tableName);
         // The catalog is known to accept the view's format version
         Map<String, Object> properties = ImmutableMap.of(
                 FORMAT_VERSION_PROPERTY, view.table().operations().current().formatVersion(),
@@ -165,7 +172,7 @@ public class StageTables
             catalog.dropTable(session, name);
             table = loadOrCreate(session, catalog, name, layout);
         }
-        return new StateTable(name.getTableName(), table);
+        return table;
     }
 
     public void rename(ConnectorSession session, TrinoCatalog catalog, StoredView view, SchemaTableName from, SchemaTableName to)

@@ -14,23 +14,19 @@
 package io.trino.plugin.openivm.system;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Streams;
 import io.openivm.rules.spi.Change;
-import io.openivm.rules.spi.Input;
-import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
-import io.openivm.rules.spi.Version;
+import io.trino.plugin.openivm.cost.AssumedInputs;
+import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.live.DryRuns;
-import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.refresh.Decision.Estimates;
+import io.trino.plugin.openivm.refresh.Forecast;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
-import io.trino.plugin.openivm.source.Inspection;
-import io.trino.plugin.openivm.source.PlanInputs;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.source.SourceSnapshots;
-import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
@@ -39,19 +35,8 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
-import io.trino.sql.QueryUtil;
-import io.trino.sql.tree.Query;
-import io.trino.sql.tree.Relation;
 
-import java.time.ZonedDateTime;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Set;
 import java.util.stream.Stream;
 
 import static io.trino.sql.SqlFormatter.formatSql;
@@ -86,7 +71,10 @@ final class PlanTable
                 Column.text("reason_code", row -> row.auto().code().code()),
                 Column.text("reason", row -> row.auto().reason()),
                 Column.interval("estimated_incremental", types, row -> row.auto().estimates().map(Estimates::incremental)),
-                Column.interval("estimated_full", types, row -> row.auto().estimates().map(Estimates::full))));
+                Column.interval("estimated_full", types, row -> row.auto().estimates().map(Estimates::full)),
+                Column.optionalText("method", row -> row.choice().map(choice -> choice.method().code())),
+                Column.interval("estimated_delta", types, row -> row.choice().flatMap(StageChoice::costs).map(StageChoice.Costs::delta)),
+                Column.interval("estimated_recompute", types, row -> row.choice().flatMap(StageChoice::costs).map(StageChoice.Costs::recompute))));
         this.catalog = requireNonNull(catalog, "catalog is null");
         this.view = requireNonNull(view, "view is null");
         this.dryRuns = requireNonNull(dryRuns, "dryRuns is null");
@@ -96,82 +84,26 @@ final class PlanTable
     Stream<Row> rows(ConnectorSession session, ConnectorAccessControl accessControl, TupleDomain<String> constraint)
     {
         SourceSnapshots snapshots = new SourceSnapshots();
-        Inspection inspection = dryRuns.inspect(catalog, view, snapshots);
-        boolean pending = inspection.mayHaveChanged();
-        Decision auto = dryRuns.plan(catalog, view, RefreshMode.AUTO, snapshots).decision();
+        boolean pending = dryRuns.inspect(catalog, view, snapshots).mayHaveChanged();
+        Forecast auto = forecast(RefreshMode.AUTO, pending, snapshots);
+        RefreshMode mode = view.options().refreshMode();
+        Forecast next = mode == RefreshMode.AUTO ? auto : forecast(mode, pending, snapshots);
+        Decision decision = pending ? auto.decision() : new Decision(Decision.Method.NOOP, ReasonCode.UP_TO_DATE, Decision.UP_TO_DATE, auto.decision().estimates());
+        return Streams.mapWithIndex(next.stages().stream(), (entry, index) -> new Row(index + 1, entry.stage(), entry.choice(), entry.statement(), decision));
+    }
+
+    private Forecast forecast(RefreshMode mode, boolean pending, SourceSnapshots snapshots)
+    {
+        RefreshPlan plan = dryRuns.plan(catalog, view, mode, snapshots);
+        AssumedInputs inputs = new AssumedInputs(dryRuns.forOwner(catalog, plan, plan.inputs(catalog.name())));
         if (!pending) {
-            auto = new Decision(Decision.Method.NOOP, ReasonCode.UP_TO_DATE, Decision.UP_TO_DATE, auto.estimates());
+            plan.sources().forEach((source, table) -> {
+                long rows = 1 + table.rows() / ROWS_PER_ASSUMED_CHANGE;
+                inputs.assumeChange(source, new Change(rows, rows, false));
+            });
         }
-
-        RefreshPlan plan = dryRuns.plan(catalog, view, view.options().refreshMode(), snapshots);
-        PlanInputs stored = plan.inputs(catalog.name());
-        Set<Input> assumedChanged = new HashSet<>(pending ? ImmutableSet.of() : plan.sources().keySet());
-        Map<Input, Query> unstored = new HashMap<>();
-        Inputs inputs = new Assumed(dryRuns.forOwner(catalog, plan, stored), assumedChanged, unstored);
-
-        List<Row> rows = new ArrayList<>();
-        for (Stage stage : plan.compiled().plan().stages()) {
-            Optional<StageStatement> statement = plan.isRebuild() ? Optional.of(stage.rebuild(inputs)) : stage.update(inputs);
-            rows.add(new Row(rows.size() + 1, stage, statement, auto));
-            // The snapshot that this statement would write has no id yet, so later ones are shown reading the present one
-            if (plan.isRebuild()) {
-                Optional<TableChange> table = storedStage(stage).filter(_ -> view.frontier().orElseThrow().planSignature().equals(plan.compiled().plan().signature()));
-                stored.setStage(stage.name(), table.orElseGet(() -> TableChange.none(view.stored().table(), OptionalLong.empty())));
-                if (table.isEmpty()) {
-                    unstored.put(new Input.State(stage.name()), statement.orElseThrow().query());
-                }
-            }
-            else if (statement.isPresent()) {
-                assumedChanged.add(new Input.State(stage.name()));
-            }
-        }
-        return rows.stream();
+        return Forecast.of(plan, inputs, (_, survey) -> Optional.of(dryRuns.survey(catalog, plan, survey)));
     }
 
-    private Optional<TableChange> storedStage(Stage stage)
-    {
-        return OwnedRows.frontier(view)
-                .map(frontier -> frontier.states().get(stage.name()))
-                .flatMap(position -> catalog.stateTable(view.name(), position).map(table -> TableChange.none(table, position.resolve(table))));
-    }
-
-    record Row(long position, Stage stage, Optional<StageStatement> statement, Decision auto) {}
-
-    /**
-     * @param unstored the queries of stages that have no table to read yet
-     */
-    private record Assumed(Inputs inputs, Set<Input> changed, Map<Input, Query> unstored)
-            implements Inputs
-    {
-        @Override
-        public Change change(Input input)
-        {
-            long rows = 1 + rows(input) / ROWS_PER_ASSUMED_CHANGE;
-            return changed.contains(input) ? new Change(rows, rows, false) : inputs.change(input);
-        }
-
-        @Override
-        public Relation read(Input input, Version version)
-        {
-            return unstored.containsKey(input) ? QueryUtil.subquery(unstored.get(input)) : inputs.read(input, version);
-        }
-
-        @Override
-        public long rows(Input input)
-        {
-            return inputs.rows(input);
-        }
-
-        @Override
-        public OptionalLong distinctValues(Input input, String field)
-        {
-            return inputs.distinctValues(input, field);
-        }
-
-        @Override
-        public ZonedDateTime clock(Version version)
-        {
-            return inputs.clock(version);
-        }
-    }
+    record Row(long position, Stage stage, Optional<StageChoice> choice, Optional<StageStatement> statement, Decision auto) {}
 }

@@ -56,7 +56,10 @@ public class RefreshStepsTable
                 Column.interval("cpu_time", types, row -> row.step().statement().map(Statement::cpu)),
                 Column.text("status", row -> row.step().status().name().toLowerCase(ENGLISH)),
                 Column.time("step_started_at", row -> Optional.of(row.step().startedAt())),
-                Column.text("refresh_id", row -> row.refresh().id())));
+                Column.text("refresh_id", row -> row.refresh().id()),
+                Column.optionalText("method", row -> row.step().choice().map(RefreshRecord.Choice::method)),
+                Column.interval("estimated_delta", types, row -> row.step().choice().flatMap(RefreshRecord.Choice::estimatedDelta)),
+                Column.interval("estimated_recompute", types, row -> row.step().choice().flatMap(RefreshRecord.Choice::estimatedRecompute))));
         this.views = requireNonNull(views, "views is null");
         this.history = requireNonNull(history, "history is null");
     }

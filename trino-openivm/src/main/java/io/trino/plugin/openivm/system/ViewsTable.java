@@ -82,7 +82,10 @@ public class ViewsTable
                 Column.interval("target_lag", types, row -> row.view().options().targetLag()),
                 Column.flag("is_behind", row -> row.view().options().targetLag().map(target -> row.lag(clock).map(lag -> lag.compareTo(target) > 0).orElse(true))),
                 Column.flag("is_paused", row -> Optional.of(row.view().options().paused() || scheduler.isPaused())),
-                Column.number("consecutive_failures", row -> Optional.of((long) row.failures().get().size()))));
+                Column.number("consecutive_failures", row -> Optional.of((long) row.failures().get().size())),
+                Column.optionalText("session_schema", row -> row.view().definition().schema()),
+                Column.text("time_zone", row -> row.view().definition().timeZone()),
+                Column.optionalText("session_catalog", row -> row.view().definition().catalog())));
         this.views = requireNonNull(views, "views is null");
         this.dryRuns = requireNonNull(dryRuns, "dryRuns is null");
         this.freshness = requireNonNull(freshness, "freshness is null");

@@ -79,7 +79,7 @@ public class ConsumedSnapshots
             if (found.isEmpty()) {
                 readers.forget(reader);
             }
-            return found.flatMap(MaterializedView::frontier).stream().flatMap(frontier -> consumed(frontier.sources(), view));
+            return found.flatMap(MaterializedView::lastFrontier).stream().flatMap(frontier -> consumed(frontier.sources(), view));
         }
         catch (RuntimeException e) {
             log.warn(e, "Cannot open materialized view %s to see whether it reads %s", reader, view.name());

@@ -63,6 +63,14 @@ public record MaterializedView(SchemaTableName name, StoredView stored)
         return stored.frontier();
     }
 
+    /**
+     * The frontier that the next refresh starts from, which may be that of the query before this one.
+     */
+    public Optional<Frontier> lastFrontier()
+    {
+        return stored.record().lastFrontier();
+    }
+
     public String owner()
     {
         return definition().owner().orElseThrow();
@@ -116,10 +124,15 @@ public record MaterializedView(SchemaTableName name, StoredView stored)
         return stored;
     }
 
-    public boolean hasTablePropertiesOf(ViewDefinition other)
+    /**
+     * The recorded properties with some set and some reset.
+     */
+    public Map<String, String> storedPropertiesWith(Map<String, Optional<Object>> changes)
     {
-        return Maps.filterKeys(definition().properties(), name -> name.startsWith(TABLE_PROPERTY_PREFIX))
-                .equals(Maps.filterKeys(other.properties(), name -> name.startsWith(TABLE_PROPERTY_PREFIX)));
+        Map<String, String> stored = new TreeMap<>(options().with(changes).values());
+        changes.keySet().forEach(name -> stored.remove(TABLE_PROPERTY_PREFIX + name));
+        stored.putAll(toStoredProperties(Maps.transformValues(Maps.filterValues(changes, Optional::isPresent), Optional::orElseThrow)));
+        return stored;
     }
 
     /**

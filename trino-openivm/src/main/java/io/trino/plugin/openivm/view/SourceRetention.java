@@ -18,12 +18,14 @@ import io.airlift.log.Logger;
 import io.openivm.rules.spi.TableName;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
+import io.openivm.state.record.ViewRecord;
 import io.openivm.state.upkeep.SourceTags;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.BaseTable;
 
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 
 import static java.util.Objects.requireNonNull;
@@ -60,10 +62,22 @@ public class SourceRetention
         }));
     }
 
+    /**
+     * Brings the tags in line with a record that has just been committed.
+     */
+    public void update(MaterializedView before, ViewRecord after)
+    {
+        Optional<Duration> duration = new ViewOptions(after.definition().properties()).retainSources().filter(_ -> after.lastFrontier().isPresent());
+        if (!duration.equals(before.options().retainSources())) {
+            release(before);
+            duration.ifPresent(value -> retain(before, after.lastFrontier().orElseThrow(), value));
+        }
+    }
+
     public void release(MaterializedView view)
     {
         if (view.options().retainSources().isPresent()) {
-            view.frontier().ifPresent(frontier -> forEachSource(view, frontier, (_, table) -> SourceTags.release(table, view.stored().uuid())));
+            view.lastFrontier().ifPresent(frontier -> forEachSource(view, frontier, (_, table) -> SourceTags.release(table, view.stored().uuid())));
         }
     }
 

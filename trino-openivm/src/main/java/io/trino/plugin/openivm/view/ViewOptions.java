@@ -52,7 +52,7 @@ public record ViewOptions(Map<String, String> values)
     private static final String PAUSED = "paused";
     private static final String LIVE_READS = "live_reads";
     private static final String RETAIN_SOURCES = "retain_sources";
-    private static final String REFRESH_SESSION_PROPERTIES = "refresh_session_properties";
+    public static final String REFRESH_SESSION_PROPERTIES = "refresh_session_properties";
 
     public static final Set<String> NAMES = ImmutableSet.of(REFRESH_MODE, TARGET_LAG, PAUSED, LIVE_READS, RETAIN_SOURCES, REFRESH_SESSION_PROPERTIES);
     public static final ViewOptions DEFAULT = new ViewOptions(ImmutableMap.of());

@@ -51,7 +51,7 @@ public class ViewReaders
     {
         Instant now = Instant.now();
         Optional<MaterializedView> found = catalog.find(name);
-        found.ifPresent(view -> put(name, new Sighting(now, view.definition(), view.frontier().map(Frontier::sources).orElse(ImmutableList.of()))));
+        found.ifPresent(view -> put(name, new Sighting(now, view.definition(), view.lastFrontier().map(Frontier::sources).orElse(ImmutableList.of()))));
         return found;
     }
 

@@ -1,0 +1,135 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.refresh;
+
+import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StageStatement;
+import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.client.StatementContext;
+import io.trino.plugin.openivm.client.StatementProgress;
+import io.trino.plugin.openivm.client.StatementResult;
+import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.cost.Method;
+import io.trino.plugin.openivm.cost.StageChoice;
+import io.trino.plugin.openivm.view.Grant;
+import io.trino.plugin.openivm.view.StageAlias;
+import io.trino.plugin.openivm.write.StageWrite;
+import io.trino.spi.TrinoException;
+import io.trino.sql.tree.Query;
+import org.apache.iceberg.BaseTable;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONNECTION_FAILED;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STATEMENT_QUEUED;
+import static io.trino.spi.StandardErrorCode.ADMINISTRATIVELY_KILLED;
+import static io.trino.spi.StandardErrorCode.EXCEEDED_TIME_LIMIT;
+import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.StandardErrorCode.QUERY_QUEUE_FULL;
+import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
+import static io.trino.spi.StandardErrorCode.USER_CANCELED;
+import static io.trino.sql.SqlFormatter.formatSql;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Runs the statements of one attempt as the view's owner, each as a step of the refresh.
+ */
+final class StageStatements
+{
+    private final TrinoClient client;
+    private final String catalogName;
+    private final Grant grant;
+    private final RefreshPlan plan;
+    private final Progress progress;
+    private final Cancellation cancellation;
+
+    StageStatements(TrinoClient client, String catalogName, Grant grant, RefreshPlan plan, Progress progress, Cancellation cancellation)
+    {
+        this.client = requireNonNull(client, "client is null");
+        this.catalogName = requireNonNull(catalogName, "catalogName is null");
+        this.grant = requireNonNull(grant, "grant is null");
+        this.plan = requireNonNull(plan, "plan is null");
+        this.progress = requireNonNull(progress, "progress is null");
+        this.cancellation = requireNonNull(cancellation, "cancellation is null");
+    }
+
+    void allowRead(String stage, BaseTable table)
+    {
+        grant.allowRead(alias(stage).name(), table);
+    }
+
+    /**
+     * @param afterwards is part of the step
+     */
+    RefreshResult.Step write(Stage stage, StageChoice choice, StageStatement statement, StageWrite write, Runnable afterwards)
+    {
+        StageAlias alias = alias(stage.name());
+        grant.allowWrite(alias, write);
+        String sql = AccessChecks.addTo(statement, stage, plan.compiled(), catalogName).insertInto(alias.in(catalogName));
+        return progress.step(stage.name(), Optional.of(choice), listener -> {
+            StatementProgress statistics = execute(stage, grant.context().withDefaultProperties(statement.sessionProperties()), sql, listener).statistics();
+            afterwards.run();
+            return Optional.of(statistics);
+        });
+    }
+
+    Optional<List<Long>> survey(Stage stage, Query query)
+    {
+        AtomicReference<StatementResult> result = new AtomicReference<>();
+        progress.step(stage.name(), Optional.of(StageChoice.of(Method.SURVEY)), listener -> {
+            result.set(execute(stage, grant.context(), formatSql(query), listener));
+            return Optional.of(result.get().statistics());
+        });
+        return Optional.of(result.get().onlyRowOfLongs());
+    }
+
+    private StatementResult execute(Stage stage, StatementContext context, String sql, Consumer<StatementProgress> listener)
+    {
+        AtomicReference<String> queryId = new AtomicReference<>();
+        try {
+            return client.execute(context.withCancellation(cancellation), sql, listener.andThen(running -> queryId.set(running.queryId())));
+        }
+        catch (TrinoException e) {
+            // These say nothing about the rows, and a rebuild would fare no better
+            if (Failures.hasCode(
+                    e,
+                    USER_CANCELED,
+                    ADMINISTRATIVELY_KILLED,
+                    PERMISSION_DENIED,
+                    QUERY_QUEUE_FULL,
+                    QUERY_REJECTED,
+                    INVALID_SESSION_PROPERTY,
+                    EXCEEDED_TIME_LIMIT,
+                    OPENIVM_STATEMENT_QUEUED,
+                    OPENIVM_CONNECTION_FAILED)) {
+                throw e;
+            }
+            String where = "query %s, stage %s".formatted(queryId.get(), stage.name());
+            throw new StatementFailedException(
+                    "%s (%s)".formatted(e.getMessage(), where),
+                    "%s (%s). The view's owner can see the details".formatted(e.getErrorCode().getName(), where),
+                    e);
+        }
+    }
+
+    private StageAlias alias(String stage)
+    {
+        return new StageAlias(plan.view().name(), stage);
+    }
+}
