@@ -53,8 +53,8 @@ final class LayOutTables
 {
     static final int MAX_STAGES = 100;
 
-    // Below this gain, the type is as good a guide to a key as statistics that may be old
-    private static final long MIN_SELECTIVITY_GAIN = 100;
+    // A number or a date with this many values finds rows well enough, and keeps the order that they tend to arrive in
+    private static final long SELECTIVE_VALUES = 100;
 
     /**
      * @param fields the table's name for each field that readers ask for
@@ -151,9 +151,8 @@ final class LayOutTables
             return byType;
         }
         String best = Collections.max(distinctValues.keySet(), comparing(distinctValues::get));
-        return distinctValues.get(best) / MIN_SELECTIVITY_GAIN >= Math.max(1, distinctValues.get(byType.getFirst()))
-                ? ImmutableList.of(best, byType.getFirst())
-                : byType;
+        boolean isBetter = distinctValues.get(byType.getFirst()) < SELECTIVE_VALUES && distinctValues.get(best) >= SELECTIVE_VALUES * SELECTIVE_VALUES;
+        return isBetter ? ImmutableList.of(best, byType.getFirst()) : byType;
     }
 
     private Optional<Long> distinctValues(Origin origin)

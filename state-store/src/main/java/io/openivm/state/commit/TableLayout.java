@@ -45,6 +45,15 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder sortOrder
     }
 
     /**
+     * Whether a table with these columns differs from this layout in nothing but its partitioning and sort order.
+     */
+    public boolean hasPropertiesOf(TableMetadata table)
+    {
+        TableMetadata replaced = replace(table);
+        return replaced.formatVersion() == table.formatVersion() && replaced.properties().equals(table.properties());
+    }
+
+    /**
      * The table with its rows, and this partitioning and sort order for the files to come. It must have these columns.
      */
     TableMetadata evolve(TableMetadata table)

@@ -107,7 +107,7 @@ public class ViewEdits
             return false;
         }
         TableLayout layout = layout(compiled, edit.tableProperties());
-        if (!layout.properties().equals(layout(compiled, view.tableProperties()).properties())) {
+        if (!layout.hasPropertiesOf(view.stored().table().operations().current())) {
             return false;
         }
 
