@@ -19,10 +19,12 @@ import com.sun.management.OperatingSystemMXBean;
 import io.openivm.benchmark.report.Report;
 import io.openivm.benchmark.suite.AgeingSuite;
 import io.openivm.benchmark.suite.PipelineSuite;
+import io.openivm.benchmark.suite.RegretSuite;
 import io.openivm.benchmark.suite.ScalingSuite;
 import io.openivm.benchmark.suite.Suite;
 import io.openivm.benchmark.suite.TpchOptions;
 import io.openivm.benchmark.suite.TpchSuite;
+import io.openivm.benchmark.suite.WarehouseSuite;
 import io.openivm.benchmark.tpch.Tpch;
 import io.openivm.server.DevServer;
 import io.openivm.server.DevServerBuilder;
@@ -54,7 +56,7 @@ public final class BenchmarkMain
 {
     enum SuiteName
     {
-        TPCH, PIPELINE, SCALING, AGEING
+        TPCH, PIPELINE, WAREHOUSE, REGRET, SCALING, AGEING
     }
 
     @Parameters(paramLabel = "SUITE", description = "Any of ${COMPLETION-CANDIDATES}")
@@ -65,6 +67,15 @@ public final class BenchmarkMain
 
     @Mixin
     TpchOptions tpchOptions = new TpchOptions();
+
+    @Mixin
+    WarehouseSuite.Options warehouseOptions = new WarehouseSuite.Options();
+
+    @Mixin
+    RegretSuite.Options regretOptions = new RegretSuite.Options();
+
+    @Option(names = "--no-baseline", description = "In the pipeline, warehouse and regret suites, only time the refreshes: rebuild nothing and check nothing")
+    boolean noBaseline;
 
     @Option(names = "--refreshes", paramLabel = "N", description = "How often the ageing suite refreshes")
     int refreshes = 200;
@@ -113,11 +124,17 @@ public final class BenchmarkMain
         Path directory = data.resolve("sf" + factor);
 
         try (DevServer server = Progress.call("Starting Trino on " + directory, () -> startServer(directory))) {
-            chosen.forEach(suite -> suite.prepare(server));
-            if (!loadOnly) {
+            if (loadOnly) {
+                chosen.forEach(suite -> suite.prepare(server));
+            }
+            else {
                 Report report = new Report(requireNonNullElse(output, directory.resolve("results")), describeRun());
-                chosen.forEach(suite -> suite.run(server, report));
-                System.out.println("Every view equals its baseline. The report is in " + report.file());
+                for (Suite suite : chosen) {
+                    // Only now, since the suite before may have changed the same tables
+                    suite.prepare(server);
+                    suite.run(server, report);
+                }
+                System.out.println((noBaseline ? "" : "Every view equals its baseline. ") + "The report is in " + report.file());
             }
         }
         return CommandLine.ExitCode.OK;
@@ -128,7 +145,9 @@ public final class BenchmarkMain
         long rows = factor.multiply(BigDecimal.valueOf(500_000)).longValue();
         return switch (name) {
             case TPCH -> new TpchSuite(new Tpch(factor), tpchOptions);
-            case PIPELINE -> new PipelineSuite(factor);
+            case PIPELINE -> new PipelineSuite(factor, !noBaseline);
+            case WAREHOUSE -> new WarehouseSuite(factor, warehouseOptions, !noBaseline);
+            case REGRET -> new RegretSuite(new Tpch(factor), regretOptions, tpchOptions, !noBaseline);
             case SCALING -> new ScalingSuite(rows);
             case AGEING -> new AgeingSuite(rows, refreshes);
         };

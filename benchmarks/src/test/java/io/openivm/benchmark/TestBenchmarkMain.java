@@ -29,6 +29,13 @@ final class TestBenchmarkMain
     void testTinyRun(@TempDir Path data)
     {
         assertThat(BenchmarkMain.run(
+                "tpch",
+                "regret",
+                "warehouse",
+                "--regret-views=cleaning",
+                "--regret-rates=0",
+                "--models=raw_cash",
+                "--warm-up-batches=0",
                 "--data=" + data,
                 "--scale=0.01",
                 "--queries=12",
@@ -41,7 +48,8 @@ final class TestBenchmarkMain
                 .isZero();
 
         Path results = data.resolve("sf0.01/results");
-        assertThat(results.resolve("report.md")).content().contains("## Clustered, 1.0%", "## Scattered, 1.0%", "## Live read", "## Upserts", "| q12 ");
+        assertThat(results.resolve("report.md")).content().contains("## Clustered, 1.0%", "## Scattered, 1.0%", "## Live read", "## Upserts", "| q12 ")
+                .contains("## Regret, one row", "one day appended", "with updates and deletes: the costliest steps", "| raw_cash ");
         assertThat(results.resolve("speed-up.svg")).content().contains("<polyline", "Clustered", "Scattered");
     }
 
@@ -50,6 +58,9 @@ final class TestBenchmarkMain
     {
         for (String option : new String[] {"--queries=23", "--rates=90", "--scale=0", "--repetitions=0", "--changes=other", "nothing"}) {
             assertThat(BenchmarkMain.run("--data=" + data, option)).as(option).isNotZero();
+        }
+        for (String option : new String[] {"--models=other", "--warm-up-batches=-1", "--regret-views=other", "--regret-rates=51"}) {
+            assertThat(BenchmarkMain.run("--data=" + data, "warehouse", "regret", option)).as(option).isNotZero();
         }
         assertThat(data).isEmptyDirectory();
     }

@@ -22,6 +22,7 @@ import io.openivm.server.client.QueryLog;
 import io.openivm.server.client.Rows;
 import io.openivm.server.client.SqlClient;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -37,6 +38,10 @@ public final class Workbench
 {
     private static final String VIEWS = "maintained";
     private static final String BASELINES = "rebuilt";
+    private static final String LAST_REFRESHES =
+            """
+            SELECT view_name, max_by(refresh_id, started_at) AS refresh_id, max_by(mode, started_at) AS mode
+            FROM openivm.system.refresh_history WHERE schema_name = '%s' GROUP BY 1""".formatted(VIEWS);
 
     private final QueryLog log;
     private final SqlClient views;
@@ -140,15 +145,40 @@ public final class Workbench
 
     public void checkEqualsBaseline(View view)
     {
+        checkEqualsBaseline(view, view);
+    }
+
+    public void checkEqualsBaseline(View view, View baseline)
+    {
         // A stale view could be expanded into its query, which would agree with the baseline whatever is stored
         verify(views.query("SELECT is_fresh FROM openivm.system.views WHERE " + isView(view)).onlyValue(Boolean.class), "%s is stale after its refresh", view.name());
-        long differences = views.countDifferences("SELECT * FROM " + view.name(), "SELECT * FROM iceberg.%s.%s".formatted(BASELINES, view.name()));
+        long differences = views.countDifferences("SELECT * FROM " + view.name(), "SELECT * FROM iceberg.%s.%s".formatted(BASELINES, baseline.name()));
         verify(differences == 0, "%s differs from its baseline in %s rows", view.name(), differences);
     }
 
     public String lastMode(View view)
     {
         return views.query("SELECT max_by(mode, started_at) FROM openivm.system.refresh_history WHERE " + isView(view)).onlyValue(String.class);
+    }
+
+    public List<String> lastRefreshedInFull()
+    {
+        return views.query("SELECT view_name FROM (%s) WHERE mode = 'full' ORDER BY 1".formatted(LAST_REFRESHES)).onlyColumn(String.class);
+    }
+
+    /**
+     * The longest steps of the views' last refreshes, and when each began, counted from the first.
+     */
+    public Rows costliestSteps(int count)
+    {
+        return views.query(
+                """
+                SELECT view_name AS "View", step AS "Step", mode AS "Mode", format('%%,d', coalesce(s.rows_read, 0)) AS "Rows read",
+                    format('%%.2f s', coalesce(to_milliseconds(s.cpu_time), 0) / 1e3) AS "CPU", format('%%.2f s', to_milliseconds(s.elapsed) / 1e3) AS "Elapsed",
+                    format('%%.1f s', to_milliseconds(step_started_at - min(s.started_at) OVER ()) / 1e3) AS "Began"
+                FROM (%s) JOIN (SELECT * FROM openivm.system.refresh_steps WHERE schema_name = '%s') s USING (view_name, refresh_id)
+                ORDER BY s.elapsed DESC
+                LIMIT %s""".formatted(LAST_REFRESHES, VIEWS, count));
     }
 
     @Override

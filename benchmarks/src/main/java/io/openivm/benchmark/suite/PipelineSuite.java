@@ -13,33 +13,21 @@
  */
 package io.openivm.benchmark.suite;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.io.Resources;
+import com.google.common.collect.Maps;
 import io.openivm.benchmark.harness.Dataset;
+import io.openivm.benchmark.harness.Script;
 import io.openivm.benchmark.harness.View;
 import io.openivm.benchmark.harness.Workbench;
 import io.openivm.benchmark.report.Report;
 import io.openivm.server.DevServer;
 import io.openivm.server.cli.Progress;
-import io.openivm.server.cli.TextTable;
-import io.openivm.server.client.Cost;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.openivm.benchmark.report.Report.ratio;
-import static io.openivm.benchmark.report.Report.seconds;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -57,23 +45,22 @@ public final class PipelineSuite
             "trades", 2_000_000);
     // With the two measured batches, as many as have rows of their own to update and delete
     private static final int WARM_UPS = 3;
-    private static final Pattern DEFINITION = Pattern.compile("(?s)CREATE (?:TABLE|MATERIALIZED VIEW) (\\w+) AS\\s+(.*)");
 
     private final BigDecimal scale;
+    private final boolean withBaseline;
     private final List<View> views;
 
-    public PipelineSuite(BigDecimal scale)
+    public PipelineSuite(BigDecimal scale, boolean withBaseline)
     {
         this.scale = requireNonNull(scale, "scale is null");
-        this.views = definitions("views.sql").entrySet().stream()
-                .map(view -> new View(view.getKey(), view.getValue()))
-                .collect(toImmutableList());
+        this.withBaseline = withBaseline;
+        this.views = new Script("pipeline/views.sql").views(ImmutableMap.of());
     }
 
     @Override
     public void prepare(DevServer server)
     {
-        Dataset.prepare(server, "raw", definitions("sources.sql"));
+        Dataset.prepare(server, "raw", new Script("pipeline/sources.sql").definitions(variables(0)));
     }
 
     @Override
@@ -89,52 +76,30 @@ public final class PipelineSuite
             }
 
             applyBatch(bench, WARM_UPS);
-            report.add("Pipeline at scale %s: each view by itself".formatted(scale), views.stream()
-                    .map(view -> Progress.call("  " + view.name(), () -> bench.compareRefresh(view, false)))
-                    .collect(toImmutableList()));
+            if (withBaseline) {
+                report.add("Pipeline at scale %s: each view by itself".formatted(scale), views.stream()
+                        .map(view -> Progress.call("  " + view.name(), () -> bench.compareRefresh(view, false)))
+                        .collect(toImmutableList()));
+            }
+            else {
+                Progress.run("Warming up", bench::refreshSchema);
+            }
 
             applyBatch(bench, WARM_UPS + 1);
-            Cost refresh = Progress.call("Refreshing the schema", bench::refreshSchema);
-            double rebuild = Progress.call("Rebuilding every table", () -> views.stream().map(bench::rebuildBaseline).mapToDouble(Cost::seconds).sum());
-            Progress.run("Checking the views", () -> views.forEach(bench::checkEqualsBaseline));
-            List<String> inFull = views.stream().filter(view -> bench.lastMode(view).equals("full")).map(View::name).toList();
-            report.add("Pipeline at scale %s: one call of refresh_schema".formatted(scale), new TextTable("Views", "Refresh", "Rebuild", "Speed-up", "Refreshed in full")
-                    .add(String.valueOf(views.size()), seconds(refresh.seconds()), seconds(rebuild), ratio(rebuild / refresh.seconds()), inFull.isEmpty() ? "none" : String.join(", ", inFull)));
+            new SchemaRefresh(bench, views, report, withBaseline).measure("Pipeline at scale %s, one call of refresh_schema".formatted(scale));
         }
     }
 
     private void applyBatch(Workbench bench, int batch)
     {
-        Progress.run("Changing 1% of the rows", () -> statements("batch.sql").forEach(sql -> bench.stock().execute(sql.replace("${batch}", String.valueOf(batch)))));
+        Progress.run("Changing 1% of the rows", () -> new Script("pipeline/batch.sql").statements(variables(batch)).forEach(bench.stock()::execute));
     }
 
-    private SequencedMap<String, String> definitions(String resource)
+    private Map<String, String> variables(int batch)
     {
-        SequencedMap<String, String> definitions = new LinkedHashMap<>();
-        for (String statement : statements(resource)) {
-            Matcher definition = DEFINITION.matcher(statement);
-            verify(definition.matches(), "Not a definition: %s", statement);
-            definitions.put(definition.group(1), definition.group(2));
-        }
-        return definitions;
-    }
-
-    private List<String> statements(String resource)
-    {
-        String script = read(resource).replaceAll("(?m)^--.*$", "");
-        for (Map.Entry<String, Integer> size : ROWS_AT_SCALE_ONE.entrySet()) {
-            script = script.replace("${" + size.getKey() + "}", String.valueOf(scale.multiply(BigDecimal.valueOf(size.getValue())).longValue()));
-        }
-        return Splitter.on(';').trimResults().omitEmptyStrings().splitToList(script);
-    }
-
-    private static String read(String resource)
-    {
-        try {
-            return Resources.toString(Resources.getResource("pipeline/" + resource), UTF_8);
-        }
-        catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return ImmutableMap.<String, String>builder()
+                .putAll(Maps.transformValues(ROWS_AT_SCALE_ONE, rows -> String.valueOf(scale.multiply(BigDecimal.valueOf(rows)).longValue())))
+                .put("batch", String.valueOf(batch))
+                .buildOrThrow();
     }
 }

@@ -84,11 +84,26 @@ public final class TpchChanges
     {
         UnaryOperator<String> sample = nextSample(percent);
         for (FactTable table : facts) {
-            String assignments = table.updates().entrySet().stream()
-                    .map(update -> update.getKey() + " = " + update.getValue())
-                    .collect(joining(", "));
-            client.execute("UPDATE %s SET %s WHERE %s".formatted(table.qualifiedName(), assignments, sample.apply(table.orderKey())));
+            update(table, sample.apply(table.orderKey()));
         }
+    }
+
+    /**
+     * Updates one order and its first line.
+     */
+    public void oneRow()
+    {
+        long key = client.query("SELECT max(o_orderkey) FROM tpch.orders").onlyValue(Long.class);
+        update(facts.getFirst(), "o_orderkey = " + key);
+        update(facts.getLast(), "l_linenumber = 1 AND l_orderkey = " + key);
+    }
+
+    private void update(FactTable table, String condition)
+    {
+        String assignments = table.updates().entrySet().stream()
+                .map(update -> update.getKey() + " = " + update.getValue())
+                .collect(joining(", "));
+        client.execute("UPDATE %s SET %s WHERE %s".formatted(table.qualifiedName(), assignments, condition));
     }
 
     /**
