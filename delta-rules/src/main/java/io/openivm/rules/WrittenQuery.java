@@ -25,7 +25,6 @@ import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.Table;
 
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -65,8 +64,8 @@ final class WrittenQuery
     {
         String sql = text.readsHiddenColumn() ? view.sql() : text.replace(name -> Optional.ofNullable(relations.get(name)).map(relation -> {
             Relation read = relation instanceof CatalogRelation.Tracked tracked ? reader.apply(tracked) : new Table(name.toQualifiedName());
-            List<String> visible = view.visibleColumns(name, relation.fieldNames());
-            return new QueryText.Replacement(read, Optional.of(visible).filter(_ -> !(read instanceof Table) || !visible.equals(relation.fieldNames())));
+            boolean needsColumns = !(read instanceof Table) || text.hasChanged(name, relation.fields());
+            return new QueryText.Replacement(read, Optional.of(text.originalColumns(name, relation.fields())).filter(_ -> needsColumns));
         }));
         return Syntax.parse(new ViewQuery(sql, view.catalog(), view.schema(), ImmutableMap.of()));
     }

@@ -37,8 +37,11 @@ import static io.openivm.rules.tree.Plans.refs;
  */
 public record RunningAggregates(List<Accumulator> accumulators, List<Assignment> results)
 {
+    // A join's build side has its columns copied by one method, which the JVM limits. It holds the state, or the old and the new to reread groups.
+    private static final int MAX_JOINED_COLUMNS = 1_400;
+
     /**
-     * Empty if some function needs all the rows of its group.
+     * Empty if some function needs all the rows of its group, or if the state would be too wide.
      */
     public static Optional<RunningAggregates> of(Plan.Aggregate aggregate)
     {
@@ -58,7 +61,8 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
             accumulators.add(representative);
             results.addAll(assign(looseKeys, refs(columnsOf(representative.keys()))));
         }
-        return Optional.of(new RunningAggregates(ImmutableList.copyOf(accumulators), ImmutableList.copyOf(results)));
+        return Optional.of(new RunningAggregates(ImmutableList.copyOf(accumulators), ImmutableList.copyOf(results)))
+                .filter(running -> aggregate.keys().size() + running.state().size() * (running.isLinear() ? 1 : 2) <= MAX_JOINED_COLUMNS);
     }
 
     public List<Assignment> state()
@@ -68,7 +72,7 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
 
     public Column rowCount()
     {
-        return state().getFirst().column();
+        return accumulators.getFirst().ofRows().getFirst().column();
     }
 
     public boolean isLinear()

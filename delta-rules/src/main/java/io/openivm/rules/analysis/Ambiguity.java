@@ -83,8 +83,10 @@ public final class Ambiguity
 
     static boolean treatsPeersAlike(Expression function)
     {
-        return function instanceof FunctionCall call
-                && call.getWindow().orElseThrow() instanceof WindowSpecification window
-                && (PEER_RANKINGS.contains(call.getName().toString()) || (isOrderFree(call) && window.getFrame().filter(frame -> frame.getType() == WindowFrame.Type.ROWS).isEmpty()));
+        if (!(function instanceof FunctionCall call && call.getWindow().orElseThrow() instanceof WindowSpecification window)) {
+            return false;
+        }
+        boolean countsRows = window.getFrame().filter(frame -> frame.getType() == WindowFrame.Type.ROWS).isPresent();
+        return PEER_RANKINGS.contains(call.getName().toString()) || (isOrderFree(call) && !countsRows);
     }
 }

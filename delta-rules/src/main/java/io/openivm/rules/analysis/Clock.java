@@ -78,10 +78,15 @@ public final class Clock
     {
         return Expressions.replace(expression, node -> switch (node) {
             case CurrentDate _ -> Optional.of(new GenericLiteral(NOWHERE, "DATE", time.get().toLocalDate().toString()));
-            case CurrentTimestamp now -> Optional.of(cast(zoned(time.get()), new SqlType("timestamp(%s) with time zone".formatted(now.getPrecision().orElse(DEFAULT_PRECISION)))));
-            case LocalTimestamp now -> Optional.of(cast(timestamp(TIMESTAMP.format(time.get())), new SqlType("timestamp(%s)".formatted(now.getPrecision().orElse(DEFAULT_PRECISION)))));
+            case CurrentTimestamp now -> Optional.of(cast(zoned(time.get()), type("timestamp(%s) with time zone", now.getPrecision())));
+            case LocalTimestamp now -> Optional.of(cast(timestamp(TIMESTAMP.format(time.get())), type("timestamp(%s)", now.getPrecision())));
             default -> Optional.empty();
         });
+    }
+
+    private static SqlType type(String format, Optional<Integer> precision)
+    {
+        return new SqlType(format.formatted(precision.orElse(DEFAULT_PRECISION)));
     }
 
     // By way of UTC, because a local time is ambiguous in the hour that repeats

@@ -109,7 +109,8 @@ public final class FailingConstants
 
     private static boolean isPlain(Expression constant)
     {
-        return constant.getChildren().isEmpty() || constant instanceof TryExpression || (constant instanceof Cast cast && cast.getExpression() instanceof NullLiteral);
+        boolean isTypedNull = constant instanceof Cast cast && cast.getExpression() instanceof NullLiteral;
+        return isTypedNull || constant.getChildren().isEmpty() || constant instanceof TryExpression;
     }
 
     // Trino folds this back into the constant

@@ -123,7 +123,8 @@ public final class Fallibility
             return Optional.of(value);
         }
         Expression expanded = Expressions.replace(value, Fallibility::asComparisons);
-        if (AstUtils.preOrder(expanded).anyMatch(node -> escapesTry(node) || bindsOperand(node)) || Expressions.references(value).size() > MAX_CAPTURED_COLUMNS) {
+        boolean capturesTooMuch = Expressions.references(value).size() > MAX_CAPTURED_COLUMNS;
+        if (capturesTooMuch || AstUtils.preOrder(expanded).anyMatch(node -> escapesTry(node) || bindsOperand(node))) {
             return Optional.empty();
         }
         return Optional.of(new TryExpression(NOWHERE, expanded));

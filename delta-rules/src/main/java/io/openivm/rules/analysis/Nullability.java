@@ -76,8 +76,10 @@ public final class Nullability
     {
         return switch (plan) {
             case Plan.Filter filter -> Sets.union(neverNull(filter.input()), rejectedBy(Expressions.conjuncts(filter.predicate())));
-            case Plan.InnerJoin join -> Stream.concat(rejectedBy(join.conjuncts()).stream(), join.children().stream().flatMap(child -> neverNull(child).stream()))
-                    .collect(toImmutableSet());
+            case Plan.InnerJoin join -> {
+                Stream<String> ofInputs = join.children().stream().flatMap(child -> neverNull(child).stream());
+                yield Stream.concat(rejectedBy(join.conjuncts()).stream(), ofInputs).collect(toImmutableSet());
+            }
             case Plan.Project project -> {
                 Set<String> input = neverNull(project.input());
                 yield project.assignments().stream()
@@ -88,7 +90,7 @@ public final class Nullability
             case Plan.OuterJoin join -> join.preserved() == Plan.OuterJoin.Side.LEFT ? neverNull(join.left()) : ImmutableSet.of();
             case Plan.MarkJoin join -> neverNull(join.left());
             case Plan.Unnest unnest -> neverNull(unnest.input());
-            case Plan.Scan _, Plan.Values _, Plan.UnionAll _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> ImmutableSet.of();
+            case Plan.Leaf _, Plan.UnionAll _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> ImmutableSet.of();
         };
     }
 }

@@ -114,7 +114,7 @@ public final class Ties
         Set<String> free = new HashSet<>(inputs);
         switch (plan) {
             case Plan.Project project -> addFree(free, project.assignments(), inputs, _ -> true);
-            case Plan.Aggregate aggregate -> addFree(free, aggregate.aggregates(), inputs, function -> function instanceof FunctionCall call && Ambiguity.isOrderFree(call));
+            case Plan.Aggregate aggregate -> addFree(free, aggregate.aggregates(), inputs, function -> Ambiguity.isOrderFree((FunctionCall) function));
             case Plan.Window window -> addFree(free, window.functions(), inputs, Ambiguity::treatsPeersAlike);
             case Plan.TopN topN -> {
                 if (topN.ranking() == ROW_NUMBER) {

@@ -22,13 +22,12 @@ import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Generator;
 import io.openivm.rules.tree.Plan;
+import io.openivm.rules.tree.Sql;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.GroupingOperation;
-import io.trino.sql.tree.InListExpression;
-import io.trino.sql.tree.InPredicate;
-import io.trino.sql.tree.Predicated;
 import io.trino.sql.tree.SimpleCaseExpression;
+import io.trino.sql.tree.SubscriptExpression;
 import io.trino.sql.tree.WhenClause;
 
 import java.util.ArrayList;
@@ -46,8 +45,10 @@ import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.copiesOf;
 import static io.openivm.rules.tree.Plans.extend;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
+import static io.openivm.rules.tree.Sql.array;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.nullOf;
@@ -59,6 +60,9 @@ import static io.openivm.rules.tree.Sql.onlyIf;
  */
 final class Aggregation
 {
+    // Trino compiles a CASE into one method
+    private static final int MAX_CASES = 512;
+
     private final Grouping grouping;
     private final List<Column> keys;
     private final Column setId;
@@ -74,7 +78,8 @@ final class Aggregation
 
     static List<FunctionCall> callsIn(List<Expression> expressions, RelationBinder binder)
     {
-        return Syntax.find(expressions, node -> node instanceof FunctionCall function && function.getWindow().isEmpty() && binder.function(function.getName()).aggregate()).stream()
+        Predicate<Expression> isAggregate = node -> node instanceof FunctionCall call && call.getWindow().isEmpty() && binder.isAggregate(call);
+        return Syntax.find(expressions, isAggregate).stream()
                 .map(FunctionCall.class::cast)
                 .collect(toImmutableList());
     }
@@ -85,12 +90,12 @@ final class Aggregation
     static Aggregation plan(PlanBuilder builder, Grouping grouping, List<Expression> expressions)
     {
         List<FunctionCall> calls = callsIn(expressions, builder.binder());
-        Map<Expression, Column> inputs = builder.evaluate(concat(grouping.keys(), calls.stream().flatMap(function -> Operands.of(function).stream()).collect(toImmutableList())));
+        List<Expression> operands = calls.stream().flatMap(function -> Operands.of(function).stream()).collect(toImmutableList());
+        Map<Expression, Column> inputs = builder.evaluate(concat(grouping.keys(), operands));
         List<Expression> functions = calls.stream()
                 .<Expression>map(function -> Operands.replace(function, operand -> inputs.get(operand).ref()))
                 .collect(toImmutableList());
-        List<Column> outputs = Streams.zip(calls.stream(), builder.typesOf(functions).stream(), (function, type) -> Column.create(function.getName().getSuffix(), type))
-                .collect(toImmutableList());
+        List<Column> outputs = zip(calls, builder.typesOf(functions), (function, type) -> Column.create(function.getName().getSuffix(), type));
         List<Assignment> aggregates = assign(outputs, functions);
 
         List<Column> inputKeys = grouping.keys().stream().map(inputs::get).collect(toImmutableList());
@@ -118,12 +123,13 @@ final class Aggregation
      */
     private static Plan bySets(Plan input, List<Set<Integer>> sets, List<Column> inputKeys, List<Column> keys, Column setId, List<Assignment> aggregates)
     {
-        Plan repeated = new Plan.Unnest(input, ImmutableList.of(call("sequence", bigint(1), bigint(sets.size()))), ImmutableList.of(setId), Generator.ELEMENTS, false);
+        Expression setIds = call("sequence", bigint(1), bigint(sets.size()));
+        Plan repeated = new Plan.Unnest(input, ImmutableList.of(setIds), ImmutableList.of(setId), Generator.ELEMENTS, false);
         List<Expression> values = new ArrayList<>();
         for (int position = 0; position < keys.size(); position++) {
             int key = position;
             List<Expression> ids = idsOf(sets, set -> set.contains(key));
-            Expression inSet = ids.size() == sets.size() ? TRUE : new Predicated(NOWHERE, setId.ref(), new InPredicate(NOWHERE, false, new InListExpression(NOWHERE, ids)));
+            Expression inSet = ids.size() == sets.size() ? TRUE : Sql.in(setId.ref(), ids);
             values.add(onlyIf(inSet, inputKeys.get(key).ref()));
         }
         Plan.Aggregate aggregate = new Plan.Aggregate(extend(repeated, assign(keys, values)), append(keys, setId), aggregates);
@@ -165,6 +171,9 @@ final class Aggregation
                 .collect(toImmutableList());
         if (values.size() == 1) {
             return values.getFirst();
+        }
+        if (values.size() > MAX_CASES) {
+            return new SubscriptExpression(NOWHERE, array(values), setId.ref());
         }
         List<WhenClause> clauses = IntStream.range(0, values.size())
                 .mapToObj(index -> new WhenClause(NOWHERE, bigint(index + 1), values.get(index)))

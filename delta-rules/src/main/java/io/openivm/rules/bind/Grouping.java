@@ -58,7 +58,7 @@ record Grouping(List<Expression> keys, List<Set<Integer>> sets)
             }
             Stream<Expression> expressions = element instanceof AutoGroupBy
                     ? selected.stream().filter(value -> !callsAggregate(value, binder))
-                    : element.getExpressions().stream().map(key -> key instanceof LongLiteral ordinal ? Syntax.atOrdinal(selected, ordinal) : resolver.resolve(key));
+                    : element.getExpressions().stream().map(key -> keyOf(key, selected, resolver));
             factors.add(ImmutableList.of(positions(expressions.collect(toImmutableList()), keys)));
         }
         List<Set<Integer>> sets = Lists.cartesianProduct(factors).stream().map(Grouping::union).collect(toImmutableList());
@@ -70,7 +70,12 @@ record Grouping(List<Expression> keys, List<Set<Integer>> sets)
      */
     private static boolean callsAggregate(Expression value, RelationBinder binder)
     {
-        return !Syntax.find(ImmutableList.of(value), node -> node instanceof FunctionCall function && binder.function(function.getName()).aggregate()).isEmpty();
+        return !Syntax.find(ImmutableList.of(value), node -> node instanceof FunctionCall function && binder.isAggregate(function)).isEmpty();
+    }
+
+    private static Expression keyOf(Expression written, List<Expression> selected, NameResolver resolver)
+    {
+        return written instanceof LongLiteral ordinal ? Syntax.atOrdinal(selected, ordinal) : resolver.resolve(written);
     }
 
     private static List<Set<Integer>> expand(GroupingSets.Type type, List<Set<Integer>> parts)

@@ -14,7 +14,6 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Streams;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -33,8 +32,8 @@ import java.util.List;
 import java.util.Optional;
 
 import static com.google.common.base.Preconditions.checkState;
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.call;
@@ -103,7 +102,8 @@ record InSubquery(Expression operand, Expression subquery, boolean negated)
     {
         SubqueryRows rows = new SubqueryRows(builder, subquery);
         List<SqlType> types = rows.commonTypes(operand);
-        boolean equalityAgrees = !rows.typeOf(operand).isOneOf("row") && types.stream().noneMatch(type -> type.isNested() || type.isOneOf("double", "real", "number"));
+        boolean mayHoldNanOrNull = types.stream().anyMatch(type -> type.isNested() || type.isOneOf("double", "real", "number"));
+        boolean equalityAgrees = !rows.typeOf(operand).isOneOf("row") && !mayHoldNanOrNull;
         if (equalityAgrees || rows.isCorrelated()) {
             return foundEqual(builder, rows);
         }
@@ -113,7 +113,7 @@ record InSubquery(Expression operand, Expression subquery, boolean negated)
 
     private Expression foundEqual(PlanBuilder builder, SubqueryRows rows)
     {
-        return builder.joinMark(rows.plan(), Streams.zip(rows.fieldsOf(operand).stream(), refs(rows.plan().outputs()).stream(), Sql::equal).collect(toImmutableList()));
+        return builder.joinMark(rows.plan(), zip(rows.fieldsOf(operand), refs(rows.plan().outputs()), Sql::equal));
     }
 
     /**
@@ -135,12 +135,13 @@ record InSubquery(Expression operand, Expression subquery, boolean negated)
         Assignment values = Assignment.of("values", SqlType.BIGINT, call("count", rows.value()));
         Assignment hasRows = Assignment.of("has_rows", SqlType.BOOLEAN, greater(all.column().ref(), number(0)));
         Assignment hasNull = Assignment.of("has_null", SqlType.BOOLEAN, greater(all.column().ref(), values.column().ref()));
-        builder.joinSingleRow(new Plan.Project(new Plan.Aggregate(rows.plan(), ImmutableList.of(), ImmutableList.of(all, values)), ImmutableList.of(hasRows, hasNull)));
+        Plan counts = new Plan.Aggregate(rows.plan(), ImmutableList.of(), ImmutableList.of(all, values));
+        builder.joinSingleRow(new Plan.Project(counts, ImmutableList.of(hasRows, hasNull)));
         return or(hasNull.column().ref(), and(isNull(operand), hasRows.column().ref()));
     }
 
     private static List<Expression> coerce(List<Expression> values, List<SqlType> types, SubqueryRows rows)
     {
-        return Streams.zip(values.stream(), types.stream(), (value, type) -> rows.typeOf(value).equals(type) ? value : cast(value, type)).collect(toImmutableList());
+        return zip(values, types, (value, type) -> rows.typeOf(value).equals(type) ? value : cast(value, type));
     }
 }

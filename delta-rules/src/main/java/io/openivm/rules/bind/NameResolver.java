@@ -97,7 +97,8 @@ final class NameResolver
     Expression resolve(Expression expression)
     {
         return Expressions.replace(expression, node -> switch (node) {
-            case DereferenceExpression access when isJsonColumn(access.getBase()) && Syntax.asName(access).flatMap(scope::column).isEmpty() -> throw jsonAccessor();
+            case DereferenceExpression access when isJsonColumn(access.getBase()) && Syntax.asName(access).flatMap(scope::column).isEmpty() ->
+                    throw jsonAccessor();
             case SubscriptExpression access when isJsonColumn(access.getBase()) -> throw jsonAccessor();
             case MethodCall method when isJsonColumn(method.getReceiver()) -> throw jsonAccessor();
             case FunctionCall function when isMethod(function.getName()) -> Optional.of(method(function));
@@ -158,7 +159,8 @@ final class NameResolver
     private Expression method(FunctionCall function)
     {
         QualifiedName name = function.getName();
-        return resolve(new MethodCall(NOWHERE, DereferenceExpression.from(name.getPrefix().orElseThrow()), name.getOriginalParts().getLast(), function.getArguments()));
+        Expression receiver = DereferenceExpression.from(name.getPrefix().orElseThrow());
+        return resolve(new MethodCall(NOWHERE, receiver, name.getOriginalParts().getLast(), function.getArguments()));
     }
 
     private Expression function(FunctionCall function)

@@ -13,6 +13,7 @@
  */
 package io.openivm.rules.bind;
 
+import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.trino.sql.tree.QualifiedName;
 
@@ -28,6 +29,14 @@ record NamedColumn(Optional<QualifiedName> relation, Optional<String> name, Colu
     static NamedColumn unqualified(Optional<String> name, Column column)
     {
         return new NamedColumn(Optional.empty(), name, column);
+    }
+
+    /**
+     * A new column, whose hint is its name if it has one.
+     */
+    static NamedColumn create(Optional<String> name, String hint, SqlType type)
+    {
+        return unqualified(name, Column.create(name.orElse(hint), type));
     }
 
     NamedColumn withColumn(Column column)

@@ -54,7 +54,8 @@ final class Operands
     static FunctionCall replace(FunctionCall function, UnaryOperator<Expression> columns)
     {
         // An operand may fail for the rows that the filter leaves out
-        UnaryOperator<Expression> guarded = operand -> columns.apply(Expressions.asColumn(operand).isPresent() ? operand : onlyIf(function.getFilter().orElse(TRUE), operand));
+        Expression filter = function.getFilter().orElse(TRUE);
+        UnaryOperator<Expression> guarded = operand -> columns.apply(Expressions.asColumn(operand).isPresent() ? operand : onlyIf(filter, operand));
         List<Expression> sortKeys = Syntax.sortKeys(sortItems(function.getOrderBy()));
         List<CallArgument> arguments = function.getArguments().stream()
                 .map(argument -> {

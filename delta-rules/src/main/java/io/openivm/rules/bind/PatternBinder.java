@@ -101,9 +101,8 @@ final class PatternBinder
                 written.getVariableDefinitions());
         List<NamedColumn> outputs = binder.types().describeOutputs(clause);
         List<Column> partition = written.getPartitionBy().stream().map(lookup).map(NamedColumn::column).collect(toImmutableList());
-        return new BoundRelation(
-                new Plan.MatchRecognize(select(input.plan(), columns), clause, names, partition, outputs.stream().map(NamedColumn::column).collect(toImmutableList())),
-                outputs);
+        List<Column> outputColumns = outputs.stream().map(NamedColumn::column).collect(toImmutableList());
+        return new BoundRelation(new Plan.MatchRecognize(select(input.plan(), columns), clause, names, partition, outputColumns), outputs);
     }
 
     /**
@@ -125,13 +124,17 @@ final class PatternBinder
         List<Column> outputs = builder.plan().outputs();
         List<Column> partition = outputs.stream().filter(column -> window.getPartitionBy().contains(column.ref())).collect(toImmutableList());
         List<Column> passed = ImmutableSet.copyOf(concat(partition, outputs)).asList();
-        List<Expression> passedNames = IntStream.range(0, passed.size()).<Expression>mapToObj(index -> new Identifier("$column" + index, true)).collect(toImmutableList());
+        List<Expression> passedNames = IntStream.range(0, passed.size())
+                .<Expression>mapToObj(index -> new Identifier("$column" + index, true))
+                .collect(toImmutableList());
 
         Map<String, Column> fields = new LinkedHashMap<>();
         Streams.forEachPair(passedNames.stream(), passed.stream(), (name, column) -> fields.put(((Identifier) name).getValue(), column));
         Set<String> mentioned = namesIn(builder.binder(), window.getFrame().orElseThrow().getChildren());
         for (NamedColumn field : builder.scope().levels().getFirst()) {
-            field.lowerCaseName().filter(name -> mentioned.contains(name) && outputs.contains(field.column())).ifPresent(name -> fields.put(name, field.column()));
+            field.lowerCaseName()
+                    .filter(name -> mentioned.contains(name) && outputs.contains(field.column()))
+                    .ifPresent(name -> fields.put(name, field.column()));
         }
         List<String> names = ImmutableList.copyOf(fields.keySet());
         List<Column> columns = ImmutableList.copyOf(fields.values());
@@ -141,10 +144,12 @@ final class PatternBinder
                 ? new WindowOperation(NOWHERE, new Identifier(((StringLiteral) argumentsOf(function).getFirst()).getValue(), true), windowOf(renamed))
                 : renamed;
         QueryBody clause = QueryUtil.simpleQuery(QueryUtil.selectList(append(passedNames, value)), TypeResolver.nullRow(names, columns)).getQueryBody();
-        Column result = Column.create("pattern", builder.binder().types().describeOutputs(new TableSubquery(NOWHERE, QueryUtil.query(clause))).getLast().column().type());
+        List<NamedColumn> described = builder.binder().types().describeOutputs(new TableSubquery(NOWHERE, QueryUtil.query(clause)));
+        Column result = Column.create("pattern", described.getLast().column().type());
 
         List<Column> copies = concat(passed, copiesOf(columns.subList(passed.size(), columns.size())));
-        Plan match = new Plan.MatchRecognize(new Plan.Project(builder.plan(), assign(copies, refs(columns))), clause, names, partition, append(copiesOf(passed), result));
+        Plan input = new Plan.Project(builder.plan(), assign(copies, refs(columns)));
+        Plan match = new Plan.MatchRecognize(input, clause, names, partition, append(copiesOf(passed), result));
         builder.setPlan(rename(match, append(passed, result)));
         return result;
     }

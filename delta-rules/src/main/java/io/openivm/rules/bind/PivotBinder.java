@@ -14,7 +14,6 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Streams;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Sql;
@@ -33,7 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.filtered;
 import static java.util.stream.Collectors.joining;
@@ -59,12 +58,12 @@ final class PivotBinder
             }
         }
         for (PivotValueGroup group : pivot.getValueGroups()) {
-            Expression selected = resolver.resolve(and(Streams.zip(pivot.getPivotColumns().stream(), group.getValues().stream(), Sql::equal).collect(toImmutableList())));
+            Expression selected = resolver.resolve(and(zip(pivot.getPivotColumns(), group.getValues(), Sql::equal)));
             for (PivotAggregation aggregation : pivot.getAggregations()) {
                 Expression value = resolver.resolve(aggregation.getExpression());
                 List<FunctionCall> calls = Aggregation.callsIn(ImmutableList.of(value), binder);
                 names.add(Optional.of(nameOf(group, aggregation)));
-                values.add(Expressions.replace(value, node -> node instanceof FunctionCall function && calls.contains(function) ? Optional.of(filtered(function, selected)) : Optional.empty()));
+                values.add(Expressions.replace(value, node -> calls.stream().filter(node::equals).findFirst().map(call -> filtered(call, selected))));
             }
         }
 

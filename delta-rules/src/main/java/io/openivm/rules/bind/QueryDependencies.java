@@ -31,7 +31,12 @@ import java.util.Set;
  * @param unversioned what the names without a version stand for
  * @param isVolatile whether the result can change although neither a source nor the date did
  */
-public record QueryDependencies(Map<Input.Source, Set<String>> sources, Set<Input.External> externals, Map<TableName, CatalogRelation> unversioned, boolean readsDate, boolean isVolatile)
+public record QueryDependencies(
+        Map<Input.Source, Set<String>> sources,
+        Set<Input.External> externals,
+        Map<TableName, CatalogRelation> unversioned,
+        boolean readsDate,
+        boolean isVolatile)
 {
     public QueryDependencies
     {

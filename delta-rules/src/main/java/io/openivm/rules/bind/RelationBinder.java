@@ -14,6 +14,8 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.openivm.rules.analysis.FailingConstants;
 import io.openivm.rules.decorrelate.Subqueries;
 import io.openivm.rules.spi.BindingException;
@@ -27,10 +29,12 @@ import io.openivm.rules.spi.Version;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.NotIncrementalException;
+import io.openivm.rules.tree.OriginalFields;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.ArrayWildcardSubscript;
 import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Join;
 import io.trino.sql.tree.JsonTable;
@@ -100,6 +104,11 @@ final class RelationBinder
     FailingConstants constants()
     {
         return constants;
+    }
+
+    boolean isAggregate(FunctionCall call)
+    {
+        return function(call.getName()).aggregate();
     }
 
     FunctionTraits function(QualifiedName name)
@@ -187,7 +196,8 @@ final class RelationBinder
     {
         TableName name = Syntax.qualify(table.getName(), scope.view());
         if (table.getQueryPeriod().stream().flatMap(AstUtils::preOrder).anyMatch(Volatility::isClock)) {
-            throw new NotIncrementalException("The version of %s that the query reads follows the clock; name a snapshot, a tag or a fixed time instead".formatted(name));
+            throw new NotIncrementalException(
+                    "The version of %s that the query reads follows the clock; name a snapshot, a tag or a fixed time instead".formatted(name));
         }
         CatalogRelation relation = tables.computeIfAbsent(new TableReference(name, table.getQueryPeriod()), key -> catalog.resolve(key.name(), key.period()));
         List<Field> fields = relation.fields();
@@ -197,15 +207,22 @@ final class RelationBinder
             case CatalogRelation.View view -> {
                 BoundRelation body = bindView(view.query());
                 if (body.fields().size() != fields.size()) {
-                    throw new BindingException("View '%s' is stale: it declares %s columns, but its query has %s".formatted(name, fields.size(), body.fields().size()));
+                    throw new BindingException("View '%s' is stale: it declares %s columns, but its query has %s"
+                            .formatted(name, fields.size(), body.fields().size()));
                 }
                 yield body.coerce(fields.stream().map(Field::type).collect(toImmutableList()));
             }
         };
         List<String> names = relation.fieldNames();
         List<String> visible = scope.view().visibleColumns(name, names);
-        return new BoundRelation(rows.plan(), visible.stream().map(field -> rows.fields().get(names.indexOf(field))).collect(toImmutableList()))
-                .as(name.toQualifiedName(), visible);
+        List<Column> columns = visible.stream().map(field -> rows.fields().get(names.indexOf(field)).column()).collect(toImmutableList());
+        List<Expression> values = Streams.zip(visible.stream(), columns.stream(), (field, column) ->
+                        OriginalFields.of(column.ref(), column.type(), scope.view().originalType(name, field)))
+                .collect(toImmutableList());
+        PlanBuilder builder = new PlanBuilder(this, rows.plan(), scope);
+        Map<Expression, Column> original = builder.evaluate(values);
+        List<NamedColumn> outputs = Lists.transform(values, value -> NamedColumn.unqualified(Optional.empty(), original.get(value)));
+        return new BoundRelation(builder.plan(), outputs).as(name.toQualifiedName(), visible);
     }
 
     private static BoundRelation scan(Input input, List<Field> fields)

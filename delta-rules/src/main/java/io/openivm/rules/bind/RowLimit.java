@@ -102,7 +102,8 @@ record RowLimit(long offset, OptionalLong count, boolean withTies)
         if (count.isEmpty() || withTies) {
             // An offset counts rows, whether they are tied or not
             position = position.copy();
-            plan = new Plan.Window(plan, ImmutableList.of(), ImmutableList.of(new Assignment(position, over(call("row_number"), ImmutableList.of(), order, Optional.empty()))));
+            Expression rowNumber = over(call("row_number"), ImmutableList.of(), order, Optional.empty());
+            plan = new Plan.Window(plan, ImmutableList.of(), ImmutableList.of(new Assignment(position, rowNumber)));
         }
         return new Plan.Filter(plan, greater(position.ref(), number(offset)));
     }

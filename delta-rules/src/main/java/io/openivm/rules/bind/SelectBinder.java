@@ -15,7 +15,6 @@ package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -34,6 +33,7 @@ import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.TRUE;
 
 /**
@@ -62,7 +62,8 @@ final class SelectBinder
                 .collect(toImmutableList());
 
         RowLimit limit = RowLimit.of(query.getOffset(), query.getLimit());
-        boolean aggregates = query.getGroupBy().isPresent() || query.getHaving().isPresent() || !Aggregation.callsIn(concat(values, sortKeys), binder).isEmpty();
+        boolean groups = query.getGroupBy().isPresent() || query.getHaving().isPresent();
+        boolean aggregates = groups || !Aggregation.callsIn(concat(values, sortKeys), binder).isEmpty();
         if (limit.keepsAll()) {
             sortKeys = ImmutableList.of();
         }
@@ -81,7 +82,7 @@ final class SelectBinder
         if (!limit.keepsAll()) {
             builder.setScope(builder.scope().with(items.named(outputs)));
             List<Assignment> actual = assign(placeholders, refs(outputs));
-            limit.apply(builder, Streams.zip(order.stream(), sortKeys.stream(), (item, key) -> Syntax.withKey(item, Expressions.substitute(key, actual))).collect(toImmutableList()));
+            limit.apply(builder, zip(order, Expressions.substitute(sortKeys, actual), Syntax::withKey));
         }
         return new BoundRelation(narrow(builder.plan(), outputs), items.named(outputs));
     }

@@ -43,7 +43,8 @@ record SelectList(List<Optional<String>> names, List<Expression> values)
         ImmutableList.Builder<Expression> values = ImmutableList.builder();
         for (SelectItem item : select.getSelectItems()) {
             if (item instanceof SingleColumn column) {
-                names.add(column.getAlias().or(() -> Syntax.asName(column.getExpression()).map(name -> name.getOriginalParts().getLast())).map(Identifier::getValue));
+                Optional<Identifier> ownName = Syntax.asName(column.getExpression()).map(name -> name.getOriginalParts().getLast());
+                names.add(column.getAlias().or(() -> ownName).map(Identifier::getValue));
                 values.add(resolver.resolve(column.getExpression()));
                 continue;
             }

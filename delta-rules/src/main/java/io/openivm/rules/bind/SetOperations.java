@@ -84,7 +84,8 @@ final class SetOperations
         List<Column> columns = copiesOf(first.outputs());
         Column isLeft = Column.create("is_left", SqlType.BOOLEAN);
         Column isRight = Column.create("is_right", SqlType.BOOLEAN);
-        Plan tagged = new Plan.UnionAll(ImmutableList.of(tag(first, TRUE, FALSE), tag(second, FALSE, TRUE)), concat(columns, ImmutableList.of(isLeft, isRight)));
+        List<Plan> sides = ImmutableList.of(tag(first, TRUE, FALSE), tag(second, FALSE, TRUE));
+        Plan tagged = new Plan.UnionAll(sides, concat(columns, ImmutableList.of(isLeft, isRight)));
         Assignment leftCount = Assignment.of("left_count", SqlType.BIGINT, filtered(call("count"), isLeft.ref()));
         Assignment rightCount = Assignment.of("right_count", SqlType.BIGINT, filtered(call("count"), isRight.ref()));
         Plan counts = new Plan.Aggregate(tagged, columns, ImmutableList.of(leftCount, rightCount));

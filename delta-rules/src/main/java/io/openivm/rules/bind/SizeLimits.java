@@ -73,6 +73,7 @@ final class SizeLimits
 
     private static NotIncrementalException tooLarge(String excess)
     {
-        return new NotIncrementalException("The query %s once its views and WITH queries are expanded; make a part of it a materialized view of its own".formatted(excess));
+        return new NotIncrementalException(
+                "The query %s once its views and WITH queries are expanded; make a part of it a materialized view of its own".formatted(excess));
     }
 }

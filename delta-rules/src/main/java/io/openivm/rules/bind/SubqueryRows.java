@@ -14,11 +14,11 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Streams;
 import io.openivm.rules.decorrelate.Subqueries;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Plan;
+import io.openivm.rules.tree.Sql;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Row;
@@ -29,8 +29,9 @@ import java.util.List;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.NOWHERE;
-import static io.openivm.rules.tree.Sql.coalesce;
 
 /**
  * A new copy of a subquery of an expression, not yet joined to the plan that the expression reads.
@@ -94,7 +95,7 @@ final class SubqueryRows
      */
     List<SqlType> commonTypes(Expression operand)
     {
-        List<Expression> either = Streams.zip(fieldsOf(operand).stream(), plan.outputs().stream(), (field, column) -> coalesce(field, column.ref())).collect(toImmutableList());
+        List<Expression> either = zip(fieldsOf(operand), refs(plan.outputs()), Sql::coalesce);
         return outer.binder().types().typesOf(either, concat(outer.plan().outputs(), plan.outputs()));
     }
 

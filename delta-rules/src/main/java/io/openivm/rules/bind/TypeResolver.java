@@ -23,7 +23,9 @@ import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Sql;
 import io.trino.sql.ExpressionFormatter;
+import io.trino.sql.QueryUtil;
 import io.trino.sql.tree.AllColumns;
 import io.trino.sql.tree.BooleanLiteral;
 import io.trino.sql.tree.CoalesceExpression;
@@ -36,7 +38,6 @@ import io.trino.sql.tree.NotExpression;
 import io.trino.sql.tree.NullLiteral;
 import io.trino.sql.tree.Predicated;
 import io.trino.sql.tree.Query;
-import io.trino.sql.tree.QuerySpecification;
 import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.Select;
 import io.trino.sql.tree.SelectItem;
@@ -53,9 +54,10 @@ import java.util.Set;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
-import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.nullOf;
 import static java.util.Objects.requireNonNull;
 
@@ -65,6 +67,8 @@ import static java.util.Objects.requireNonNull;
 final class TypeResolver
         implements ExpressionTypes
 {
+    private static final Set<String> COUNTING_FUNCTIONS = ImmutableSet.of("count", "row_number", "rank", "dense_rank");
+
     private final Catalog catalog;
     private final Map<String, Column> columns = new HashMap<>();
     private final Map<String, SqlType> answers = new HashMap<>();
@@ -117,7 +121,7 @@ final class TypeResolver
      */
     List<SqlType> commonTypes(List<Column> first, List<Column> second)
     {
-        return typesOf(Streams.zip(first.stream(), second.stream(), (left, right) -> coalesce(left.ref(), right.ref())).collect(toImmutableList()), concat(first, second));
+        return typesOf(zip(refs(first), refs(second), Sql::coalesce), concat(first, second));
     }
 
     List<Field> describe(Relation relation)
@@ -145,7 +149,8 @@ final class TypeResolver
                         columns.stream(),
                         (name, column) -> new SingleColumn(NOWHERE, nullOf(column.type()), Optional.of(new Identifier(name, true))))
                 .collect(toImmutableList());
-        return new TableSubquery(NOWHERE, query(items.isEmpty() ? ImmutableList.of(new SingleColumn(NOWHERE, TRUE, Optional.empty())) : items, Optional.empty()));
+        SelectItem unit = new SingleColumn(NOWHERE, TRUE, Optional.empty());
+        return new TableSubquery(NOWHERE, query(items.isEmpty() ? ImmutableList.of(unit) : items, Optional.empty()));
     }
 
     Optional<SqlType> obviousType(Expression expression)
@@ -155,7 +160,7 @@ final class TypeResolver
             case BooleanLiteral _, Predicated _, LogicalExpression _, NotExpression _ -> Optional.of(SqlType.BOOLEAN);
             case NullLiteral _ -> Optional.of(SqlType.UNKNOWN);
             case LongLiteral literal -> Optional.of(literal.getParsedValue() == (int) literal.getParsedValue() ? SqlType.INTEGER : SqlType.BIGINT);
-            case FunctionCall function when ImmutableSet.of("count", "row_number", "rank", "dense_rank").contains(function.getName().toString()) -> Optional.of(SqlType.BIGINT);
+            case FunctionCall function when COUNTING_FUNCTIONS.contains(function.getName().toString()) -> Optional.of(SqlType.BIGINT);
             case CoalesceExpression coalesce -> {
                 Set<Optional<SqlType>> operands = coalesce.getOperands().stream().map(this::obviousType).collect(toImmutableSet());
                 yield operands.size() == 1 ? Iterables.getOnlyElement(operands) : Optional.empty();
@@ -180,8 +185,7 @@ final class TypeResolver
 
     private static Query query(List<SelectItem> items, Optional<Relation> from)
     {
-        QuerySpecification body = new QuerySpecification(
-                NOWHERE, new Select(NOWHERE, false, items), from, Optional.empty(), Optional.empty(), Optional.empty(), ImmutableList.of(), Optional.empty(), Optional.empty(), Optional.empty());
-        return new Query(NOWHERE, ImmutableList.of(), ImmutableList.of(), Optional.empty(), body, Optional.empty(), Optional.empty(), Optional.empty());
+        Select select = new Select(NOWHERE, false, items);
+        return from.map(relation -> QueryUtil.simpleQuery(select, relation)).orElseGet(() -> QueryUtil.simpleQuery(select));
     }
 }

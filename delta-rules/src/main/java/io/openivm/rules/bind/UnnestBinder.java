@@ -38,6 +38,7 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.nullOf;
 
@@ -53,7 +54,10 @@ final class UnnestBinder
      */
     static BoundRelation bind(RelationBinder binder, Plan input, Relation generator, boolean keepsEmpty, Scope scope)
     {
-        return generator instanceof JsonTable table ? jsonTable(binder, input, table, keepsEmpty, scope) : unnest(binder, input, (Unnest) generator, keepsEmpty, scope);
+        if (generator instanceof JsonTable table) {
+            return jsonTable(binder, input, table, keepsEmpty, scope);
+        }
+        return unnest(binder, input, (Unnest) generator, keepsEmpty, scope);
     }
 
     private static BoundRelation unnest(RelationBinder binder, Plan input, Unnest unnest, boolean keepsEmpty, Scope scope)
@@ -85,8 +89,7 @@ final class UnnestBinder
             }
         }
 
-        List<NamedColumn> fields = Streams.zip(names.stream(), builder.typesOf(samples).stream(), (name, type) -> NamedColumn.unqualified(name, Column.create(name.orElse("element"), type)))
-                .collect(toImmutableList());
+        List<NamedColumn> fields = zip(names, builder.typesOf(samples), (name, type) -> NamedColumn.create(name, "element", type));
         if (unnest.isWithOrdinality()) {
             fields = append(fields, NamedColumn.unqualified(Optional.empty(), Column.create("ordinality", SqlType.BIGINT)));
         }

@@ -14,7 +14,6 @@
 package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Streams;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
@@ -32,6 +31,7 @@ import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.copiesOf;
 import static io.openivm.rules.tree.Plans.rename;
 import static io.openivm.rules.tree.Plans.unionAll;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.cast;
 import static io.openivm.rules.tree.Sql.nullOf;
@@ -57,21 +57,18 @@ final class ValuesBinder
         boolean isRow = rowType.isOneOf("row");
         List<Optional<String>> names = isRow ? Syntax.fieldNames(rowType) : ImmutableList.of(Optional.empty());
         List<SqlType> columnTypes = isRow ? types.typesOf(Syntax.fieldsOf(nullOf(rowType), rowType), subqueries) : ImmutableList.of(rowType);
-        List<NamedColumn> fields = Streams.zip(names.stream(), columnTypes.stream(), (name, type) -> NamedColumn.unqualified(name, Column.create(name.orElse("value"), type)))
-                .collect(toImmutableList());
+        List<NamedColumn> fields = zip(names, columnTypes, (name, type) -> NamedColumn.create(name, "value", type));
         List<Column> columns = fields.stream().map(NamedColumn::column).collect(toImmutableList());
 
         List<List<Expression>> rows = new ArrayList<>();
         for (Expression expression : expressions) {
             List<Expression> cells = isRow ? Syntax.fieldsOf(expression, rowType) : ImmutableList.of(expression);
-            rows.add(Streams.zip(cells.stream(), columnTypes.stream(), (cell, type) -> types.obviousType(cell).equals(Optional.of(type)) ? cell : cast(cell, type))
-                    .collect(toImmutableList()));
+            rows.add(zip(cells, columnTypes, (cell, type) -> types.obviousType(cell).equals(Optional.of(type)) ? cell : cast(cell, type)));
         }
         if (Expressions.references(expressions).isEmpty()) {
             return new BoundRelation(new Plan.Values(columns, ImmutableList.copyOf(rows)), fields);
         }
-        List<Plan> branches = Streams.<Plan, List<Expression>, Plan>zip(inputs.stream(), rows.stream(), (input, cells) -> new Plan.Project(input, assign(copiesOf(columns), cells)))
-                .collect(toImmutableList());
+        List<Plan> branches = zip(inputs, rows, (input, cells) -> new Plan.Project(input, assign(copiesOf(columns), cells)));
         return new BoundRelation(rename(unionAll(branches), columns), fields);
     }
 

@@ -15,7 +15,6 @@ package io.openivm.rules.decorrelate;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Streams;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.NotIncrementalException;
@@ -39,6 +38,8 @@ import static io.openivm.rules.tree.Plans.filter;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Plans.withExpressions;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.over;
@@ -70,15 +71,15 @@ final class Decorrelator
             case Plan.Project project -> project(project);
             case Plan.InnerJoin join -> innerJoin(join);
             case Plan.OuterJoin join when join.preserved() == Plan.OuterJoin.Side.BOTH -> fullJoin(join);
-            case Plan.OuterJoin join -> leftJoin(join.left(), join.right(), join.conjuncts(), (left, right, conjuncts) -> new Plan.OuterJoin(join.preserved(), left, right, conjuncts));
-            case Plan.MarkJoin join -> leftJoin(join.left(), join.right(), join.conjuncts(), (left, right, conjuncts) -> new Plan.MarkJoin(left, right, conjuncts, join.mark()));
+            case Plan.OuterJoin _, Plan.MarkJoin _ -> leftJoin(plan);
             case Plan.Unnest unnest -> unnest(unnest);
             case Plan.UnionAll union -> union(union);
             case Plan.Aggregate aggregate -> aggregate.keys().isEmpty() ? globalAggregate(aggregate) : nonEmptyGroups(aggregate);
             case Plan.Window window -> window(window);
             case Plan.TopN top -> topN(top);
             case Plan.Shared shared -> decorrelate(shared.input());
-            case Plan.MatchRecognize _ -> throw new NotIncrementalException("A row pattern reads a column of an enclosing query; partition by that column and join to the result instead");
+            case Plan.MatchRecognize _ -> throw new NotIncrementalException(
+                    "A row pattern reads a column of an enclosing query; partition by that column and join to the result instead");
             case Plan.Scan _, Plan.Values _ -> throw new IllegalArgumentException("A leaf reads the outer row");
         };
     }
@@ -136,11 +137,15 @@ final class Decorrelator
         return restrict(new Uncorrelated(new Plan.InnerJoin(children, sameDomain), pulled, domain), and(join.conjuncts()));
     }
 
-    private Uncorrelated leftJoin(Plan leftChild, Plan rightChild, List<Expression> condition, JoinFactory factory)
+    // A join that keeps every left row
+    private Uncorrelated leftJoin(Plan join)
     {
+        Plan leftChild = join.children().getFirst();
+        Plan rightChild = join.children().getLast();
+        List<Expression> condition = join.expressions();
         Uncorrelated left = decorrelate(leftChild);
         if (!correlation.isIn(rightChild) && !correlation.isIn(condition)) {
-            return left.withPlan(factory.create(left.plan(), rightChild, condition));
+            return left.withPlan(join.withChildren(ImmutableList.of(left.plan(), rightChild)));
         }
         left = correlation.withDomain(left);
         Uncorrelated right = correlation.withoutClockInConjuncts(decorrelate(rightChild));
@@ -148,17 +153,18 @@ final class Decorrelator
         if (!right.domain().isEmpty()) {
             conjuncts = append(conjuncts, sameGroup(refs(left.domain()), refs(right.domain())));
         }
-        return left.withPlan(factory.create(left.plan(), right.plan(), conjuncts));
+        return left.withPlan(withExpressions(join.withChildren(ImmutableList.of(left.plan(), right.plan())), conjuncts));
     }
 
     private Uncorrelated fullJoin(Plan.OuterJoin join)
     {
         Uncorrelated left = correlation.withDomain(decorrelate(join.left()));
         Uncorrelated right = correlation.withDomain(decorrelate(join.right()));
-        List<Expression> conjuncts = append(correlation.domain().substitute(join.conjuncts(), left.domain()), sameGroup(refs(left.domain()), refs(right.domain())));
-        List<Assignment> domain = Streams.zip(left.domain().stream(), right.domain().stream(), (first, second) -> new Assignment(first.copy(), coalesce(first.ref(), second.ref())))
-                .collect(toImmutableList());
-        return new Uncorrelated(extend(new Plan.OuterJoin(join.preserved(), left.plan(), right.plan(), conjuncts), domain), ImmutableList.of(), columnsOf(domain));
+        Expression sameDomain = sameGroup(refs(left.domain()), refs(right.domain()));
+        List<Expression> conjuncts = append(correlation.domain().substitute(join.conjuncts(), left.domain()), sameDomain);
+        List<Assignment> domain = zip(left.domain(), right.domain(), (first, second) -> new Assignment(first.copy(), coalesce(first.ref(), second.ref())));
+        Plan joined = new Plan.OuterJoin(join.preserved(), left.plan(), right.plan(), conjuncts);
+        return new Uncorrelated(extend(joined, domain), ImmutableList.of(), columnsOf(domain));
     }
 
     private Uncorrelated unnest(Plan.Unnest unnest)
@@ -223,10 +229,5 @@ final class Decorrelator
     private static List<Column> distinct(List<Column> first, List<Column> second)
     {
         return ImmutableSet.copyOf(concat(first, second)).asList();
-    }
-
-    private interface JoinFactory
-    {
-        Plan create(Plan left, Plan right, List<Expression> conjuncts);
     }
 }

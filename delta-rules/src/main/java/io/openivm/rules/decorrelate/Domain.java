@@ -46,7 +46,8 @@ import static java.util.Objects.requireNonNull;
  */
 final class Domain
 {
-    private static final Set<String> WITHOUT_EQUALITY = ImmutableSet.of("geometry", "hyperloglog", "p4hyperloglog", "qdigest", "setdigest", "sphericalgeography", "tdigest");
+    private static final Set<String> WITHOUT_EQUALITY = ImmutableSet.of(
+            "geometry", "hyperloglog", "p4hyperloglog", "qdigest", "setdigest", "sphericalgeography", "tdigest");
 
     private final Plan outer;
     private final List<Column> columns;
@@ -111,7 +112,8 @@ final class Domain
     {
         for (Column column : columns) {
             if (WITHOUT_EQUALITY.contains(column.type().baseName())) {
-                throw new NotIncrementalException("A subquery is evaluated for each value of %s, but values of type %s cannot be grouped; use a join instead".formatted(Column.hintOf(column.name()), column.type()));
+                throw new NotIncrementalException("A subquery is evaluated for each value of %s, but values of type %s cannot be grouped; use a join instead"
+                        .formatted(Column.hintOf(column.name()), column.type()));
             }
         }
         if (sharedOuter.isEmpty()) {

@@ -47,17 +47,17 @@ public record Delta(Plan plan, boolean appendOnly, Form form)
     public enum Form
     {
         /**
-         * There may be rows that neither version has, such as an old row joined to a new one. Their weights cancel.
+         * There may be phantoms: rows that neither version has, such as an old row joined to a new one. Their weights cancel.
          */
-        RAW,
+        MAY_HAVE_PHANTOMS,
         /**
          * Each row is in the old version or in the new, so the query's expressions may run on it.
          */
-        REAL,
+        PHANTOM_FREE,
         /**
          * Also, each row stands once.
          */
-        NET,
+        CONSOLIDATED,
     }
 
     public static Column newWeight()
@@ -75,9 +75,9 @@ public record Delta(Plan plan, boolean appendOnly, Form form)
         return plan.outputs().subList(0, plan.outputs().size() - 1);
     }
 
-    public boolean isReal()
+    public boolean isPhantomFree()
     {
-        return appendOnly || form != Form.RAW;
+        return appendOnly || form != Form.MAY_HAVE_PHANTOMS;
     }
 
     /**
@@ -85,7 +85,7 @@ public record Delta(Plan plan, boolean appendOnly, Form form)
      */
     public Delta map(Plan rows, List<Column> columns)
     {
-        return new Delta(select(rows, append(columns, weight())), appendOnly, isReal() ? Form.REAL : Form.RAW);
+        return new Delta(select(rows, append(columns, weight())), appendOnly, isPhantomFree() ? Form.PHANTOM_FREE : Form.MAY_HAVE_PHANTOMS);
     }
 
     public Delta narrow(List<Column> columns)
@@ -106,13 +106,13 @@ public record Delta(Plan plan, boolean appendOnly, Form form)
         return new Delta(new Plan.Shared(name, plan), appendOnly, form);
     }
 
-    public Delta net()
+    public Delta consolidated()
     {
-        if (form == Form.NET) {
+        if (form == Form.CONSOLIDATED) {
             return this;
         }
         Plan summed = RowIdentity.group(plan, columns(), ImmutableList.of(new Assignment(weight(), call("sum", weight().ref()))));
-        return new Delta(new Plan.Filter(summed, notEqual(weight().ref(), number(0))), appendOnly, Form.NET);
+        return new Delta(new Plan.Filter(summed, notEqual(weight().ref(), number(0))), appendOnly, Form.CONSOLIDATED);
     }
 
     /**
@@ -120,12 +120,12 @@ public record Delta(Plan plan, boolean appendOnly, Form form)
      */
     public Delta cancelled()
     {
-        return appendOnly ? this : net();
+        return appendOnly ? this : consolidated();
     }
 
-    public Delta real()
+    public Delta withoutPhantoms()
     {
-        return isReal() ? this : net();
+        return isPhantomFree() ? this : consolidated();
     }
 
     /**
@@ -149,7 +149,7 @@ public record Delta(Plan plan, boolean appendOnly, Form form)
         return new Delta(
                 new Plan.UnionAll(Lists.transform(terms, Delta::plan), outputs),
                 terms.stream().allMatch(Delta::appendOnly),
-                terms.stream().allMatch(Delta::isReal) ? Form.REAL : Form.RAW);
+                terms.stream().allMatch(Delta::isPhantomFree) ? Form.PHANTOM_FREE : Form.MAY_HAVE_PHANTOMS);
     }
 
     public Delta withForm(Form form)

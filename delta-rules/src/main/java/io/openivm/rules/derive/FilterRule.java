@@ -64,8 +64,10 @@ final class FilterRule
         if (now.equals(versions.at(filter.predicate(), PREVIOUS))) {
             return changes;
         }
-        List<Delta> terms = concat(changes.stream().toList(), ImmutableList.of(onlyAt(CURRENT, PREVIOUS, filter, versions), onlyAt(PREVIOUS, CURRENT, filter, versions)));
-        return Optional.of(Delta.sum(terms, filter.outputs()).withForm(Delta.Form.RAW));
+        Delta entered = onlyAt(CURRENT, PREVIOUS, filter, versions);
+        Delta left = onlyAt(PREVIOUS, CURRENT, filter, versions);
+        List<Delta> terms = concat(changes.stream().toList(), ImmutableList.of(entered, left));
+        return Optional.of(Delta.sum(terms, filter.outputs()).withForm(Delta.Form.MAY_HAVE_PHANTOMS));
     }
 
     private static Delta onlyAt(Version holds, Version fails, Plan.Filter filter, Versions versions)
@@ -74,8 +76,8 @@ final class FilterRule
                 .filter(Clock::isReadBy)
                 .map(conjunct -> versions.at(notTrue(conjunct), fails))
                 .collect(toImmutableList());
-        Plan rows = new Plan.Filter(versions.seeded(filter.input(), PREVIOUS, ImmutableSet.of()), and(versions.at(filter.predicate(), holds), or(failures)));
-        return new Delta(extend(rows, new Assignment(Delta.newWeight(), bigint(holds == CURRENT ? 1 : -1))), false, Delta.Form.RAW);
+        Plan rows = new Plan.Filter(versions.reducible(filter.input(), PREVIOUS, ImmutableSet.of()), and(versions.at(filter.predicate(), holds), or(failures)));
+        return new Delta(extend(rows, new Assignment(Delta.newWeight(), bigint(holds == CURRENT ? 1 : -1))), false, Delta.Form.MAY_HAVE_PHANTOMS);
     }
 
     // A plain NOT prunes. It is exact if the conjunct, which holds at the other time, can only be NULL through a constant operand.
@@ -90,7 +92,8 @@ final class FilterRule
             };
         }
         List<Expression> clocked = operands.stream().filter(Clock::isReadBy).collect(toImmutableList());
-        if (clocked.isEmpty() || !Expressions.references(clocked).isEmpty() || clocked.stream().anyMatch(operand -> operand instanceof Row || operand instanceof Array)) {
+        boolean mayHideNull = clocked.stream().anyMatch(operand -> operand instanceof Row || operand instanceof Array);
+        if (clocked.isEmpty() || !Expressions.references(clocked).isEmpty() || mayHideNull) {
             return not(coalesce(conjunct, FALSE));
         }
         return or(append(Lists.transform(clocked, Sql::isNull), not(conjunct)));

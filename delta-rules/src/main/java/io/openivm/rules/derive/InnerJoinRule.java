@@ -82,7 +82,7 @@ final class InnerJoinRule
             result = add(result, order.subList(0, step), input, CURRENT);
             if (changes.containsKey(input)) {
                 Delta term = term(input, changes.get(input), order.subList(0, step + 1));
-                result = Delta.sum(ImmutableList.of(result, term.narrow(result.columns())), result.columns()).withForm(Delta.Form.RAW);
+                result = Delta.sum(ImmutableList.of(result, term.narrow(result.columns())), result.columns()).withForm(Delta.Form.MAY_HAVE_PHANTOMS);
             }
         }
 
@@ -117,7 +117,7 @@ final class InnerJoinRule
         List<Expression> conjuncts = conjunctsAdding(input, joined);
         // An input that is no larger than the change is read meanwhile, instead of waiting for the changed keys
         Plan rows = derivation.estimates().rows(child) <= max(Lookups.SMALL_ROWS, derivation.estimates().changedRows(join))
-                ? new Plan.InnerJoin(ImmutableList.of(delta.plan(), derivation.versions().seeded(child, version, ImmutableSet.of())), conjuncts)
+                ? new Plan.InnerJoin(ImmutableList.of(delta.plan(), derivation.versions().reducible(child, version, ImmutableSet.of())), conjuncts)
                 : derivation.lookups().matching(child, version, conjuncts, delta.plan()).join(delta.plan());
         return delta.map(rows, concat(delta.columns(), child.outputs()));
     }
@@ -127,7 +127,7 @@ final class InnerJoinRule
         return Expressions.conjuncts(and(Lists.transform(graph.conjunctsAdding(input, joined), this::early)));
     }
 
-    // A key reads one input at a time, so it only ever sees real rows
+    // A key reads one input at a time, so it never sees a phantom
     private Expression early(Expression conjunct)
     {
         return graph.isKey(conjunct) ? conjunct : Fallibility.mayHold(conjunct);

@@ -54,7 +54,7 @@ public interface Leaves
             Map<Column, String> fields = new LinkedHashMap<>(scan.fields());
             fields.put(Delta.newWeight(), Inputs.WEIGHT);
             Plan rows = new Plan.Scan(scan.input(), Version.CHANGES, fields);
-            return Optional.of(new Delta(rows, change.removed() == 0, change.transients() ? Delta.Form.RAW : Delta.Form.REAL));
+            return Optional.of(new Delta(rows, change.removed() == 0, change.transients() ? Delta.Form.MAY_HAVE_PHANTOMS : Delta.Form.PHANTOM_FREE));
         }
     }
 }

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.openivm.rules.tree.Plans;
@@ -40,7 +41,8 @@ final class LinearRules
     static Delta project(Plan.Project project, Delta input)
     {
         Set<String> read = Expressions.references(project.expressions());
-        Delta rows = readyFor(project.expressions(), input.narrow(input.columns().stream().filter(column -> read.contains(column.name())).collect(toImmutableList())));
+        List<Column> columns = input.columns().stream().filter(column -> read.contains(column.name())).collect(toImmutableList());
+        Delta rows = readyFor(project.expressions(), input.narrow(columns));
         List<Assignment> assignments = assign(project.outputs(), Lists.transform(project.expressions(), rows::guard));
         return rows.map(new Plan.Project(rows.plan(), append(assignments, Assignment.identity(rows.weight()))), project.outputs());
     }
@@ -75,6 +77,6 @@ final class LinearRules
 
     private static Delta readyFor(List<Expression> expressions, Delta input)
     {
-        return Fallibility.mayFail(expressions) ? input.real() : input;
+        return Fallibility.mayFail(expressions) ? input.withoutPhantoms() : input;
     }
 }

@@ -64,7 +64,8 @@ public final class Lookups
     // Reading this much costs less than the plan fragments that would avoid it
     static final long SMALL_ROWS = 1_000;
     private static final int MAX_PRUNING_KEYS = 2;
-    private static final List<String> PRUNING_TYPES = ImmutableList.of("bigint", "integer", "date", "timestamp", "varchar", "uuid", "decimal", "char", "smallint", "tinyint");
+    private static final List<String> PRUNING_TYPES = ImmutableList.of(
+            "bigint", "integer", "date", "timestamp", "varchar", "uuid", "decimal", "char", "smallint", "tinyint");
 
     private final Versions versions;
     private final Estimates estimates;
@@ -82,9 +83,9 @@ public final class Lookups
     {
         Set<String> keys = Equality.keysOf(large, conjuncts, small);
         if (keys.stream().anyMatch(key -> Origin.of(large, key).isPresent())) {
-            return new Probe(versions.seeded(large, version, keys), conjuncts);
+            return new Probe(versions.reducible(large, version, keys), conjuncts);
         }
-        return gated(large, version, conjuncts, TRUE, small);
+        return withStartupFilter(large, version, conjuncts, TRUE, small);
     }
 
     /**
@@ -150,11 +151,11 @@ public final class Lookups
             Expression condition)
     {
         if (keys.isEmpty() || estimates.rows(large) <= SMALL_ROWS) {
-            return gated(large, version, exact, condition, small);
+            return withStartupFilter(large, version, exact, condition, small);
         }
 
         List<Column> standIns = copiesOf(keys);
-        Plan complete = filter(versions.seeded(large, version, namesOf(keys)), keys.stream().map(key -> isNotNull(key.ref())).collect(toImmutableList()));
+        Plan complete = filter(versions.reducible(large, version, namesOf(keys)), keys.stream().map(key -> isNotNull(key.ref())).collect(toImmutableList()));
         List<Plan> branches = Lists.newArrayList(extend(complete, assign(standIns, refs(keys))));
         List<Expression> earlierKeysPresent = new ArrayList<>();
         for (Column key : keys) {
@@ -172,11 +173,11 @@ public final class Lookups
         return new Probe(unionAll(branches), conjuncts);
     }
 
-    // A seed on a column that no outer join pads only decides the join order. Some branch of a union may pad it.
+    // Binding a column that no outer join pads only decides the join order. Some branch of a union may pad it.
     private Plan withNullKey(Plan large, Version version, Column key)
     {
         boolean hasUnion = nodesOf(large).stream().anyMatch(Plan.UnionAll.class::isInstance);
-        return versions.seeded(large, version, hasUnion ? ImmutableSet.of() : ImmutableSet.of(key.name()));
+        return versions.reducible(large, version, hasUnion ? ImmutableSet.of() : ImmutableSet.of(key.name()));
     }
 
     private static Expression orStandIn(Column key)
@@ -193,14 +194,14 @@ public final class Lookups
     /**
      * With no key to prune by, the join is also on the scans' hidden weight, so that they read nothing if the small side is empty.
      */
-    private Probe gated(Plan large, Version version, List<Expression> conjuncts, Expression condition, Plan small)
+    private Probe withStartupFilter(Plan large, Version version, List<Expression> conjuncts, Expression condition, Plan small)
     {
         if (estimates.rows(large) <= SMALL_ROWS) {
-            return new Probe(versions.seeded(large, version, ImmutableSet.of()), concat(conjuncts, Expressions.conjuncts(condition)));
+            return new Probe(versions.reducible(large, version, ImmutableSet.of()), concat(conjuncts, Expressions.conjuncts(condition)));
         }
-        Column gate = Column.create("gate", SqlType.BIGINT);
+        Column startup = Column.create("startup", SqlType.BIGINT);
         return new Probe(
-                versions.seeded(Gates.expose(large, gate, estimates), version, ImmutableSet.of(gate.name())),
-                append(conjuncts, equal(gate.ref(), Gates.open(condition, small))));
+                versions.reducible(StartupFilters.expose(large, startup, estimates), version, ImmutableSet.of(startup.name())),
+                append(conjuncts, equal(startup.ref(), StartupFilters.open(condition, small))));
     }
 }

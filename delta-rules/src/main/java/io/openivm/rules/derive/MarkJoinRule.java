@@ -14,7 +14,6 @@
 package io.openivm.rules.derive;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
@@ -24,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 
 import static io.openivm.rules.tree.Plans.append;
-import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.assignEach;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Sql.bigint;
@@ -56,7 +55,7 @@ final class MarkJoinRule
         Plan counted = new Plan.Aggregate(
                 matches.pairs(),
                 ImmutableList.of(matches.leftRow()),
-                concat(RowIdentity.carry(concat(columns, left.columns())), assign(right.columns(), Lists.transform(right.columns(), count -> call("sum", count.ref())))));
+                concat(RowIdentity.carry(concat(columns, left.columns())), assignEach(right.columns(), count -> call("sum", count.ref()))));
         Expression hadMatch = greater(coalesce(right.before().ref(), bigint(0)), number(0));
         Expression hasMatch = greater(coalesce(right.after().ref(), bigint(0)), number(0));
         if (!matches.rightChanged()) {

@@ -15,7 +15,6 @@ package io.openivm.rules.derive;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.spi.SqlType;
@@ -36,10 +35,12 @@ import static io.openivm.rules.spi.Version.CURRENT;
 import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.assignEach;
 import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.unionAll;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
@@ -108,7 +109,8 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
         Plan leftRows = unionAll(leftParts);
 
         List<Expression> fallible = conjuncts.stream()
-                .filter(conjunct -> leftParts.size() == 2 && Fallibility.mayFail(conjunct) && Equality.between(ImmutableList.of(conjunct), leftInput, rightInput).isEmpty())
+                .filter(conjunct -> leftParts.size() == 2 && Fallibility.mayFail(conjunct))
+                .filter(conjunct -> Equality.between(ImmutableList.of(conjunct), leftInput, rightInput).isEmpty())
                 .collect(toImmutableList());
         List<Expression> condition = new ArrayList<>(conjuncts);
         if (!fallible.isEmpty()) {
@@ -128,8 +130,9 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
         rightDelta.ifPresent(delta -> {
             // Hidden from dynamic filters: Trino holds no scan back for a filter that its own task uses too
             Expression always = notEqual(delta.weight().ref(), number(0));
-            List<Assignment> values = assign(probed, Lists.transform(probed, column -> onlyIf(always, delta.columns().contains(column) ? column.ref() : bigint(1))));
-            rightParts.add(right.attach(new Plan.Project(delta.plan(), append(values, Assignment.identity(delta.weight()))), probed, negate(delta.weight().ref()), bigint(0)));
+            List<Assignment> values = assignEach(probed, column -> onlyIf(always, delta.columns().contains(column) ? column.ref() : bigint(1)));
+            Plan changes = new Plan.Project(delta.plan(), append(values, Assignment.identity(delta.weight())));
+            rightParts.add(right.attach(changes, probed, negate(delta.weight().ref()), bigint(0)));
         });
         Plan rightRows = distinctRight || onlyCounted || !fallible.isEmpty() ? right.sum(unionAll(rightParts)) : unionAll(rightParts);
 
@@ -140,7 +143,7 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
                 right,
                 rightDelta.isPresent(),
                 rightDelta.isEmpty() && leftDelta.orElseThrow().appendOnly(),
-                leftParts.size() == 1 ? Delta.Form.REAL : Delta.Form.RAW));
+                leftParts.size() == 1 ? Delta.Form.PHANTOM_FREE : Delta.Form.MAY_HAVE_PHANTOMS));
     }
 
     // The old left rows that a changed right row may match. More than those would do no harm.
@@ -152,7 +155,8 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
             Probe probe = derivation.lookups().matching(leftInput, PREVIOUS, condition, rightDelta.plan());
             Assignment copies = Assignment.of("copies", BIGINT, call("count"));
             Plan distinct = RowIdentity.group(probe.rows(), probe.rows().outputs(), ImmutableList.of(copies));
-            Plan matched = RowIdentity.group(new Probe(distinct, probe.conjuncts()).join(rightDelta.plan()), append(leftInput.outputs(), copies.column()), ImmutableList.of());
+            Plan pairs = new Probe(distinct, probe.conjuncts()).join(rightDelta.plan());
+            Plan matched = RowIdentity.group(pairs, append(leftInput.outputs(), copies.column()), ImmutableList.of());
             return left.attach(matched, leftInput.outputs(), copies.column().ref(), copies.column().ref());
         }
 
@@ -161,13 +165,14 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
                 .map(key -> Assignment.of("key", SqlType.UNKNOWN, Expressions.inCommonType(key.right(), key.left(), leftInput.outputs())))
                 .collect(toImmutableList());
         Plan changedKeys = new Plan.Aggregate(new Plan.Project(rightDelta.plan(), values), columnsOf(values), ImmutableList.of());
-        List<Expression> condition = Streams.zip(keys.stream(), values.stream(), (key, value) -> equal(key.left(), value.column().ref())).collect(toImmutableList());
-        return left.attach(derivation.lookups().matching(leftInput, PREVIOUS, condition, changedKeys).join(changedKeys), leftInput.outputs(), bigint(1), bigint(1));
+        List<Expression> condition = zip(keys, values, (key, value) -> equal(key.left(), value.column().ref()));
+        Plan matched = derivation.lookups().matching(leftInput, PREVIOUS, condition, changedKeys).join(changedKeys);
+        return left.attach(matched, leftInput.outputs(), bigint(1), bigint(1));
     }
 
     private static Plan blanked(Plan rows, Set<String> kept)
     {
-        return new Plan.Project(rows, assign(rows.outputs(), Lists.transform(rows.outputs(), column -> kept.contains(column.name()) ? column.ref() : nullOf(column.type()))));
+        return new Plan.Project(rows, assignEach(rows.outputs(), column -> kept.contains(column.name()) ? column.ref() : nullOf(column.type())));
     }
 
     private static Expression both(Column first, Column second)

@@ -23,7 +23,6 @@ import io.trino.sql.tree.Expression;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.concat;
@@ -32,8 +31,8 @@ import static io.openivm.rules.tree.Plans.withoutSelection;
 import static io.openivm.rules.tree.Sql.equal;
 
 /**
- * A join stays nested in another to shield a key that may fail from the rows that it drops. Among old rows the key has
- * already succeeded on all that matter, so under {@code TRY} it needs no shield, and the inputs can be joined in any order.
+ * A join stays nested in another as a fence, which keeps the rows that it drops from a key that may fail. Among old rows the key has
+ * already succeeded on all that matter, so under {@code TRY} it needs no fence, and the inputs can be joined in any order.
  */
 final class OldJoins
 {
@@ -54,11 +53,14 @@ final class OldJoins
             List<Plan> children = Lists.newArrayList(join.children().get(changed));
             inputs.stream().filter(other -> other != changed && other != input).map(join.children()::get).forEach(children::add);
             children.addAll(nested.children());
-            List<Expression> unshielded = conjuncts.stream()
-                    .flatMap(conjunct -> graph.isKey(conjunct) ? unshielded(Equality.of(conjunct).orElseThrow(), nested).stream() : Stream.of(Fallibility.mayHold(conjunct)))
+            List<Expression> unfenced = conjuncts.stream()
+                    .map(conjunct -> graph.isKey(conjunct)
+                            ? unfenced(Equality.of(conjunct).orElseThrow(), nested)
+                            : Optional.of(Fallibility.mayHold(conjunct)))
+                    .flatMap(Optional::stream)
                     .collect(toImmutableList());
-            Plan.InnerJoin flat = new Plan.InnerJoin(children, concat(nested.conjuncts(), unshielded));
-            if (unshielded.size() == conjuncts.size() && namesOf(flat.outputs()).size() == flat.outputs().size()) {
+            Plan.InnerJoin flat = new Plan.InnerJoin(children, concat(nested.conjuncts(), unfenced));
+            if (unfenced.size() == conjuncts.size() && namesOf(flat.outputs()).size() == flat.outputs().size()) {
                 return Optional.of(flat);
             }
         }
@@ -69,16 +71,18 @@ final class OldJoins
     private static boolean hasOnlyKeysThatMayFail(Plan.InnerJoin nested)
     {
         JoinGraph graph = new JoinGraph(nested);
-        return nested.conjuncts().stream().allMatch(conjunct -> graph.isKey(conjunct) || (!Fallibility.mayFail(conjunct) && !graph.inputsOf(conjunct).isEmpty()));
+        return nested.conjuncts().stream()
+                .filter(conjunct -> !graph.isKey(conjunct))
+                .noneMatch(conjunct -> Fallibility.mayFail(conjunct) || graph.inputsOf(conjunct).isEmpty());
     }
 
     // Empty unless it is still a key afterwards
-    private static Optional<Expression> unshielded(Equality key, Plan.InnerJoin nested)
+    private static Optional<Expression> unfenced(Equality key, Plan.InnerJoin nested)
     {
-        return unshielded(key.left(), nested).flatMap(left -> unshielded(key.right(), nested).map(right -> equal(left, right)));
+        return unfenced(key.left(), nested).flatMap(left -> unfenced(key.right(), nested).map(right -> equal(left, right)));
     }
 
-    private static Optional<Expression> unshielded(Expression operand, Plan.InnerJoin nested)
+    private static Optional<Expression> unfenced(Expression operand, Plan.InnerJoin nested)
     {
         if (!namesOf(nested.outputs()).containsAll(Expressions.references(operand))) {
             return Optional.of(operand);

@@ -91,7 +91,7 @@ public final class RowIdentity
 
     private static boolean groupsExactly(SqlType type)
     {
-        return !type.hasLooseEquality()
-                && type.isOneOf("boolean", "tinyint", "smallint", "integer", "bigint", "decimal", "varchar", "char", "varbinary", "date", "time", "timestamp", "uuid");
+        boolean isNumber = type.isOneOf("tinyint", "smallint", "integer", "bigint", "decimal");
+        return isNumber || (type.isOneOf("boolean", "varchar", "char", "varbinary", "date", "time", "timestamp", "uuid") && !type.hasLooseEquality());
     }
 }

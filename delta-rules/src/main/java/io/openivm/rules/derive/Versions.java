@@ -50,6 +50,7 @@ import static io.openivm.rules.tree.Plans.sourcesOf;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.isNotNull;
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -88,7 +89,8 @@ public final class Versions
         if (join.conjuncts().stream().filter(graph::isKey).noneMatch(Fallibility::mayFail)) {
             return join;
         }
-        return inOrder(join, JoinOrder.withFallibleKeysLast(join), join.children().getFirst(), (result, child, conjuncts) -> new Plan.InnerJoin(ImmutableList.of(result, child), conjuncts));
+        JoinStep onTheRight = (result, child, conjuncts) -> new Plan.InnerJoin(ImmutableList.of(result, child), conjuncts);
+        return inOrder(join, JoinOrder.withFallibleKeysLast(join), join.children().getFirst(), onTheRight);
     }
 
     Expression at(Expression expression, Version version)
@@ -97,35 +99,42 @@ public final class Versions
     }
 
     /**
-     * The rows, for a join that will pass dynamic filters to the seed columns and has no use for rows where they are NULL.
-     * Joins start at the table of a seed and build on what they have so far, so that the filters carry on from table to table.
+     * The rows, arranged for a semi-join reduction: a join above will pass dynamic filters to the bound columns, and has no use
+     * for rows where they are NULL. Joins start at the table of a bound column and build on what they have so far, so that
+     * the filters pass sideways from table to table.
      */
-    Plan seeded(Plan plan, Version version, Set<String> seeds)
+    Plan reducible(Plan plan, Version version, Set<String> bound)
     {
         return switch (plan) {
             case Plan.Scan scan -> leaves.rows(scan, version);
-            case Plan.Filter filter -> new Plan.Filter(seeded(filter.input(), version, seeds), at(filter.predicate(), version));
-            case Plan.Project project -> project.withInput(seeded(project.input(), version, sourcesOf(project.assignments(), seeds)));
-            case Plan.Unnest unnest -> unnest.withInput(seeded(unnest.input(), version, among(seeds, unnest.input())));
-            case Plan.UnionAll union -> mapChildren(union, child -> seeded(child, version, sourcesOf(assign(union.outputs(), refs(child.outputs())), seeds)));
-            case Plan.InnerJoin join -> innerJoin(join, version, seeds);
-            case Plan.OuterJoin join when join.preserved() == LEFT && !among(seeds, join.left()).isEmpty() -> select(matchesOf(seeded(join.left(), version, among(seeds, join.left())), join.right(), join.conjuncts(), version), join.outputs());
-            case Plan.OuterJoin join when join.preserved() == LEFT && !seeds.isEmpty() -> innerJoin(new Plan.InnerJoin(join.children(), join.conjuncts()), version, seeds);
-            case Plan.MarkJoin join when !among(seeds, join.left()).isEmpty() -> markJoin(join, version, among(seeds, join.left()));
-            case Plan.Values _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> mapChildren(plan, child -> seeded(child, version, ImmutableSet.of()));
+            case Plan.Filter filter -> new Plan.Filter(reducible(filter.input(), version, bound), at(filter.predicate(), version));
+            case Plan.Project project -> project.withInput(reducible(project.input(), version, sourcesOf(project.assignments(), bound)));
+            case Plan.Unnest unnest -> unnest.withInput(reducible(unnest.input(), version, among(bound, unnest.input())));
+            case Plan.UnionAll union ->
+                    mapChildren(union, child -> reducible(child, version, sourcesOf(assign(union.outputs(), refs(child.outputs())), bound)));
+            case Plan.InnerJoin join -> innerJoin(join, version, bound);
+            case Plan.OuterJoin join when join.preserved() == LEFT && !among(bound, join.left()).isEmpty() -> {
+                Plan preserved = reducible(join.left(), version, among(bound, join.left()));
+                yield select(matchesOf(preserved, join.right(), join.conjuncts(), version), join.outputs());
+            }
+            case Plan.OuterJoin join when join.preserved() == LEFT && !bound.isEmpty() ->
+                    innerJoin(new Plan.InnerJoin(join.children(), join.conjuncts()), version, bound);
+            case Plan.MarkJoin join when !among(bound, join.left()).isEmpty() -> markJoin(join, version, among(bound, join.left()));
+            case Plan.Values _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
+                    mapChildren(plan, child -> reducible(child, version, ImmutableSet.of()));
         };
     }
 
-    private Plan innerJoin(Plan.InnerJoin join, Version version, Set<String> seeds)
+    private Plan innerJoin(Plan.InnerJoin join, Version version, Set<String> bound)
     {
         List<Plan> children = join.children();
         List<Integer> all = JoinOrder.allInputs(join);
-        int first = Collections.min(all, Comparator.<Integer, Boolean>comparing(input -> among(seeds, children.get(input)).isEmpty())
+        int first = Collections.min(all, Comparator.<Integer, Boolean>comparing(input -> among(bound, children.get(input)).isEmpty())
                 .thenComparingLong(input -> estimates.rows(children.get(input))));
         List<Integer> order = JoinOrder.from(first, all, ImmutableSet.of(), join, estimates);
-        return inOrder(join, order, seeded(children.get(first), version, among(seeds, children.get(first))), (result, child, conjuncts) -> {
-            Set<String> keys = Sets.union(Equality.keysOf(child, conjuncts, result), among(seeds, child));
-            return new Plan.InnerJoin(ImmutableList.of(seeded(child, version, keys), result), conjuncts);
+        return inOrder(join, order, reducible(children.get(first), version, among(bound, children.get(first))), (result, child, conjuncts) -> {
+            Set<String> keys = Sets.union(Equality.keysOf(child, conjuncts, result), among(bound, child));
+            return new Plan.InnerJoin(ImmutableList.of(reducible(child, version, keys), result), conjuncts);
         });
     }
 
@@ -150,13 +159,14 @@ public final class Versions
     }
 
     // EXISTS would build on the whole right side, so the few left rows are made distinct and built on instead
-    private Plan markJoin(Plan.MarkJoin join, Version version, Set<String> seeds)
+    private Plan markJoin(Plan.MarkJoin join, Version version, Set<String> bound)
     {
         List<Column> columns = join.left().outputs();
         Assignment copies = Assignment.of("copies", SqlType.BIGINT, call("count"));
         Assignment found = Assignment.of("found", SqlType.BOOLEAN, TRUE);
-        Plan left = RowIdentity.group(seeded(join.left(), version, seeds), columns, ImmutableList.of(copies));
-        Plan right = RowIdentity.group(seeded(join.right(), version, Equality.keysOf(join.right(), join.conjuncts(), left)), join.right().outputs(), ImmutableList.of());
+        Plan left = RowIdentity.group(reducible(join.left(), version, bound), columns, ImmutableList.of(copies));
+        Set<String> rightKeys = Equality.keysOf(join.right(), join.conjuncts(), left);
+        Plan right = RowIdentity.group(reducible(join.right(), version, rightKeys), join.right().outputs(), ImmutableList.of());
         Plan marked = RowIdentity.group(
                 new Plan.OuterJoin(RIGHT, extend(right, found), left, join.conjuncts()),
                 left.outputs(),
@@ -166,11 +176,11 @@ public final class Versions
 
     private Plan matchesOf(Plan preserved, Plan other, List<Expression> conjuncts, Version version)
     {
-        return new Plan.OuterJoin(RIGHT, seeded(other, version, Equality.keysOf(other, conjuncts, preserved)), preserved, conjuncts);
+        return new Plan.OuterJoin(RIGHT, reducible(other, version, Equality.keysOf(other, conjuncts, preserved)), preserved, conjuncts);
     }
 
-    private static Set<String> among(Set<String> seeds, Plan plan)
+    private static Set<String> among(Set<String> bound, Plan plan)
     {
-        return Sets.intersection(seeds, namesOf(plan.outputs())).immutableCopy();
+        return Sets.intersection(bound, namesOf(plan.outputs())).immutableCopy();
     }
 }

@@ -45,7 +45,7 @@ final class FlattenJoins
         List<Plan> children = new ArrayList<>();
         List<Expression> conjuncts = new ArrayList<>();
         for (Plan child : join.children()) {
-            if (withoutSelection(child) instanceof Plan.InnerJoin nested && !shieldsKey(nested, join.conjuncts())) {
+            if (withoutSelection(child) instanceof Plan.InnerJoin nested && !isFence(nested, join.conjuncts())) {
                 children.addAll(nested.children());
                 conjuncts.addAll(nested.conjuncts());
             }
@@ -59,7 +59,7 @@ final class FlattenJoins
     }
 
     // A key that may fail must not see the rows that a nested join drops
-    private static boolean shieldsKey(Plan.InnerJoin nested, List<Expression> conjuncts)
+    private static boolean isFence(Plan.InnerJoin nested, List<Expression> conjuncts)
     {
         Set<String> columns = namesOf(nested.outputs());
         boolean connected = new JoinGraph(nested).component(0, Integer.MAX_VALUE).size() == nested.children().size();

@@ -59,7 +59,9 @@ final class JoinUniqueMatches
     {
         List<Equality> equalities = Equality.between(join.conjuncts(), join.left(), join.right());
         return namesOf(join.right().outputs().stream()
-                .filter(right -> join.left().outputs().stream().anyMatch(left -> left.type().equals(right.type()) && equalities.contains(new Equality(left.ref(), right.ref()))))
+                .filter(right -> join.left().outputs().stream()
+                        .filter(left -> left.type().equals(right.type()))
+                        .anyMatch(left -> equalities.contains(new Equality(left.ref(), right.ref()))))
                 .collect(toImmutableList()));
     }
 

@@ -14,25 +14,26 @@
 package io.openivm.rules.normalize;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.openivm.rules.tree.Sql;
+import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.unionAll;
-import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.equal;
 import static io.openivm.rules.tree.Sql.filtered;
@@ -76,9 +77,11 @@ final class SplitDistinctAggregates
                     .collect(toImmutableList());
             branches.add(new Plan.Project(rows, append(padded, new Assignment(tag, number(branches.size())))));
         }
-        List<Assignment> tagged = IntStream.range(0, plain.size())
-                .mapToObj(i -> new Assignment(plain.get(i).column(), filtered((FunctionCall) plain.get(i).expression(), equal(tag.ref(), number(kinds.indexOf(reads.get(i)))))))
-                .collect(toImmutableList());
+        List<Assignment> tagged = new ArrayList<>();
+        Streams.forEachPair(plain.stream(), reads.stream(), (function, kind) -> {
+            Expression inBranch = equal(tag.ref(), number(kinds.indexOf(kind)));
+            tagged.add(new Assignment(function.column(), filtered((FunctionCall) function.expression(), inBranch)));
+        });
         return new Plan.Aggregate(unionAll(branches), aggregate.keys(), tagged);
     }
 
@@ -105,9 +108,6 @@ final class SplitDistinctAggregates
 
     private static Assignment withoutDistinct(Assignment aggregate)
     {
-        FunctionCall call = (FunctionCall) aggregate.expression();
-        return new Assignment(
-                aggregate.column(),
-                new FunctionCall(NOWHERE, call.getName(), call.getWindow(), call.getFilter(), call.getOrderBy(), false, call.getNullTreatment(), call.getProcessingMode(), call.getArguments()));
+        return new Assignment(aggregate.column(), Sql.withoutDistinct((FunctionCall) aggregate.expression()));
     }
 }

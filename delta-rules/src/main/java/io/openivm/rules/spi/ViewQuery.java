@@ -14,6 +14,8 @@
 package io.openivm.rules.spi;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import io.trino.sql.tree.Identifier;
 
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,8 @@ import static java.util.Objects.requireNonNull;
 /**
  * The text of a view, with the catalog and schema that its unqualified names resolve in.
  *
- * @param sourceColumns the columns that relations had when the view was created, by the text of their {@link TableName}
+ * @param sourceColumns the columns that relations had when the view was created, by the text of their {@link TableName};
+ *         and the type that a column had, by its {@link #typeKey}, if a {@code *} may stand for the fields of a struct in it
  */
 public record ViewQuery(String sql, Optional<String> catalog, Optional<String> schema, Map<String, List<String>> sourceColumns)
 {
@@ -42,6 +45,16 @@ public record ViewQuery(String sql, Optional<String> catalog, Optional<String> s
      */
     public List<String> visibleColumns(TableName relation, List<String> columns)
     {
-        return sourceColumns.getOrDefault(relation.toString(), columns).stream().filter(columns::contains).collect(toImmutableList());
+        return sourceColumns.getOrDefault(relation.toString(), columns).stream().filter(ImmutableSet.copyOf(columns)::contains).collect(toImmutableList());
+    }
+
+    public Optional<SqlType> originalType(TableName relation, String column)
+    {
+        return Optional.ofNullable(sourceColumns.get(typeKey(relation, column))).map(types -> new SqlType(types.getFirst()));
+    }
+
+    public static String typeKey(TableName relation, String column)
+    {
+        return relation + " " + new Identifier(column, true);
     }
 }

@@ -78,7 +78,7 @@ record BagRule(Plan definition)
     @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
-        return changes(derivation, layout).map(delta -> delta.appendOnly() ? delta.plan() : apply(delta.net().detached(), derivation, layout));
+        return changes(derivation, layout).map(delta -> delta.appendOnly() ? delta.plan() : apply(delta.consolidated().detached(), derivation, layout));
     }
 
     private static Plan apply(Delta delta, Derivation derivation, Layout layout)

@@ -84,7 +84,7 @@ public final class LiveStages
                     ? Delta.sum(ImmutableList.of(weighted(view.rows(), 1), weighted(stored, -1)), columns)
                     : weighted(new Plan.Values(columns, ImmutableList.of()), 1);
         });
-        return print(delta.narrow(visibleColumns()).net().plan(), append(visibleNames(), Inputs.WEIGHT));
+        return print(delta.narrow(visibleColumns()).consolidated().plan(), append(visibleNames(), Inputs.WEIGHT));
     }
 
     @Override
@@ -154,7 +154,7 @@ public final class LiveStages
 
     private static Delta weighted(Plan rows, long weight)
     {
-        return new Delta(extend(rows, new Assignment(Delta.newWeight(), bigint(weight))), weight > 0, Delta.Form.REAL);
+        return new Delta(extend(rows, new Assignment(Delta.newWeight(), bigint(weight))), weight > 0, Delta.Form.PHANTOM_FREE);
     }
 
     private Outlook view()

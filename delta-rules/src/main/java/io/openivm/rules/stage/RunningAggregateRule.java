@@ -14,7 +14,6 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Streams;
 import io.openivm.rules.aggregate.Accumulator;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.analysis.Fallibility;
@@ -35,27 +34,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.spi.Version.CURRENT;
 import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.assign;
+import static io.openivm.rules.tree.Plans.assignEach;
 import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.copiesOf;
 import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.filter;
 import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.nulls;
 import static io.openivm.rules.tree.Plans.opaqueOne;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.unionAll;
-import static io.openivm.rules.tree.Sql.FALSE;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
+import static io.openivm.rules.tree.Sql.anyOf;
 import static io.openivm.rules.tree.Sql.bigint;
-import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.filtered;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.identityOf;
@@ -141,9 +143,10 @@ final class RunningAggregateRule
         return changedGroups(derivation, layout).map(groups -> {
             Column isNew = Column.create("is_new", SqlType.BOOLEAN);
             Assignment weight = new Assignment(Delta.newWeight(), ifElse(isNew.ref(), bigint(1), bigint(-1)));
-            List<Assignment> eitherState = assign(state, Streams.zip(state.stream(), oldState.stream(), (now, before) -> ifElse(isNew.ref(), now.ref(), before.ref())).collect(toImmutableList()));
+            List<Assignment> eitherState = zip(state, oldState, (now, before) -> new Assignment(now, ifElse(isNew.ref(), now.ref(), before.ref())));
             Plan versions = new Plan.Project(RowIdentity.twice(groups, isNew), append(concat(identities(groupKeys), eitherState), weight));
-            return new Delta(layout.of(withResults(filter(versions, Expressions.conjuncts(exists())), groupKeys, weight.column()), weight.column()), false, Delta.Form.REAL);
+            Plan rows = withResults(filter(versions, Expressions.conjuncts(exists())), groupKeys, weight.column());
+            return new Delta(layout.of(rows, weight.column()), false, Delta.Form.PHANTOM_FREE);
         });
     }
 
@@ -180,7 +183,7 @@ final class RunningAggregateRule
                     .addAll(assign(state, summary.merged()))
                     .addAll(assign(oldState, refs(state)))
                     .add(Assignment.identity(layout.storedRow()))
-                    .add(new Assignment(lost, losses.isEmpty() ? FALSE : coalesce(or(losses), FALSE)))
+                    .add(new Assignment(lost, anyOf(losses)))
                     .build());
             groups = new Plan.Filter(groups, and(
                     or(lost.ref(), notEqual(identityOf(refs(state)), identityOf(refs(oldState)))),
@@ -208,7 +211,9 @@ final class RunningAggregateRule
             merged.addAll(values);
             accumulator.isLost(values, refs(columnsOf(part))).filter(_ -> !delta.appendOnly()).ifPresent(losses::add);
         }
-        List<Assignment> all = aggregate.keys().isEmpty() ? ImmutableList.of(Assignment.of("all", SqlType.BIGINT, opaqueOne(delta.plan()))) : ImmutableList.of();
+        List<Assignment> all = aggregate.keys().isEmpty()
+                ? ImmutableList.of(Assignment.of("all", SqlType.BIGINT, opaqueOne(delta.plan())))
+                : ImmutableList.of();
         Plan groups = new Plan.Aggregate(extend(delta.plan(), all), concat(aggregate.keys(), columnsOf(all)), summary);
         return new Summary(new Plan.Project(groups, concat(assign(groupKeys, refs(aggregate.keys())), identities(columnsOf(summary)))), merged, losses);
     }
@@ -224,14 +229,16 @@ final class RunningAggregateRule
         running.accumulators().stream()
                 .filter(accumulator -> !accumulator.isLinear())
                 .flatMap(accumulator -> accumulator.ofRows().stream())
-                .forEach(part -> fresh.put(part.column(), new Assignment(part.column().copy(), filtered((FunctionCall) part.expression(), present.column().ref()))));
+                .forEach(part -> {
+                    Expression ofPresentRows = filtered((FunctionCall) part.expression(), present.column().ref());
+                    fresh.put(part.column(), new Assignment(part.column().copy(), ofPresentRows));
+                });
         Plan rows = new Plan.Aggregate(
                 new Probe(extend(probe.rows(), present), probe.conjuncts()).outerJoin(numbered),
                 ImmutableList.of(numbered.outputs().getLast()),
                 concat(RowIdentity.carry(groups.outputs()), ImmutableList.copyOf(fresh.values())));
-        return new Plan.Project(rows, groups.outputs().stream()
-                .map(column -> new Assignment(column, fresh.containsKey(column) ? ifElse(lost.ref(), fresh.get(column).column().ref(), column.ref()) : column.ref()))
-                .collect(toImmutableList()));
+        return new Plan.Project(rows, assignEach(groups.outputs(), column ->
+                fresh.containsKey(column) ? ifElse(lost.ref(), fresh.get(column).column().ref(), column.ref()) : column.ref()));
     }
 
     private Expression exists()
@@ -246,8 +253,9 @@ final class RunningAggregateRule
 
     private Plan withResults(Plan groups, List<Column> keys, Column... others)
     {
+        Set<String> results = namesOf(columnsOf(running.results()));
         List<Assignment> exactKeys = assign(aggregate.keys(), refs(keys)).stream()
-                .filter(key -> !columnsOf(running.results()).contains(key.column()))
+                .filter(key -> !results.contains(key.column().name()))
                 .collect(toImmutableList());
         return new Plan.Project(groups, concat(concat(exactKeys, running.results()), identities(concat(state, ImmutableList.copyOf(others)))));
     }

@@ -138,8 +138,12 @@ final class TopNRule
 
     private static boolean isSmallStage(Plan input, Derivation derivation)
     {
-        return nodesOf(input).stream().allMatch(node -> node instanceof Plan.Project || node instanceof Plan.Filter || (node instanceof Plan.Scan scan && scan.input() instanceof Input.State))
-                && derivation.estimates().rows(input) <= SMALL_STAGE_ROWS;
+        boolean readsOneStage = nodesOf(input).stream().allMatch(node -> switch (node) {
+            case Plan.Project _, Plan.Filter _ -> true;
+            case Plan.Scan scan -> scan.input() instanceof Input.State;
+            default -> false;
+        });
+        return readsOneStage && derivation.estimates().rows(input) <= SMALL_STAGE_ROWS;
     }
 
     // The stored rows of the affected partitions, the added rows, and the top of each partition that lost a stored row
@@ -176,9 +180,9 @@ final class TopNRule
         }
         // The partition's keys go first, since they are what the stored files are sorted by
         List<Column> matched = Stream.concat(topN.partition().stream(), columns.stream()).distinct().collect(toImmutableList());
-        Plan removals = lookups
-                .identicalTo(stored, PREVIOUS, matched, changes.plan(), Lists.transform(matched, column -> changes.columns().get(columns.indexOf(column))), less(changes.weight().ref(), number(0)))
-                .outerJoin(changes.plan());
+        List<Column> changed = Lists.transform(matched, column -> changes.columns().get(columns.indexOf(column)));
+        Expression isRemoval = less(changes.weight().ref(), number(0));
+        Plan removals = lookups.identicalTo(stored, PREVIOUS, matched, changes.plan(), changed, isRemoval).outerJoin(changes.plan());
         return RecomputeRule.affectedKeys(removals, keys, ImmutableList.of(new Assignment(lost, call("bool_or", isNotNull(layout.storedRow().ref())))));
     }
 
@@ -190,17 +194,20 @@ final class TopNRule
         Plan rows = extend(new Plan.Window(candidates, topN.partition(), ImmutableList.of(partitionLost)), competes);
 
         // Among ties a stored row wins, so that nothing is written for no reason
-        List<SortItem> order = topN.ranking() != Plan.TopN.Ranking.ROW_NUMBER ? topN.order() : concat(topN.order(), ImmutableList.of(ascending(oldRank.ref()), ascending(layout.storedRow().ref())));
+        List<SortItem> storedFirst = ImmutableList.of(ascending(oldRank.ref()), ascending(layout.storedRow().ref()));
+        List<SortItem> order = topN.ranking() == Plan.TopN.Ranking.ROW_NUMBER ? concat(topN.order(), storedFirst) : topN.order();
         List<Column> partition = append(topN.partition(), competes.column());
-        Plan window = new Plan.Window(rows, partition, ImmutableList.of(new Assignment(topN.rank(), over(topN.ranking().function(), refs(partition), order, Optional.empty()))));
-        return new Plan.Project(window, append(identities(candidates.outputs()), new Assignment(topN.rank(), onlyIf(competes.column().ref(), topN.rank().ref()))));
+        Assignment rank = new Assignment(topN.rank(), over(topN.ranking().function(), refs(partition), order, Optional.empty()));
+        Assignment rankIfCompeting = new Assignment(topN.rank(), onlyIf(competes.column().ref(), topN.rank().ref()));
+        return new Plan.Project(new Plan.Window(rows, partition, ImmutableList.of(rank)), append(identities(candidates.outputs()), rankIfCompeting));
     }
 
     private Plan oldAndNew(Plan ranked, Layout layout)
     {
         Column isNew = Column.create("is_new", SqlType.BOOLEAN);
         Expression storedRow = layout.storedRow().ref();
-        Plan rows = new Plan.Filter(RowIdentity.twice(ranked, isNew), ifElse(isNew.ref(), atMost(topN.rank().ref(), number(topN.count())), isNotNull(storedRow)));
+        Expression isInTop = atMost(topN.rank().ref(), number(topN.count()));
+        Plan rows = new Plan.Filter(RowIdentity.twice(ranked, isNew), ifElse(isNew.ref(), isInTop, isNotNull(storedRow)));
         List<Assignment> either = ImmutableList.of(
                 new Assignment(topN.rank(), ifElse(isNew.ref(), topN.rank().ref(), oldRank.ref())),
                 new Assignment(layout.storedRow(), onlyIf(not(isNew.ref()), storedRow)));

@@ -30,6 +30,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -51,6 +53,19 @@ public final class Plans
     public static <T> List<T> append(List<? extends T> list, T element)
     {
         return concat(list, ImmutableList.of(element));
+    }
+
+    public static <A, B, R> List<R> zip(List<A> first, List<B> second, BiFunction<? super A, ? super B, ? extends R> combine)
+    {
+        return Streams.<A, B, R>zip(first.stream(), second.stream(), combine::apply).collect(toImmutableList());
+    }
+
+    /**
+     * The same columns, each with the value that the function gives it.
+     */
+    public static List<Assignment> assignEach(List<Column> columns, Function<Column, Expression> value)
+    {
+        return columns.stream().map(column -> new Assignment(column, value.apply(column))).collect(toImmutableList());
     }
 
     public static List<Column> columnsOf(List<Assignment> assignments)

@@ -13,14 +13,18 @@
  */
 package io.openivm.rules.tree;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.openivm.rules.spi.Field;
+import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.ViewQuery;
-import io.trino.sql.QueryUtil;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.AllColumns;
 import io.trino.sql.tree.DereferenceExpression;
+import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Node;
 import io.trino.sql.tree.NodeLocation;
@@ -29,18 +33,24 @@ import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.Select;
+import io.trino.sql.tree.SelectItem;
 import io.trino.sql.tree.SetOperation;
+import io.trino.sql.tree.SingleColumn;
 import io.trino.sql.tree.Table;
 import io.trino.sql.tree.TableFunctionTableArgument;
+import io.trino.sql.tree.Unnest;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.sql.QueryUtil.quotedIdentifier;
@@ -49,6 +59,7 @@ import static io.trino.sql.QueryUtil.simpleQuery;
 import static io.trino.sql.QueryUtil.subquery;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static io.trino.sql.util.AstUtils.preOrder;
+import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -66,7 +77,7 @@ public final class QueryText
     /**
      * @param columns all that the query may see of the relation; empty for those that it has
      */
-    public record Replacement(Relation relation, Optional<List<String>> columns) {}
+    public record Replacement(Relation relation, Optional<List<SelectItem>> columns) {}
 
     private record Reference(Table written, TableName name, Node parent) {}
 
@@ -88,6 +99,79 @@ public final class QueryText
     public boolean selectsAllColumns()
     {
         return preOrder(root).anyMatch(AllColumns.class::isInstance) || references.stream().anyMatch(QueryText::isWholeQuery);
+    }
+
+    /**
+     * Whether the result may change when a struct gains a field.
+     */
+    private boolean selectsAllFields()
+    {
+        Set<String> relations = preOrder(root).flatMap(QueryText::relationName).collect(toImmutableSet());
+        long unnests = preOrder(root).filter(Unnest.class::isInstance).count();
+        long withColumnNames = preOrder(root)
+                .filter(node -> node instanceof AliasedRelation aliased && aliased.getRelation() instanceof Unnest && aliased.getColumnNames() != null)
+                .count();
+        return preOrder(root).anyMatch(node -> node instanceof AllColumns all
+                && (unnests > withColumnNames || all.getTarget().filter(target -> lastName(target).filter(relations::contains).isEmpty()).isPresent()));
+    }
+
+    private static Stream<String> relationName(Node node)
+    {
+        return switch (node) {
+            case Table table -> Stream.of(table.getName().getSuffix());
+            case AliasedRelation aliased -> lastName(aliased.getAlias()).stream();
+            default -> Stream.empty();
+        };
+    }
+
+    private static Optional<String> lastName(Expression expression)
+    {
+        return switch (expression) {
+            case Identifier name -> Optional.of(name.getValue().toLowerCase(ENGLISH));
+            case DereferenceExpression dereference -> dereference.getField().flatMap(QueryText::lastName);
+            default -> Optional.empty();
+        };
+    }
+
+    /**
+     * What {@link ViewQuery#sourceColumns} is to keep of a relation that has these fields now.
+     */
+    public Map<String, List<String>> sourceColumns(TableName relation, List<Field> fields)
+    {
+        Map<String, List<String>> entries = new LinkedHashMap<>();
+        List<String> visible = view.visibleColumns(relation, Lists.transform(fields, Field::name));
+        entries.put(relation.toString(), visible);
+        for (Field field : fields) {
+            if (field.type().text().contains("row(") && visible.contains(field.name()) && selectsAllFields()) {
+                SqlType type = view.originalType(relation, field.name()).orElse(field.type());
+                entries.put(ViewQuery.typeKey(relation, field.name()), ImmutableList.of(type.text()));
+            }
+        }
+        return entries;
+    }
+
+    /**
+     * The columns of a relation as they were when the view was created.
+     */
+    public List<SelectItem> originalColumns(TableName relation, List<Field> fields)
+    {
+        Map<String, Field> byName = Maps.uniqueIndex(fields, Field::name);
+        return view.visibleColumns(relation, Lists.transform(fields, Field::name)).stream()
+                .<SelectItem>map(name -> {
+                    Identifier column = quotedIdentifier(name);
+                    Expression value = OriginalFields.of(column, byName.get(name).type(), view.originalType(relation, name));
+                    return new SingleColumn(NOWHERE, value, Optional.of(column).filter(_ -> !value.equals(column)));
+                })
+                .collect(toImmutableList());
+    }
+
+    /**
+     * Whether the relation has other columns or fields than its {@link #originalColumns}.
+     */
+    public boolean hasChanged(TableName relation, List<Field> fields)
+    {
+        List<SelectItem> present = Lists.transform(fields, field -> new SingleColumn(NOWHERE, quotedIdentifier(field.name()), Optional.empty()));
+        return !originalColumns(relation, fields).equals(present);
     }
 
     /**
@@ -126,7 +210,7 @@ public final class QueryText
         }
         if (replacement.columns().isPresent() || isWholeQuery(reference)) {
             Select select = replacement.columns()
-                    .map(columns -> selectList(Lists.transform(columns, QueryUtil::quotedIdentifier)))
+                    .map(columns -> new Select(NOWHERE, false, columns))
                     .orElseGet(() -> selectList(new AllColumns(NOWHERE)));
             relation = subquery(simpleQuery(select, relation));
         }

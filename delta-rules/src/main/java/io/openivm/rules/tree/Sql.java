@@ -29,6 +29,8 @@ import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.GenericLiteral;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.IfExpression;
+import io.trino.sql.tree.InListExpression;
+import io.trino.sql.tree.InPredicate;
 import io.trino.sql.tree.IsNullPredicate;
 import io.trino.sql.tree.LogicalExpression;
 import io.trino.sql.tree.LongLiteral;
@@ -41,9 +43,11 @@ import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Row;
 import io.trino.sql.tree.SortItem;
 import io.trino.sql.tree.StringLiteral;
+import io.trino.sql.tree.Window;
 import io.trino.sql.tree.WindowFrame;
 import io.trino.sql.tree.WindowSpecification;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -59,6 +63,8 @@ public final class Sql
     public static final Expression TRUE = new BooleanLiteral(NOWHERE, "true");
     public static final Expression FALSE = new BooleanLiteral(NOWHERE, "false");
     public static final Expression NULL = new NullLiteral(NOWHERE);
+
+    private static final int MAX_INLINE_FIELDS = 64;
 
     private Sql() {}
 
@@ -121,14 +127,33 @@ public final class Sql
     public static FunctionCall filtered(FunctionCall call, Expression condition)
     {
         Expression filter = call.getFilter().map(existing -> and(existing, condition)).orElse(condition);
-        return new FunctionCall(NOWHERE, call.getName(), call.getWindow(), Optional.of(filter), call.getOrderBy(), call.isDistinct(), call.getNullTreatment(), call.getProcessingMode(), call.getArguments());
+        return with(call, call.getWindow(), Optional.of(filter), call.isDistinct());
+    }
+
+    public static FunctionCall withoutDistinct(FunctionCall call)
+    {
+        return with(call, call.getWindow(), call.getFilter(), false);
+    }
+
+    private static FunctionCall with(FunctionCall call, Optional<Window> window, Optional<Expression> filter, boolean distinct)
+    {
+        return new FunctionCall(
+                NOWHERE,
+                call.getName(),
+                window,
+                filter,
+                call.getOrderBy(),
+                distinct,
+                call.getNullTreatment(),
+                call.getProcessingMode(),
+                call.getArguments());
     }
 
     public static FunctionCall over(FunctionCall call, List<Expression> partition, List<SortItem> order, Optional<WindowFrame> frame)
     {
         Optional<OrderBy> orderBy = order.isEmpty() ? Optional.empty() : Optional.of(new OrderBy(NOWHERE, order));
         WindowSpecification window = new WindowSpecification(NOWHERE, Optional.empty(), partition, orderBy, frame);
-        return new FunctionCall(NOWHERE, call.getName(), Optional.of(window), call.getFilter(), call.getOrderBy(), call.isDistinct(), call.getNullTreatment(), call.getProcessingMode(), call.getArguments());
+        return with(call, Optional.of(window), call.getFilter(), call.isDistinct());
     }
 
     public static FunctionCall over(FunctionCall call, List<Expression> partition)
@@ -169,6 +194,11 @@ public final class Sql
     public static Expression greater(Expression left, Expression right)
     {
         return compare(left, ComparisonPredicate.Operator.GREATER_THAN, right);
+    }
+
+    public static Expression in(Expression value, List<Expression> list)
+    {
+        return new Predicated(NOWHERE, value, new InPredicate(NOWHERE, false, new InListExpression(NOWHERE, list)));
     }
 
     public static Expression isNull(Expression value)
@@ -212,6 +242,18 @@ public final class Sql
     public static Expression or(List<Expression> terms)
     {
         return logical(LogicalExpression.Operator.OR, terms, FALSE);
+    }
+
+    /**
+     * Whether any of the conditions is true, however many there are. Trino compiles an {@code OR} into one method, but a long row into several.
+     */
+    public static Expression anyOf(List<Expression> conditions)
+    {
+        if (conditions.size() <= MAX_INLINE_FIELDS) {
+            return conditions.isEmpty() ? FALSE : coalesce(or(conditions), FALSE);
+        }
+        List<Expression> values = conditions.stream().map(condition -> coalesce(condition, FALSE)).collect(toImmutableList());
+        return notEqual(identityOf(values), identityOf(Collections.nCopies(values.size(), FALSE)));
     }
 
     private static Expression logical(LogicalExpression.Operator operator, List<Expression> terms, Expression neutral)

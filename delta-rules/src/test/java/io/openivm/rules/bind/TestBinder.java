@@ -17,7 +17,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import com.google.common.io.Resources;
 import io.openivm.rules.print.PlanPrinter;
 import io.openivm.rules.spi.BindingException;
@@ -29,6 +28,7 @@ import io.openivm.rules.testing.Rows;
 import io.openivm.rules.testing.ViewTester;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.NotIncrementalException;
+import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Table;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,9 +41,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.testing.Bags.assertSameRows;
 import static io.openivm.rules.testing.Database.viewQuery;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Locale.ENGLISH;
@@ -59,7 +59,8 @@ final class TestBinder
             "CREATE TABLE u (k bigint, w double)",
             "INSERT INTO u VALUES (1, 10), (1, 15), (2, 30), (2, NULL), (3, -1), (NULL, 20)",
             "CREATE TABLE n (k integer, r row(a integer, b varchar), xs array(integer), rs array(row(a integer, b varchar)), m map(varchar, integer))",
-            "INSERT INTO n VALUES (1, ROW(1, 'x'), ARRAY[1, 2], ARRAY[ROW(1, 'p'), NULL], MAP(ARRAY['a'], ARRAY[1])), (2, NULL, ARRAY[], ARRAY[], NULL), (3, ROW(NULL, 'y'), NULL, NULL, MAP())",
+            "INSERT INTO n VALUES (1, ROW(1, 'x'), ARRAY[1, 2], ARRAY[ROW(1, 'p'), NULL], MAP(ARRAY['a'], ARRAY[1]))",
+            "INSERT INTO n VALUES (2, NULL, ARRAY[], ARRAY[], NULL), (3, ROW(NULL, 'y'), NULL, NULL, MAP())",
             "CREATE VIEW v AS WITH u AS (SELECT k, v FROM t) SELECT k, sum(v) AS total FROM u GROUP BY k");
 
     static Stream<String> queries()
@@ -86,8 +87,10 @@ final class TestBinder
             SELECT k, (SELECT count(*) FROM (SELECT t.k INTERSECT SELECT k FROM u)) FROM t | SELECT k, IF(k IS NULL OR k < 3, BIGINT '1', 0) FROM t
             SELECT (SELECT max(u.k + t.v) FROM u WHERE u.k > t.k) FROM t | SELECT (SELECT max(u.k) FROM u WHERE u.k > t.k) + v FROM t
             SELECT (SELECT w FROM u WHERE w < t.v ORDER BY w DESC LIMIT 1) FROM t | SELECT (SELECT max(w) FROM u WHERE w < t.v) FROM t
-            SELECT k, c FROM t, LATERAL (SELECT count(*) OVER () c FROM u WHERE u.k = t.k) | SELECT t.k, c FROM t JOIN (SELECT k, count(*) OVER (PARTITION BY k) c FROM u) u ON u.k = t.k
-            SELECT (SELECT count(u.k) FROM n LEFT JOIN (SELECT k FROM u WHERE u.k = t.k) u ON u.k = n.k) FROM t | SELECT (SELECT count(*) FROM u WHERE u.k = t.k) FROM t
+            SELECT k, c FROM t, LATERAL (SELECT count(*) OVER () c FROM u WHERE u.k = t.k) \
+                | SELECT t.k, c FROM t JOIN (SELECT k, count(*) OVER (PARTITION BY k) c FROM u) u ON u.k = t.k
+            SELECT (SELECT count(u.k) FROM n LEFT JOIN (SELECT k FROM u WHERE u.k = t.k) u ON u.k = n.k) FROM t \
+                | SELECT (SELECT count(*) FROM u WHERE u.k = t.k) FROM t
             SELECT (SELECT count(*) FROM (SELECT t.k) a FULL JOIN (SELECT 1 k) b USING (k)) FROM t | SELECT IF(k = 1, BIGINT '1', 2) FROM t
             SELECT EXISTS (SELECT 1 FROM u WHERE EXISTS (SELECT 1 FROM n WHERE n.k = u.k AND n.k = t.k)) FROM t | SELECT coalesce(k < 3, false) FROM t
             SELECT (SELECT sum(a + b) FROM (SELECT t.k a), (SELECT t.v b)) FROM t | SELECT CAST(k + v AS bigint) FROM t
@@ -97,7 +100,8 @@ final class TestBinder
             SELECT (SELECT count(*) FROM u WHERE u.k = t.k HAVING count(*) <> 2) FROM t | SELECT nullif((SELECT count(*) FROM u WHERE u.k = t.k), 2) FROM t
             VALUES (SELECT max(k) FROM t), 1 | VALUES 4, 1
             SELECT (SELECT max(CAST(d AS varchar)) FROM u) FROM (VALUES 0e0, -0e0, nan()) x (d) | SELECT CAST(d AS varchar) FROM (VALUES 0e0, -0e0, nan()) x (d)
-            SELECT (SELECT count(*) FROM (VALUES 9007199254740992, 9007199254740993) y (i) WHERE i = d) FROM (VALUES 9007199254740992e0) x (d) | VALUES BIGINT '2'
+            SELECT (SELECT count(*) FROM (VALUES 9007199254740992, 9007199254740993) y (i) WHERE i = d) FROM (VALUES 9007199254740992e0) x (d) \
+                | VALUES BIGINT '2'
             SELECT sum(10 / (k - 1)) FILTER (WHERE k > 1), count(*) FROM t | VALUES (BIGINT '23', BIGINT '8')
             """)
     void testPlanEqualsRewrite(String sql, String rewrite)
@@ -108,7 +112,8 @@ final class TestBinder
     @Test
     void testSubqueryOverAnyRowsOfLimit()
     {
-        ViewTester tester = ViewTester.given("CREATE TABLE t (k integer, v integer)", "INSERT INTO t SELECT i, 100 - i FROM UNNEST(sequence(1, 20)) numbers (i)")
+        ViewTester tester = ViewTester.given("CREATE TABLE t (k integer, v integer)")
+                .execute("INSERT INTO t SELECT i, 100 - i FROM UNNEST(sequence(1, 20)) numbers (i)")
                 .comparing("SELECT v + smaller FROM result")
                 .view("SELECT v, (SELECT count(*) + 1 FROM t WHERE t.k < few.k) AS smaller FROM (SELECT * FROM t LIMIT 3) few")
                 .refresh("DELETE FROM t WHERE k > 10")
@@ -191,7 +196,7 @@ final class TestBinder
         Rows expected = database.query(reference);
         BoundQuery bound = bind(sql);
         assertSameRows(sql, run(bound), expected);
-        List<Field> declared = Streams.zip(bound.names().stream(), bound.plan().outputs().stream(), (name, column) -> new Field(name, column.type())).collect(toImmutableList());
+        List<Field> declared = zip(bound.names(), bound.plan().outputs(), (name, column) -> new Field(name, column.type()));
         assertThat(declared).isEqualTo(Lists.transform(database.describe(sql), field -> new Field(field.name().toLowerCase(ENGLISH), field.type())));
     }
 
@@ -202,7 +207,8 @@ final class TestBinder
 
     private Rows run(BoundQuery bound)
     {
-        return database.query(formatSql(PlanPrinter.print(bound.plan(), bound.names(), (input, _) -> new Table(((Input.Source) input).name().toQualifiedName()))));
+        Query query = PlanPrinter.print(bound.plan(), bound.names(), (input, _) -> new Table(((Input.Source) input).name().toQualifiedName()));
+        return database.query(formatSql(query));
     }
 
     private QueryDependencies dependencies(String sql)

@@ -31,8 +31,10 @@ import static java.util.stream.Collectors.joining;
 
 /**
  * A query with the rows it starts from and the changes before each refresh.
+ *
+ * @param columns those of each table
  */
-record GeneratedCase(QueryTree query, List<Step> steps)
+record GeneratedCase(String columns, QueryTree query, List<Step> steps)
 {
     private static final List<String> TABLES = ImmutableList.of("t1", "t2", "t3");
     // Planning takes most of the time, so large cases are the rarer ones
@@ -51,12 +53,30 @@ record GeneratedCase(QueryTree query, List<Step> steps)
             implements Step {}
 
     record Refresh(Estimates estimates)
-            implements Step {}
+            implements Step
+    {
+        static Refresh of(Random random)
+        {
+            return new Refresh(Grammar.pick(ImmutableList.copyOf(Estimates.values()), random));
+        }
+    }
 
     static GeneratedCase generate(long seed)
     {
         // Random's first values are alike for neighboring seeds
         Random random = new Random(new SplittableRandom(seed).nextLong());
+        // Neighboring seeds go through the overloads in turn
+        long turn = seed / 6;
+        return switch (Math.floorMod(seed, 6)) {
+            case 0, 1 -> ofOperators(random);
+            case 2, 3 -> TypedCases.ofType(random);
+            case 4 -> TypedCases.ofScalars(turn, random);
+            default -> TypedCases.ofAggregate(turn, random);
+        };
+    }
+
+    private static GeneratedCase ofOperators(Random random)
+    {
         QueryTree query = tree(OPERATORS[random.nextInt(OPERATORS.length)], random);
         List<Step> steps = new ArrayList<>();
         for (String table : query.tables()) {
@@ -70,14 +90,14 @@ record GeneratedCase(QueryTree query, List<Step> steps)
             for (String table : random.nextInt(3) > 0 ? tables : ImmutableList.of(tables.get(random.nextInt(tables.size())))) {
                 addChanges(table, steps, random);
             }
-            steps.add(new Refresh(Estimates.values()[random.nextInt(Estimates.values().length)]));
+            steps.add(Refresh.of(random));
         }
-        return new GeneratedCase(query, steps);
+        return new GeneratedCase("k bigint, v bigint, s varchar, d double", query, steps);
     }
 
     String script()
     {
-        Stream<String> tables = query.tables().stream().map("CREATE TABLE %s (k bigint, v bigint, s varchar, d double)"::formatted);
+        Stream<String> tables = query.tables().stream().map(table -> "CREATE TABLE %s (%s)".formatted(table, columns));
         return Stream.concat(tables, steps.stream().map(this::sql)).collect(joining(";\n", "", ";\n"));
     }
 
@@ -87,12 +107,13 @@ record GeneratedCase(QueryTree query, List<Step> steps)
     Stream<GeneratedCase> smaller()
     {
         Stream<GeneratedCase> fewerOperators = query.smaller().map(tree -> new GeneratedCase(
+                columns,
                 tree,
                 steps.stream().filter(step -> table(step).map(tree.tables()::contains).orElse(true)).toList()));
         Stream<GeneratedCase> fewerSteps = IntStream.range(0, steps.size())
                 .map(index -> steps.size() - 1 - index)
                 .filter(index -> !(steps.get(index) instanceof Create))
-                .mapToObj(index -> new GeneratedCase(query, without(steps, index)));
+                .mapToObj(index -> new GeneratedCase(columns, query, without(steps, index)));
         return Streams.concat(fewerOperators, fewerSteps, IntStream.range(0, steps.size()).boxed().flatMap(this::withFewerRows));
     }
 
@@ -104,7 +125,7 @@ record GeneratedCase(QueryTree query, List<Step> steps)
         return IntStream.range(0, rows.size()).mapToObj(row -> {
             List<Step> changed = new ArrayList<>(steps);
             changed.set(step, new Insert(table, without(rows, row)));
-            return new GeneratedCase(query, changed);
+            return new GeneratedCase(columns, query, changed);
         });
     }
 
@@ -114,7 +135,7 @@ record GeneratedCase(QueryTree query, List<Step> steps)
             case Insert insert -> "INSERT INTO %s VALUES %s".formatted(insert.table(), String.join(", ", insert.rows()));
             case Modify modify -> modify.sql();
             case Create _ -> "CREATE MATERIALIZED VIEW mv AS\n" + query.sql();
-            case Refresh refresh -> "REFRESH MATERIALIZED VIEW mv /* %s */".formatted(refresh.estimates());
+            case Refresh refresh -> "NEXT DAY;\nREFRESH MATERIALIZED VIEW mv /* %s */".formatted(refresh.estimates());
         };
     }
 

@@ -24,10 +24,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.io.Resources.getResource;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 /**
  * Expands the rules of {@code queries.grammar}, which describes its own notation.
@@ -36,7 +38,8 @@ final class Grammar
 {
     private static final Pattern REFERENCE = Pattern.compile("\\{([a-z_]+)(?::(\\w+))?}");
     private static final Pattern CHOICE = Pattern.compile("«([^«»]*)»");
-    private static final ListMultimap<String, String> RULES = load();
+    private static final Pattern REPETITION = Pattern.compile("⟦(\\d+) ([^⟧]*)⟧");
+    private static final ListMultimap<String, String> RULES = load("queries.grammar");
 
     private Grammar() {}
 
@@ -52,21 +55,32 @@ final class Grammar
         while (text.contains("«")) {
             text = CHOICE.matcher(text).replaceAll(match -> Matcher.quoteReplacement(pick(Splitter.on('¦').splitToList(match.group(1)), random)));
         }
+        text = REPETITION.matcher(text).replaceAll(match -> Matcher.quoteReplacement(repeat(Integer.parseInt(match.group(1)), match.group(2))));
         return REFERENCE.matcher(text.replace("@", alias + "."))
                 .replaceAll(match -> Matcher.quoteReplacement(expand(match.group(1), match.group(2) == null ? alias : match.group(2), random)));
     }
 
-    private static String pick(List<String> alternatives, Random random)
+    private static String repeat(int times, String text)
+    {
+        return IntStream.rangeClosed(1, times)
+                .mapToObj(number -> text.replace("#", String.valueOf(number)).replace("§", String.valueOf(number - 1)))
+                .collect(joining());
+    }
+
+    static <T> T pick(List<T> alternatives, Random random)
     {
         return alternatives.get(random.nextInt(alternatives.size()));
     }
 
-    private static ListMultimap<String, String> load()
+    /**
+     * The indented lines of a resource, by the line above them that is not.
+     */
+    static ListMultimap<String, String> load(String resource)
     {
         ImmutableListMultimap.Builder<String, String> rules = ImmutableListMultimap.builder();
         String rule = null;
         try {
-            for (String line : Resources.readLines(getResource(Grammar.class, "queries.grammar"), UTF_8)) {
+            for (String line : Resources.readLines(getResource(Grammar.class, resource), UTF_8)) {
                 if (line.startsWith(" ")) {
                     rules.put(rule, line.strip());
                 }

@@ -47,7 +47,8 @@ final class TestExactness
     })
     void testRetractsTheRightValue(String values)
     {
-        given("CREATE TABLE t AS SELECT id, element[1] AS x FROM UNNEST(transform(ARRAY[%s, NULL], x -> ROW(ROW(x)))) WITH ORDINALITY u (element, id)".formatted(values))
+        String elements = "transform(ARRAY[%s, NULL], x -> ROW(ROW(x)))".formatted(values);
+        given("CREATE TABLE t AS SELECT id, element[1] AS x FROM UNNEST(%s) WITH ORDINALITY u (element, id)".formatted(elements))
                 .view("SELECT x FROM t")
                 .refresh("INSERT INTO t SELECT id + 10, x FROM t", "DELETE FROM t WHERE id = 2")
                 .refresh("DELETE FROM t WHERE id IN (1, 11, 3, 4)")
@@ -67,7 +68,8 @@ final class TestExactness
     @Test
     void testKeysThatOnlyGroupingEquates()
     {
-        given("CREATE TABLE t (id bigint, x double, z timestamp with time zone)", "INSERT INTO t VALUES (1, 0e0, TIMESTAMP '2020-01-01 01:00 UTC'), (2, nan(), NULL)")
+        given("CREATE TABLE t (id bigint, x double, z timestamp with time zone)")
+                .execute("INSERT INTO t VALUES (1, 0e0, TIMESTAMP '2020-01-01 01:00 UTC'), (2, nan(), NULL)")
                 .estimates(Estimates.values())
                 .view("SELECT abs(x) AS x, to_unixtime(z) AS z, count(*) AS n FROM t GROUP BY x, z")
                 .refresh("INSERT INTO t VALUES (3, -0e0, TIMESTAMP '2020-01-01 02:00 +01:00'), (4, nan(), NULL)")
@@ -86,7 +88,8 @@ final class TestExactness
     @Test
     void testDecimalsAreExact()
     {
-        given("CREATE TABLE t (k bigint, small decimal(5, 2), large decimal(38, 10))", "INSERT INTO t VALUES (1, 0.01, 1234567890123456789012345678.0000000001), (1, 0.02, 0.0000000002), (2, -0.01, NULL)")
+        given("CREATE TABLE t (k bigint, small decimal(5, 2), large decimal(38, 10))")
+                .execute("INSERT INTO t VALUES (1, 0.01, 1234567890123456789012345678.0000000001), (1, 0.02, 0.0000000002), (2, -0.01, NULL)")
                 .view("SELECT k, sum(small) AS a, avg(small) AS b, sum(large) AS c, avg(large) AS d FROM t GROUP BY k")
                 .refresh("INSERT INTO t VALUES (2, -0.02, -0.0000000001), (2, NULL, -0.0000000002), (1, 999.99, 1)")
                 .refresh("DELETE FROM t WHERE large > 1");

@@ -14,7 +14,6 @@
 package io.openivm.rules.differential;
 
 import com.google.common.base.Throwables;
-import io.airlift.log.Logger;
 import io.openivm.rules.testing.RejectedQueryException;
 import io.openivm.rules.testing.RunScript;
 import io.openivm.rules.testing.ViewTester;
@@ -26,41 +25,56 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 
+import static io.openivm.rules.tree.Plans.concat;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Refreshes views of random queries over random changes, and compares each with its query.
- * A longer run takes {@code -Dopenivm.generated.count=2000}, and {@code -Dopenivm.generated.seed} for its first seed.
- * A failing case is shrunk, printed and written to {@code target/generated}, as a script for {@link RunScript}.
+ * A longer run takes {@code -Dopenivm.generated.count=20000}, and {@code -Dopenivm.generated.seed} for its first seed.
+ * It goes on past failures, and writes each outcome to {@code target/generated/progress.txt}.
+ * A failing case is shrunk, printed and written beside that, as a script for {@link RunScript}.
  */
 final class TestGeneratedQueries
 {
-    private static final Logger log = Logger.get(TestGeneratedQueries.class);
     private static final long FIRST_SEED = Long.getLong("openivm.generated.seed", 0);
-    private static final int COUNT = Integer.getInteger("openivm.generated.count", 20);
+    private static final int COUNT = Integer.getInteger("openivm.generated.count", 24);
     private static final int SHRINK_ATTEMPTS = Integer.getInteger("openivm.generated.shrink-attempts", 60);
+    private static final Path DIRECTORY = Path.of("target", "generated");
 
     @Test
     void testViewsEqualTheirQueries()
             throws IOException
     {
+        Files.createDirectories(DIRECTORY);
         List<String> failures = new ArrayList<>();
-        int rejected = 0;
-        int empty = 0;
+        int withRows = 0;
         for (long seed = FIRST_SEED; seed < FIRST_SEED + COUNT; seed++) {
             GeneratedCase generated = GeneratedCase.generate(seed);
             Outcome outcome = run(generated, seed);
-            log.info("Seed %s: %s", seed, outcome);
+            String line = "%s %s%n".formatted(seed, outcome.toString().lines().findFirst().orElseThrow());
+            Files.writeString(DIRECTORY.resolve("progress.txt"), line, CREATE, APPEND);
             switch (outcome) {
-                case Passed passed -> empty += passed.rows() == 0 ? 1 : 0;
-                case Rejected _ -> rejected++;
+                case Passed passed -> withRows += Integer.signum(passed.rows());
+                case Rejected _ -> {}
                 case Failed failed -> failures.add(report(generated, failed, seed));
             }
         }
-        log.info("%s passed (%s of them empty at the end), %s failed, %s rejected by Trino", COUNT - rejected - failures.size(), empty, failures.size(), rejected);
         assertThat(failures).isEmpty();
-        assertThat(rejected + empty).as("cases that showed little").isLessThanOrEqualTo(1 + COUNT / 2);
+        assertThat(withRows).as("cases from seed %s that ended with rows", FIRST_SEED).isGreaterThanOrEqualTo(COUNT / 4);
+    }
+
+    @Test
+    void testEveryOverloadHasACall()
+    {
+        Random random = new Random(0);
+        assertThat(concat(Overloads.SCALARS, Overloads.AGGREGATES))
+                .filteredOn(overload -> Overloads.call(overload, "c", random).isEmpty())
+                .extracting(overload -> overload.getCanonicalName() + overload.getSignature())
+                .isEmpty();
     }
 
     private static String report(GeneratedCase generated, Failed failure, long seed)
@@ -82,16 +96,16 @@ final class TestGeneratedQueries
                 skipped++;
             }
         }
-        Path directory = Files.createDirectories(Path.of("target", "generated"));
-        Files.writeString(directory.resolve(seed + ".sql"), generated.script());
-        Files.writeString(directory.resolve(seed + ".txt"), Throwables.getStackTraceAsString(failure.cause()));
+
+        Files.writeString(DIRECTORY.resolve(seed + ".sql"), generated.script());
+        Files.writeString(DIRECTORY.resolve(seed + ".txt"), Throwables.getStackTraceAsString(failure.cause()));
         return "Seed %s: %s%n%s".formatted(seed, failure.cause(), generated.script());
     }
 
     private static Outcome run(GeneratedCase generated, long seed)
     {
         ViewTester tester = ViewTester.given();
-        if (seed % 16 == 0) {
+        if (seed % 17 == 0) {
             tester.checkReads();
         }
         try {

@@ -38,13 +38,15 @@ final class TestPlanSize
     @Test
     void testSixteenTableChain()
     {
-        assertRefreshesWithinLimits(16, "SELECT t1.k, t16.v FROM t1" + forEach(2, 16, table -> " JOIN t%s ON t%s.v = t%s.k".formatted(table, table - 1, table)));
+        String joins = forEach(2, 16, table -> " JOIN t%s ON t%s.v = t%s.k".formatted(table, table - 1, table));
+        assertRefreshesWithinLimits(16, "SELECT t1.k, t16.v FROM t1" + joins);
     }
 
     @Test
     void testSixteenTableStar()
     {
-        assertRefreshesWithinLimits(16, "SELECT t1.k, sum(0" + forEach(2, 16, " + t%s.v"::formatted) + ") AS v FROM t1" + forEach(2, 16, " JOIN t%1$s ON t1.k = t%1$s.k"::formatted) + " GROUP BY 1");
+        String joins = forEach(2, 16, " JOIN t%1$s ON t1.k = t%1$s.k"::formatted);
+        assertRefreshesWithinLimits(16, "SELECT t1.k, sum(0%s) AS v FROM t1%s GROUP BY 1".formatted(forEach(2, 16, " + t%s.v"::formatted), joins));
     }
 
     @ParameterizedTest
@@ -64,7 +66,8 @@ final class TestPlanSize
     void testHugeQueryFallsBack()
     {
         // Each name is read twice, so inlining them all would take 2^40 nodes; Trino analyzes each just once
-        String query = "WITH w0 AS (SELECT k FROM t)" + forEach(1, 40, level -> ", w%s AS (SELECT k FROM w%2$s UNION ALL SELECT k FROM w%2$s)".formatted(level, level - 1)) + " SELECT k FROM w40";
+        String levels = forEach(1, 40, level -> ", w%s AS (SELECT k FROM w%2$s UNION ALL SELECT k FROM w%2$s)".formatted(level, level - 1));
+        String query = "WITH w0 AS (SELECT k FROM t)" + levels + " SELECT k FROM w40";
         MaintenancePlan plan = ViewCompiler.compile(Database.viewQuery(query), new Database().execute("CREATE TABLE t (k bigint)"));
         assertThat(plan.strategy()).isEqualTo(Strategy.FULL);
         assertThat(plan.reason().orElseThrow()).containsPattern("\\d");

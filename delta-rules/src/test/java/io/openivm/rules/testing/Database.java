@@ -32,6 +32,7 @@ import io.trino.spi.connector.ConnectorViewDefinition.ViewColumn;
 import io.trino.spi.function.FunctionKind;
 import io.trino.spi.function.FunctionMetadata;
 import io.trino.spi.type.TimeZoneKey;
+import io.trino.spi.type.Type;
 import io.trino.sql.SqlFormatter;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.ColumnDefinition;
@@ -50,6 +51,7 @@ import io.trino.sql.tree.Update;
 
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +88,21 @@ public final class Database
     private Instant now = Instant.parse("2024-06-15T12:00:00Z");
     private ZoneId timeZone = ZoneId.of("UTC");
     private boolean awaitsDynamicFilters;
+
+    public static Type type(String text)
+    {
+        return Engine.INSTANCE.type(text);
+    }
+
+    public static boolean canCoerce(Type from, Type to)
+    {
+        return Engine.INSTANCE.canCoerce(from, to);
+    }
+
+    public Collection<FunctionMetadata> builtins()
+    {
+        return engine.builtins(session(ImmutableMap.of()));
+    }
 
     public static ViewQuery viewQuery(String sql)
     {
@@ -139,7 +156,9 @@ public final class Database
     @Override
     public CatalogRelation resolve(TableName name, Optional<QueryPeriod> period)
     {
-        List<Field> fields = describe("TABLE " + formatSql(new Table(name.toQualifiedName())));
+        List<Field> fields = name.catalog().equals(CATALOG) && tables.containsKey(name.table())
+                ? fieldsOf(history(name.table()).rows().columns())
+                : describe("TABLE " + formatSql(new Table(name.toQualifiedName())));
         if (!name.catalog().equals(CATALOG)) {
             return new CatalogRelation.Untracked(new Input.External(name, period), fields);
         }
@@ -157,7 +176,12 @@ public final class Database
 
     public List<Field> describe(String sql)
     {
-        return engine.describe(session(ImmutableMap.of()), sql).stream()
+        return fieldsOf(engine.describe(session(ImmutableMap.of()), sql));
+    }
+
+    private static List<Field> fieldsOf(List<ColumnMetadata> columns)
+    {
+        return columns.stream()
                 .map(column -> new Field(column.getName(), new SqlType(column.getType().getDisplayName())))
                 .collect(toImmutableList());
     }
@@ -203,7 +227,8 @@ public final class Database
             case Insert insert -> {
                 checkArgument(insert.getColumns().isEmpty(), "INSERT must give every column");
                 String table = insert.getTarget().getSuffix();
-                insert(table, cast(formatSql(insert.getQuery()), history(table).rows().columns()));
+                List<ColumnMetadata> columns = history(table).rows().columns();
+                insert(table, Constants.rows(insert.getQuery(), columns).orElseGet(() -> cast(formatSql(insert.getQuery()), columns)));
             }
             case Delete delete -> {
                 String table = delete.getTable().getName().getSuffix();

@@ -50,6 +50,7 @@ import io.trino.testing.PlanTester;
 import io.trino.type.TypeCoercion;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -132,6 +133,13 @@ final class Engine
                     .flatMap(candidate -> context.getMetadata().getFunctions(transaction, candidate).stream())
                     .map(function -> function.functionMetadata())
                     .collect(toImmutableList());
+        });
+    }
+
+    Collection<FunctionMetadata> builtins(Session session)
+    {
+        return trino.inTransaction(session, transaction -> {
+            return context.getMetadata().listGlobalFunctions(transaction);
         });
     }
 

@@ -33,6 +33,7 @@ import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.Query;
 
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +98,7 @@ public final class ViewTester
      * Runs statements, or scripts of statements that end in semicolons. Besides those of {@link Database#execute},
      * {@code CREATE MATERIALIZED VIEW} is {@link #view} and {@code REFRESH MATERIALIZED VIEW} is {@link #refresh}.
      * {@code CREATE OR REPLACE MATERIALIZED VIEW} is {@link #edit}, and {@code DROP STATE n} loses the nth stage, counting round.
+     * {@code NEXT DAY} moves the clock.
      */
     public ViewTester execute(String... scripts)
     {
@@ -114,6 +116,9 @@ public final class ViewTester
                 }
                 else if (drop.matches()) {
                     lose(stored.stages().get(Integer.parseInt(drop.group(1)) % stored.stages().size()).name());
+                }
+                else if (sql.equals("NEXT DAY")) {
+                    database.setNow(database.now().plus(1, ChronoUnit.DAYS));
                 }
                 else if (refresh.matches()) {
                     refreshWith(refresh.group(1) == null ? nextEstimates() : ImmutableList.of(Estimates.valueOf(refresh.group(1))));

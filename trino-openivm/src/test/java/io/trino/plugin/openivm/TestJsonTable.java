@@ -16,6 +16,8 @@ package io.trino.plugin.openivm;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import org.junit.jupiter.api.Test;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 /**
  * Here rather than beside the rules, whose engine cannot run table functions.
  */
@@ -37,6 +39,18 @@ final class TestJsonTable
         schema.check("mv");
         execute("UPDATE documents SET body = '[3, 5, 5]' WHERE k = 2", "DELETE FROM documents WHERE k = 1");
         assertIncremental("mv");
+    }
+
+    @Test
+    void testParameterThatIsJson()
+    {
+        execute("CREATE TABLE pets AS SELECT 'rex' AS name",
+                """
+                CREATE MATERIALIZED VIEW mv WITH (refresh_mode = 'incremental') AS
+                SELECT x FROM pets, JSON_TABLE('1', 'lax $p.type()' PASSING json_array(name) AS "p" COLUMNS (x varchar PATH 'lax $'))
+                """);
+        schema.check("mv");
+        assertThat(schema.value("TABLE mv")).isEqualTo("array");
     }
 
     @Test

@@ -28,7 +28,6 @@ import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.spi.TableName;
-import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.QueryText;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.StoredColumn;
@@ -195,15 +194,13 @@ public class PlanCache
 
     private static Map<String, List<String>> relations(ViewDefinition definition, EngineCatalog catalog)
     {
-        ViewQuery query = ViewGraph.queryOf(definition);
-        Set<TableName> named = new QueryText(query).relations();
+        QueryText text = new QueryText(ViewGraph.queryOf(definition));
+        Set<TableName> named = text.relations();
         return catalog.answers().entrySet().stream()
                 .filter(answer -> named.contains(answer.getKey().name()))
                 .sorted(Comparator.comparing(answer -> answer.getKey().period().isPresent()))
-                .collect(toImmutableMap(
-                        answer -> answer.getKey().name().toString(),
-                        answer -> query.visibleColumns(answer.getKey().name(), answer.getValue().fieldNames()),
-                        (left, right) -> Stream.concat(left.stream(), right.stream()).distinct().toList()));
+                .flatMap(answer -> text.sourceColumns(answer.getKey().name(), answer.getValue().fields()).entrySet().stream())
+                .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue, (left, right) -> Stream.concat(left.stream(), right.stream()).distinct().toList()));
     }
 
     private List<StoredColumn> storedColumns(MaintenancePlan plan, Stage stage)

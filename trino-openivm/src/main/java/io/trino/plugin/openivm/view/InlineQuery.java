@@ -14,10 +14,10 @@
 package io.trino.plugin.openivm.view;
 
 import io.openivm.rules.spi.TableName;
-import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.QueryText;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition.WhenStaleBehavior;
+import io.trino.sql.tree.SelectItem;
 import io.trino.sql.tree.Table;
 
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.Optional;
 
 /**
  * The query that the engine runs in place of a stale view. A source catalog sees an upstream view as a plain table, with Iceberg's types
- * and perhaps no rows yet, so such a name is changed to this catalog's. A relation that has gained a column is read without it.
+ * and perhaps no rows yet, so such a name is changed to this catalog's. A relation that has gained a column or a field is read without it.
  */
 public final class InlineQuery
 {
@@ -37,22 +37,25 @@ public final class InlineQuery
     public static String ifNeeded(ViewCatalog catalog, MaterializedView view)
     {
         ViewDefinition definition = view.definition();
-        boolean neverInlined = !definition.whenStale().equals(WhenStaleBehavior.INLINE.name()) || (view.frontier().isPresent() && definition.gracePeriod().isEmpty());
+        boolean isAlwaysFresh = view.frontier().isPresent() && definition.gracePeriod().isEmpty();
+        boolean neverInlined = !definition.whenStale().equals(WhenStaleBehavior.INLINE.name()) || isAlwaysFresh;
         return neverInlined ? definition.sql() : of(catalog, view);
     }
 
     public static String of(ViewCatalog catalog, MaterializedView view)
     {
-        ViewQuery query = ViewGraph.queryOf(view.definition());
-        QueryText text = new QueryText(query);
+        QueryText text = new QueryText(ViewGraph.queryOf(view.definition()));
         boolean seesNewColumns = text.selectsAllColumns() && !text.readsHiddenColumn();
         return text.replace(name -> catalog.localName(name).flatMap(local -> {
-            TableName readAs = !name.catalog().equals(catalog.name()) && catalog.isMaterializedView(local) ? new TableName(catalog.name(), name.schema(), name.table()) : name;
-            Optional<List<String>> columns = Optional.of(local)
+            boolean isUpstreamView = !name.catalog().equals(catalog.name()) && catalog.isMaterializedView(local);
+            TableName readAs = isUpstreamView ? new TableName(catalog.name(), name.schema(), name.table()) : name;
+            Optional<List<SelectItem>> columns = Optional.of(local)
                     .filter(_ -> seesNewColumns)
-                    .flatMap(catalog::columnNames)
-                    .flatMap(present -> Optional.of(query.visibleColumns(name, present)).filter(visible -> !visible.isEmpty() && !visible.equals(present)));
-            return Optional.of(new QueryText.Replacement(new Table(readAs.toQualifiedName()), columns)).filter(_ -> columns.isPresent() || !readAs.equals(name));
+                    .flatMap(catalog::fields)
+                    .filter(present -> text.hasChanged(name, present))
+                    .map(present -> text.originalColumns(name, present))
+                    .filter(original -> !original.isEmpty());
+            return Optional.of(new QueryText.Replacement(new Table(readAs.toQualifiedName()), columns)).filter(_ -> columns.isPresent() || isUpstreamView);
         }));
     }
 }

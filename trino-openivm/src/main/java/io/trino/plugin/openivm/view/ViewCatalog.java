@@ -15,6 +15,8 @@ package io.trino.plugin.openivm.view;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import io.openivm.rules.spi.Field;
+import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.TableName;
 import io.openivm.state.record.StatePosition;
 import io.openivm.state.record.StorageNames;
@@ -32,8 +34,10 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeId;
+import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.types.Types;
 
 import java.util.List;
 import java.util.Map;
@@ -47,6 +51,7 @@ import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_MISSING_METADATA;
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_UNSUPPORTED_VIEW_DIALECT;
 import static io.trino.plugin.iceberg.IcebergTableName.isDataTable;
 import static io.trino.plugin.iceberg.IcebergTableName.isIcebergTableName;
+import static io.trino.plugin.iceberg.TypeConverter.toTrinoType;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static java.util.Locale.ENGLISH;
@@ -61,11 +66,13 @@ public final class ViewCatalog
     private final Set<String> sourceCatalogs;
     private final TrinoCatalog iceberg;
     private final ConnectorSession session;
+    private final TypeManager typeManager;
     private final boolean ignoresUnreadable;
     private final Map<SchemaTableName, Optional<BaseTable>> tables = new ConcurrentHashMap<>();
 
-    ViewCatalog(String catalogName, Set<String> sourceCatalogs, TrinoCatalog iceberg, ConnectorSession session, boolean ignoresUnreadable)
+    ViewCatalog(String catalogName, Set<String> sourceCatalogs, TrinoCatalog iceberg, ConnectorSession session, TypeManager typeManager, boolean ignoresUnreadable)
     {
+        this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.ignoresUnreadable = ignoresUnreadable;
         this.catalogName = requireNonNull(catalogName, "catalogName is null");
         this.sourceCatalogs = ImmutableSet.copyOf(sourceCatalogs);
@@ -129,12 +136,18 @@ public final class ViewCatalog
     /**
      * The columns that a reader sees of a table or of any kind of view, in lower case.
      */
-    Optional<List<String>> columnNames(SchemaTableName name)
+    Optional<List<Field>> fields(SchemaTableName name)
     {
-        return find(name).map(MaterializedView::columnNames)
-                .or(() -> table(name).map(table -> Lists.transform(table.schema().columns(), Types.NestedField::name)))
-                .or(() -> ordinaryView(name).map(view -> Lists.transform(view.getColumns(), ConnectorViewDefinition.ViewColumn::getName)))
-                .map(names -> Lists.transform(names, column -> column.toLowerCase(ENGLISH)));
+        return find(name).map(view -> Lists.transform(view.columns(), column -> field(column.name(), typeManager.getType(TypeId.of(column.type())))))
+                .or(() -> table(name).map(table -> table.schema().columns())
+                        .map(columns -> Lists.transform(columns, column -> field(column.name(), toTrinoType(column.type(), typeManager)))))
+                .or(() -> ordinaryView(name).map(ConnectorViewDefinition::getColumns)
+                        .map(columns -> Lists.transform(columns, column -> field(column.getName(), typeManager.getType(column.getType())))));
+    }
+
+    private static Field field(String name, Type type)
+    {
+        return new Field(name.toLowerCase(ENGLISH), new SqlType(type.getDisplayName()));
     }
 
     /**

@@ -18,6 +18,7 @@ import io.trino.plugin.iceberg.catalog.TrinoCatalogFactory;
 import io.trino.plugin.openivm.base.OpenIvmConfig;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.type.TypeManager;
 
 import java.util.Set;
 
@@ -29,10 +30,12 @@ public class ViewCatalogFactory
     private final Set<String> sourceCatalogs;
     private final TrinoCatalogFactory catalogFactory;
     private final UserSessions sessions;
+    private final TypeManager typeManager;
 
     @Inject
-    public ViewCatalogFactory(CatalogName catalogName, OpenIvmConfig config, TrinoCatalogFactory catalogFactory, UserSessions sessions)
+    public ViewCatalogFactory(CatalogName catalogName, OpenIvmConfig config, TrinoCatalogFactory catalogFactory, UserSessions sessions, TypeManager typeManager)
     {
+        this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.catalogName = catalogName.toString();
         this.sourceCatalogs = config.getSourceCatalogs();
         this.catalogFactory = requireNonNull(catalogFactory, "catalogFactory is null");
@@ -41,7 +44,7 @@ public class ViewCatalogFactory
 
     public ViewCatalog open(ConnectorSession session)
     {
-        return new ViewCatalog(catalogName, sourceCatalogs, catalogFactory.create(session.getIdentity()), session, false);
+        return new ViewCatalog(catalogName, sourceCatalogs, catalogFactory.create(session.getIdentity()), session, typeManager, false);
     }
 
     /**
@@ -49,7 +52,7 @@ public class ViewCatalogFactory
      */
     public ViewCatalog openIgnoringUnreadable(ConnectorSession session)
     {
-        return new ViewCatalog(catalogName, sourceCatalogs, catalogFactory.create(session.getIdentity()), session, true);
+        return new ViewCatalog(catalogName, sourceCatalogs, catalogFactory.create(session.getIdentity()), session, typeManager, true);
     }
 
     public ViewCatalog openAs(String user)
