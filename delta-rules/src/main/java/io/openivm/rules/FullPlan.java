@@ -43,6 +43,7 @@ import io.trino.sql.tree.Query;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -183,6 +184,12 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
         public Set<Input> inputs()
         {
             return ImmutableSet.<Input>builder().addAll(plan.sources().keySet()).addAll(plan.externals()).build();
+        }
+
+        @Override
+        public OptionalLong distinctValues(Inputs inputs, String field)
+        {
+            return OptionalLong.empty();
         }
 
         @Override

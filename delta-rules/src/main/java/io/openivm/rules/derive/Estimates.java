@@ -13,16 +13,22 @@
  */
 package io.openivm.rules.derive;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import io.openivm.rules.analysis.Origin;
+import io.openivm.rules.cost.Flows;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 import io.openivm.rules.tree.Plans;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
+import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.nodesOf;
 import static java.util.Objects.requireNonNull;
 
@@ -46,6 +52,14 @@ public final class Estimates
     public long rows(Plan plan)
     {
         return inputsOf(plan).stream().mapToLong(inputs::rows).max().orElse(1);
+    }
+
+    /**
+     * How many rows have the same values in the columns, if statistics tell.
+     */
+    public Optional<Double> rowsPerKey(Plan plan, List<Column> keys)
+    {
+        return new Flows(inputs, ImmutableMap.of()).distinctValues(plan, namesOf(keys)).map(values -> Math.max(1, rows(plan) / values));
     }
 
     public long changedRows(Plan plan)

@@ -16,6 +16,7 @@ package io.openivm.rules.spi;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -36,6 +37,11 @@ public interface Stage
     StoredStage stored();
 
     Set<Input> inputs();
+
+    /**
+     * How many values a field may have, if it is a copy of an input's field for which that is known.
+     */
+    OptionalLong distinctValues(Inputs inputs, String field);
 
     List<String> operators();
 

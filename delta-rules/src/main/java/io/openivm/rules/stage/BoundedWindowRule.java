@@ -13,24 +13,23 @@
  */
 package io.openivm.rules.stage;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
-import io.openivm.rules.derive.Lookups;
+import io.openivm.rules.derive.KeyRange;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FrameBound;
 import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.SortItem;
-import io.trino.sql.tree.TryExpression;
 import io.trino.sql.tree.WindowFrame;
 import io.trino.sql.tree.WindowSpecification;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -39,30 +38,20 @@ import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.columnsOf;
-import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
-import static io.openivm.rules.tree.Sql.array;
 import static io.openivm.rules.tree.Sql.ascending;
 import static io.openivm.rules.tree.Sql.atMost;
-import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.coalesce;
-import static io.openivm.rules.tree.Sql.filtered;
-import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.identityOf;
 import static io.openivm.rules.tree.Sql.ifElse;
-import static io.openivm.rules.tree.Sql.isNotNull;
 import static io.openivm.rules.tree.Sql.isNull;
-import static io.openivm.rules.tree.Sql.less;
-import static io.openivm.rules.tree.Sql.minus;
-import static io.openivm.rules.tree.Sql.nullOf;
 import static io.openivm.rules.tree.Sql.number;
-import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.over;
-import static io.openivm.rules.tree.Sql.plus;
+import static io.openivm.rules.tree.Sql.sortItems;
 import static io.openivm.rules.tree.Sql.windowOf;
 
 /**
@@ -73,8 +62,12 @@ import static io.openivm.rules.tree.Sql.windowOf;
 final class BoundedWindowRule
         implements StageRule
 {
-    // A NULL bound is no bound
-    private record Range(Expression low, Expression high) {}
+    // Narrowing takes more lookups, which partitions of about this many rows beyond the frame do not repay
+    private static final long SMALL_PARTITION_ROWS = 16;
+    private static final long SMALL_FRAME_ROWS = 8;
+    // Nor does a smaller stage repay planning the scans that prune by the sort key
+    private static final long LARGE_STAGE_ROWS = 100_000;
+    private static final long MAX_RANGE_PRUNED_SCANS = 2;
 
     private final Plan.Window window;
     private final Reach reach;
@@ -115,87 +108,67 @@ final class BoundedWindowRule
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
         return derivation.delta(window.input()).map(delta -> {
-            Lookups lookups = derivation.lookups();
-            Plan bounds = new Plan.Shared("reach", bounds(delta, lookups, layout));
-            int keyCount = window.partition().size();
-            List<Column> groupKeys = bounds.outputs().subList(0, keyCount);
-            List<Expression> limits = refs(bounds.outputs().subList(keyCount, keyCount + 4));
-            Expression isWritten = contains(new Range(limits.get(0), limits.get(1)));
-            Expression isRead = contains(new Range(limits.get(2), limits.get(3)));
-
-            Plan input = new Plan.Filter(lookups.inGroups(window.input(), CURRENT, window.partition(), bounds, groupKeys, TRUE).join(bounds), isRead);
-            Assignment written = Assignment.of("written", SqlType.BOOLEAN, isWritten);
-            Plan recomputed = window.withInput(new Plan.Project(input, append(identities(window.input().outputs()), written)));
-            Plan stored = lookups.inGroups(layout.stored(layout.columns()), PREVIOUS, window.partition(), bounds, groupKeys, TRUE).join(bounds);
-            return RowDiff.between(new Plan.Filter(recomputed, written.column().ref()), new Plan.Filter(stored, isWritten), layout);
+            Optional<Double> partitionRows = derivation.estimates().rowsPerKey(window.input(), window.partition());
+            if (partitionRows.filter(rows -> rows <= SMALL_PARTITION_ROWS + reach.typicalRows()).isPresent() && !window.partition().isEmpty()) {
+                return new RecomputeRule(window, window.partition(), window.partition()).writes(delta, derivation, layout);
+            }
+            Plan stored = layout.stored(retained());
+            boolean prunesByRange = derivation.estimates().rows(stored) >= LARGE_STAGE_ROWS
+                    && (partitionRows.isPresent() || reach.typicalRows() > SMALL_FRAME_ROWS)
+                    && PlanSize.of(window.input()).scans() <= MAX_RANGE_PRUNED_SCANS
+                    && KeyRange.prunes(stored, key);
+            WindowBounds bounds = new WindowBounds(window, reach, delta, stored, derivation.lookups(), prunesByRange);
+            return RowDiff.between(recomputed(bounds), replaced(bounds, layout), layout);
         });
     }
 
-    // For each affected partition: its keys, the range to write, and the range to read
-    private Plan bounds(Delta delta, Lookups lookups, Layout layout)
+    private Plan recomputed(WindowBounds search)
     {
-        Assignment low = Assignment.of("low", key.type(), call("min", key.ref()));
-        Assignment high = Assignment.of("high", key.type(), call("max", key.ref()));
-        Assignment ordered = Assignment.of("ordered", SqlType.BOOLEAN, call("bool_and", isNotNull(key.ref())));
-        Plan rows = RecomputeRule.affectedKeys(delta.cancelled().plan(), window.partition(), ImmutableList.of(low, high, ordered));
-        List<Column> groupKeys = rows.outputs().subList(0, window.partition().size());
-        Range changed = new Range(onlyIf(ordered.column().ref(), low.column().ref()), onlyIf(ordered.column().ref(), high.column().ref()));
-
-        Range written;
-        Range read;
-        long lower = reach.unit() == WindowFrame.Type.RANGE ? 0 : Reach.count(reach.lower());
-        long higher = reach.unit() == WindowFrame.Type.RANGE ? 0 : Reach.count(reach.higher());
-        if (!reach.isRangeOf(key.type())) {
-            written = new Range(nullOf(key.type()), nullOf(key.type()));
-            read = written;
-        }
-        else if (reach.unit() == WindowFrame.Type.RANGE) {
-            written = new Range(moved(changed.low(), reach.higher(), false), moved(changed.high(), reach.lower(), true));
-            read = new Range(moved(written.low(), reach.lower(), false), moved(written.high(), reach.higher(), true));
-        }
-        else if (lower + higher == 0) {
-            written = changed;
-            read = changed;
-        }
-        else {
-            // The rows outside the changed range are as they were, so the stored ones can be counted.
-            // Looking both ways, a tie at the edge of the written range could use up the count, so values are counted instead.
-            boolean countValues = reach.unit() == WindowFrame.Type.GROUPS || (lower > 0 && higher > 0);
-            Plan stored = lookups.inGroups(layout.stored(retained()), PREVIOUS, window.partition(), rows, groupKeys, TRUE).outerJoin(rows);
-            if (countValues) {
-                stored = new Plan.Aggregate(stored, append(rows.outputs(), key), ImmutableList.of());
-            }
-            SqlType keys = SqlType.arrayOf(key.type());
-            Assignment below = Assignment.of("below", keys, filtered(call("max", key.ref(), number(lower + higher)), less(key.ref(), changed.low())));
-            Assignment above = Assignment.of("above", keys, filtered(call("min", key.ref(), number(lower + higher)), greater(key.ref(), changed.high())));
-            rows = new Plan.Aggregate(stored, rows.outputs(), ImmutableList.of(below, above));
-            written = new Range(nth(below, higher, changed.low()), nth(above, lower, changed.high()));
-            read = new Range(nth(below, lower + higher, changed.low()), nth(above, lower + higher, changed.high()));
-        }
-        return new Plan.Project(rows, concat(identities(groupKeys), ImmutableList.of(
-                Assignment.of("write_from", key.type(), written.low()),
-                Assignment.of("write_to", key.type(), written.high()),
-                Assignment.of("read_from", key.type(), read.low()),
-                Assignment.of("read_to", key.type(), read.high()))));
+        WindowBounds.Bounds bounds = search.find(true);
+        Plan input = new Plan.Filter(search.join(window.input(), CURRENT, bounds.partitions(), bounds.read()), contains(bounds.read()));
+        Assignment written = Assignment.of("written", SqlType.BOOLEAN, contains(bounds.written()));
+        Expression isWritten = written.column().ref();
+        Plan rows = new Plan.Project(input, append(identities(window.input().outputs()), written));
+        List<Expression> functions = Lists.transform(window.expressions(), function -> withFrameOnlyIf(isWritten, (FunctionCall) function));
+        return new Plan.Filter(new Plan.Window(rows, window.partition(), assign(columnsOf(window.functions()), functions)), isWritten);
     }
 
-    private static Expression nth(Assignment values, long n, Expression edge)
+    private Plan replaced(WindowBounds search, Layout layout)
     {
-        return n == 0 ? edge : call("element_at", values.column().ref(), number(n));
+        WindowBounds.Bounds bounds = search.find(false);
+        return new Plan.Filter(search.join(layout.stored(layout.columns()), PREVIOUS, bounds.partitions(), bounds.written()), contains(bounds.written()));
     }
 
-    // A step past the end of the type, whether it fails or wraps around, leaves no bound
-    private static Expression moved(Expression edge, List<Expression> distances, boolean up)
+    // The engine goes over the whole frame for each row, and most rows are read only to be in the frames of others
+    private FunctionCall withFrameOnlyIf(Expression isNeeded, FunctionCall call)
     {
-        if (distances.isEmpty()) {
-            return edge;
+        WindowSpecification window = windowOf(call);
+        if (reach.unit() != WindowFrame.Type.ROWS || reach.typicalRows() <= SMALL_FRAME_ROWS || window.getFrame().filter(BoundedWindowRule::hasOwnRow).isEmpty()) {
+            return call;
         }
-        Expression distance = call("array_max", array(distances));
-        Expression moved = new TryExpression(NOWHERE, up ? plus(edge, distance) : minus(edge, distance));
-        return onlyIf(up ? atMost(edge, moved) : atMost(moved, edge), moved);
+        BiFunction<FrameBound, FrameBound.Type, FrameBound> shrunk = (bound, outwards) -> bound.getType() == outwards
+                ? new FrameBound(NOWHERE, outwards, ifElse(isNeeded, bound.getValue().orElseThrow(), number(0)))
+                : bound;
+        return over(call, window.getPartitionBy(), sortItems(window.getOrderBy()), window.getFrame().map(frame -> new WindowFrame(
+                NOWHERE,
+                frame.getType(),
+                shrunk.apply(frame.getStart(), FrameBound.Type.PRECEDING),
+                frame.getEnd().map(end -> shrunk.apply(end, FrameBound.Type.FOLLOWING)),
+                frame.getMeasures(),
+                frame.getAfterMatchSkipTo(),
+                frame.getPatternSearchMode(),
+                frame.getPattern(),
+                frame.getSubsets(),
+                frame.getVariableDefinitions())));
     }
 
-    private Expression contains(Range range)
+    // Any other frame would shrink to one that ends before it starts, after which Trino miscounts the next
+    private static boolean hasOwnRow(WindowFrame frame)
+    {
+        return frame.getStart().getType() != FrameBound.Type.FOLLOWING && frame.getEnd().filter(end -> end.getType() == FrameBound.Type.PRECEDING).isEmpty();
+    }
+
+    private Expression contains(WindowBounds.Range range)
     {
         return ifElse(
                 isNull(key.ref()),

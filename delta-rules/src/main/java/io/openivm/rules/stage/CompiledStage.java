@@ -13,8 +13,10 @@
  */
 package io.openivm.rules.stage;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.analysis.Origin;
 import io.openivm.rules.cost.Surveys;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
@@ -35,13 +37,16 @@ import io.openivm.rules.tree.Plan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.inputsOf;
 import static io.openivm.rules.tree.Plans.nodesOf;
+import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -58,6 +63,8 @@ public final class CompiledStage
     private final Meanings meanings;
     private final StoredStage stored;
     private final Set<Input> inputs;
+    // No valid plan, but one in which the columns that an operator passes on lead to their origin
+    private final Supplier<Plan> withoutState;
 
     /**
      * @param meanings has been asked about the definition, and so is only read from now on
@@ -72,6 +79,7 @@ public final class CompiledStage
         this.meanings = requireNonNull(meanings, "meanings is null");
         this.stored = requireNonNull(stored, "stored is null");
         this.inputs = inputsOf(operator);
+        this.withoutState = Suppliers.memoize(() -> rewriteBottomUp(definition, node -> Operators.isStateful(node) ? node.children().getFirst() : node));
     }
 
     /**
@@ -124,6 +132,15 @@ public final class CompiledStage
     public Set<Input> inputs()
     {
         return inputs;
+    }
+
+    @Override
+    public OptionalLong distinctValues(Inputs inputs, String field)
+    {
+        return Origin.of(withoutState.get(), layout.columnOf(field).name())
+                .filter(origin -> !(origin.input() instanceof Input.External))
+                .map(origin -> inputs.distinctValues(origin.input(), origin.field()))
+                .orElse(OptionalLong.empty());
     }
 
     @Override

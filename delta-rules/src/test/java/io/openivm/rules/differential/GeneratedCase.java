@@ -52,6 +52,15 @@ record GeneratedCase(String columns, QueryTree query, List<Step> steps)
     record Create()
             implements Step {}
 
+    /**
+     * @param template the new query, in which {@code $1} stands for the first one
+     */
+    record Edit(String template)
+            implements Step {}
+
+    record LoseState(int stage)
+            implements Step {}
+
     record Refresh(Estimates estimates)
             implements Step
     {
@@ -85,7 +94,14 @@ record GeneratedCase(String columns, QueryTree query, List<Step> steps)
             }
         }
         steps.add(new Create());
-        for (int refresh = REFRESHES[random.nextInt(REFRESHES.length)]; refresh > 0; refresh--) {
+        boolean isEdited = random.nextInt(4) == 0;
+        for (int refresh = isEdited ? 2 : REFRESHES[random.nextInt(REFRESHES.length)]; refresh > 0; refresh--) {
+            if (isEdited) {
+                steps.add(new Edit(Grammar.expand("edit", random)));
+            }
+            if (random.nextInt(5) == 0) {
+                steps.add(new LoseState(random.nextInt(6)));
+            }
             List<String> tables = ImmutableList.copyOf(query.tables());
             for (String table : random.nextInt(3) > 0 ? tables : ImmutableList.of(tables.get(random.nextInt(tables.size())))) {
                 addChanges(table, steps, random);
@@ -135,6 +151,8 @@ record GeneratedCase(String columns, QueryTree query, List<Step> steps)
             case Insert insert -> "INSERT INTO %s VALUES %s".formatted(insert.table(), String.join(", ", insert.rows()));
             case Modify modify -> modify.sql();
             case Create _ -> "CREATE MATERIALIZED VIEW mv AS\n" + query.sql();
+            case Edit edit -> "CREATE OR REPLACE MATERIALIZED VIEW mv AS\n" + new QueryTree(edit.template(), ImmutableList.of(query)).sql();
+            case LoseState lost -> "DROP STATE " + lost.stage();
             case Refresh refresh -> "NEXT DAY;\nREFRESH MATERIALIZED VIEW mv /* %s */".formatted(refresh.estimates());
         };
     }
@@ -144,7 +162,7 @@ record GeneratedCase(String columns, QueryTree query, List<Step> steps)
         return switch (step) {
             case Insert insert -> Optional.of(insert.table());
             case Modify modify -> Optional.of(modify.table());
-            case Create _, Refresh _ -> Optional.empty();
+            case Create _, Edit _, LoseState _, Refresh _ -> Optional.empty();
         };
     }
 

@@ -28,7 +28,7 @@ public enum Estimates
      */
     HUGE,
     /**
-     * As {@link #HUGE} with smaller stages, and every source claims that it may have gained and lost rows, some of which came and went.
+     * As {@link #HUGE} with smaller stages and few distinct values, and every source claims that it may have gained and lost rows, some of which came and went.
      */
     VAGUE,
 }

@@ -62,6 +62,7 @@ final class Refresh
         implements Inputs
 {
     private static final long HUGE_ROW_COUNT = 10_000_000;
+    private static final long FEW_VALUES = 100;
 
     private final Database database;
     private final Map<String, History> stored;
@@ -116,7 +117,11 @@ final class Refresh
     @Override
     public OptionalLong distinctValues(Input input, String field)
     {
-        return estimates == Estimates.HUGE ? OptionalLong.of(HUGE_ROW_COUNT) : OptionalLong.empty();
+        return switch (estimates) {
+            case HUGE -> OptionalLong.of(HUGE_ROW_COUNT);
+            case VAGUE -> OptionalLong.of(FEW_VALUES);
+            case EXACT, TINY -> OptionalLong.empty();
+        };
     }
 
     @Override

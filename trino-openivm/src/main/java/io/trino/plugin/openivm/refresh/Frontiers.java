@@ -18,6 +18,7 @@ import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.openivm.rules.ViewCompiler;
 import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.TableName;
 import io.openivm.state.record.ColumnBinding;
 import io.openivm.state.record.Frontier;
@@ -26,6 +27,7 @@ import io.openivm.state.record.StatePosition;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.plan.StoredPlans;
+import io.trino.plugin.openivm.source.DistinctValues;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.TableChange;
@@ -59,7 +61,7 @@ public class Frontiers
         return StoredPlans.isRecordedIn(frontier) && frontier.compilerVersion().equals(COMPILER_VERSION) && frontier.trinoVersion().equals(trinoVersion);
     }
 
-    Frontier after(RefreshPlan plan, Map<String, StatePosition> states)
+    Frontier after(RefreshPlan plan, Inputs inputs, Map<String, StatePosition> states)
     {
         CompiledView compiled = plan.compiled();
         List<SourcePosition> sources = plan.sources().entrySet().stream()
@@ -69,6 +71,7 @@ public class Frontiers
                 .putAll(compiled.dependencies().toAnnotations())
                 .putAll(OwnedRows.annotations(plan.view()))
                 .putAll(StoredPlans.toAnnotations(compiled.plan().stored()))
+                .putAll(DistinctValues.toAnnotations(compiled.plan(), inputs))
                 .putAll(plan.timings().toAnnotations(compiled.plan()))
                 .buildOrThrow();
         return new Frontier(sources, states, compiled.viewStage().stored().signature(), COMPILER_VERSION, trinoVersion, plan.clock(), plan.clock(), annotations);

@@ -155,7 +155,7 @@ public class RefreshAttempts
     {
         StoredView view = plan.view().stored();
         StageRunner.Outcome outcome = new StageRunner(services, catalog, grant, plan, progress).run();
-        Frontier frontier = frontiers.after(plan, outcome.states());
+        Frontier frontier = frontiers.after(plan, plan.inputs(catalog.name()), outcome.states());
         long storedRows = Math.max(view.record().snapshot().rows(), 0);
 
         Optional<StageWrite> write = outcome.viewWrite();

@@ -76,7 +76,7 @@ public record RefreshPlan(
      */
     public PlanInputs inputs(String catalogName)
     {
-        PlanInputs inputs = new PlanInputs(catalogName, view, sources, clock);
+        PlanInputs inputs = new PlanInputs(catalogName, view, compiled.plan().stages(), sources, clock);
         stages.forEach((name, start) -> start.table().ifPresent(table -> inputs.setStage(name, table)));
         return inputs;
     }

@@ -71,7 +71,7 @@ public class VersionFiles
         boolean worthAsking = switch (scan.tableVersion()) {
             case TableVersion.Changes _ -> !predicate.isAll();
             case TableVersion.Snapshot(OptionalLong id) -> id.stream().allMatch(snapshot -> SnapshotFiles.isListedWhole(scan.table(), snapshot))
-                    && predicate.getDomains().stream().flatMap(domains -> domains.values().stream()).anyMatch(Domain::isOnlyNull);
+                    && predicate.getDomains().stream().flatMap(domains -> domains.values().stream()).anyMatch(Domain::isNullAllowed);
             case TableVersion.Fragments _ -> false;
         };
         return worthAsking && matching(scan.table(), scan.tableVersion(), predicate).isEmpty();

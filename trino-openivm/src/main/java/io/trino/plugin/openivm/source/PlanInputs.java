@@ -13,14 +13,15 @@
  */
 package io.trino.plugin.openivm.source;
 
+import com.google.common.collect.Maps;
 import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.Version;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.record.Frontier;
-import io.trino.plugin.openivm.scan.SourceStatistics;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.StageAlias;
@@ -30,10 +31,12 @@ import io.trino.sql.tree.Table;
 
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static java.lang.Math.max;
@@ -50,9 +53,12 @@ public final class PlanInputs
     private final MaterializedView view;
     private final Instant clock;
     private final Map<Input, TableChange> tables;
+    private final Map<String, Stage> stages;
+    private final Map<Input, Function<String, OptionalLong>> distinctValues = new ConcurrentHashMap<>();
 
-    public PlanInputs(String catalogName, MaterializedView view, Map<Input.Source, TableChange> sources, Instant clock)
+    public PlanInputs(String catalogName, MaterializedView view, List<Stage> stages, Map<Input.Source, TableChange> sources, Instant clock)
     {
+        this.stages = Maps.uniqueIndex(stages, Stage::name);
         this.catalogName = requireNonNull(catalogName, "catalogName is null");
         this.view = requireNonNull(view, "view is null");
         this.tables = new ConcurrentHashMap<>(sources);
@@ -97,8 +103,10 @@ public final class PlanInputs
     @Override
     public OptionalLong distinctValues(Input input, String field)
     {
-        TableChange table = table(input);
-        return SourceStatistics.distinctValues(table.table(), table.current(), field);
+        if (input instanceof Input.State(String stage)) {
+            return stages.get(stage).distinctValues(this, field);
+        }
+        return distinctValues.computeIfAbsent(input, _ -> DistinctValues.of(table(input).table(), table(input).current())).apply(field);
     }
 
     @Override
