@@ -13,6 +13,7 @@
  */
 package io.openivm.state.commit;
 
+import io.openivm.state.diff.Compactions;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
@@ -43,6 +44,7 @@ public final class RewriteCommits
             files.removedData().forEach(update::deleteFile);
             files.removedDeletes().forEach(update::deleteFile);
             files.addedData().forEach(update::addFile);
+            update.set(Compactions.KEEPS_VALUES, "true");
             update.commit();
         });
     }

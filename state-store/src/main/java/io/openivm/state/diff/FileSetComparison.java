@@ -79,9 +79,9 @@ final class FileSetComparison
 
     private void addWhole(LiveFile file, long snapshotId, int weight)
     {
-        if (file.data().recordCount() > 0) {
+        if (file.maxRows() > 0) {
             parts.add(WeightedRows.allOf(file, snapshotId, weight));
-            estimatedRows += file.data().recordCount() - file.knownDeletedRows();
+            estimatedRows += file.estimatedRows() - file.knownDeletedRows();
         }
     }
 

@@ -31,6 +31,8 @@ import static java.util.Objects.requireNonNull;
  */
 public record LiveFile(DataFile data, List<DeleteFile> deletes)
 {
+    static final long ASSUMED_ROW_BYTES = 20;
+
     public LiveFile
     {
         requireNonNull(data, "data is null");
@@ -53,7 +55,20 @@ public record LiveFile(DataFile data, List<DeleteFile> deletes)
      */
     public long knownDeletedRows()
     {
-        return min(data.recordCount(), deletes.stream().filter(ContentFileUtil::isFileScoped).mapToLong(DeleteFile::recordCount).sum());
+        return min(estimatedRows(), deletes.stream().filter(ContentFileUtil::isFileScoped).mapToLong(DeleteFile::recordCount).sum());
+    }
+
+    /**
+     * An upper bound on its rows, deleted ones included. Old releases of Iceberg imported Avro files with a count of -1.
+     */
+    public long maxRows()
+    {
+        return data.recordCount() < 0 ? Integer.MAX_VALUE : data.recordCount();
+    }
+
+    long estimatedRows()
+    {
+        return data.recordCount() < 0 ? 1 + data.fileSizeInBytes() / ASSUMED_ROW_BYTES : data.recordCount();
     }
 
     // Deletion vectors share files

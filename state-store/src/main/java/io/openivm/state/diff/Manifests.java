@@ -40,9 +40,7 @@ import static java.util.concurrent.CompletableFuture.supplyAsync;
  */
 final class Manifests<F extends ContentFile<F>>
 {
-    private static final long MAX_CACHED_FILES = 100_000;
-
-    private final MetadataCache<String, List<F>> cache = new MetadataCache<>(MAX_CACHED_FILES, List::size);
+    private final MetadataCache<String, List<F>> cache = new MetadataCache<>(files -> files.stream().mapToLong(MetadataCache::bytesOf).sum());
     private final BiFunction<BaseTable, ManifestFile, ManifestReader<F>> opener;
 
     private Manifests(BiFunction<BaseTable, ManifestFile, ManifestReader<F>> opener)

@@ -16,29 +16,59 @@ package io.openivm.state.diff;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.TableMetadata;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
+
+import static com.google.common.primitives.Ints.saturatedCast;
 
 /**
  * Facts about snapshots and manifests, which never change, so nothing is ever invalidated.
  */
 final class MetadataCache<K, V>
 {
+    // Of each cache. They share most of their files, so together they hold much less than their sum
+    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 16;
+    private static final int ENTRY_BYTES = 1000;
+    private static final int COUNT_BYTES = 70;
+    private static final int BOUND_BYTES = 150;
     private static final Duration MAX_IDLE_TIME = Duration.ofHours(1);
 
     private final Cache<Key<K>, V> cache;
 
-    MetadataCache(long maxFiles, ToIntFunction<V> files)
+    MetadataCache(ToLongFunction<V> bytes)
     {
         cache = CacheBuilder.newBuilder()
                 .concurrencyLevel(1)
-                .maximumWeight(maxFiles)
-                .<Key<K>, V>weigher((_, value) -> 1 + files.applyAsInt(value))
+                .maximumWeight(MAX_BYTES)
+                .<Key<K>, V>weigher((_, value) -> saturatedCast(ENTRY_BYTES + bytes.applyAsLong(value)))
                 .expireAfterAccess(MAX_IDLE_TIME)
                 .build();
+    }
+
+    /**
+     * Roughly what the entry of a file takes on the heap, which is mostly the statistics of its columns.
+     */
+    static long bytesOf(ContentFile<?> file)
+    {
+        long counts = size(file.columnSizes()) + size(file.valueCounts()) + size(file.nullValueCounts()) + size(file.nanValueCounts());
+        long bounds = size(file.lowerBounds()) + size(file.upperBounds());
+        return ENTRY_BYTES + counts * COUNT_BYTES + bounds * BOUND_BYTES;
+    }
+
+    static long bytesOf(LiveFile file)
+    {
+        // A delete file may serve any number of data files, and is counted with its manifest
+        return bytesOf(file.data()) + (long) file.deletes().size() * Long.BYTES;
+    }
+
+    private static long size(Map<Integer, ?> metrics)
+    {
+        return metrics == null ? 0 : metrics.size();
     }
 
     V get(BaseTable table, K subject, Supplier<V> loader)

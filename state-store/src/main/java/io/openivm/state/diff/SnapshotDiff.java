@@ -77,10 +77,10 @@ public record SnapshotDiff(List<WeightedRows> parts, long estimatedRows, boolean
                 continue;
             }
             if (part.selectors().isEmpty() || part.selectors().stream().anyMatch(delete -> delete.content() == FileContent.EQUALITY_DELETES)) {
-                rows += part.file().data().recordCount();
+                rows += part.file().maxRows();
                 continue;
             }
-            selectableRows += part.file().data().recordCount();
+            selectableRows += part.file().maxRows();
             part.selectors().forEach(delete -> positions.put(part.snapshotId() + LiveFile.identity(delete), delete.recordCount()));
         }
         return rows + min(selectableRows, positions.values().stream().mapToLong(Long::longValue).sum());

@@ -42,10 +42,10 @@ public final class SnapshotDiffs
      */
     public static final String KEEPS_DELETES = "openivm.keeps-deletes";
 
-    private static final long MAX_CACHED_FILES = 50_000;
-
     private final SnapshotFiles files;
-    private final MetadataCache<List<Long>, SnapshotDiff> cache = new MetadataCache<>(MAX_CACHED_FILES, diff -> diff.parts().size());
+    private final MetadataCache<List<Long>, SnapshotDiff> cache = new MetadataCache<>(diff -> diff.parts().stream()
+            .mapToLong(part -> MetadataCache.bytesOf(part.file()))
+            .sum());
 
     public SnapshotDiffs(SnapshotFiles files)
     {
@@ -78,7 +78,7 @@ public final class SnapshotDiffs
         Snapshot snapshot = end;
         while (snapshot.snapshotId() != start.snapshotId() && snapshot.timestampMillis() >= start.timestampMillis() && parent(table, snapshot).isPresent()) {
             Snapshot parent = parent(table, snapshot).orElseThrow();
-            if (Snapshots.isCompaction(snapshot)) {
+            if (Compactions.keepsRows(table, snapshot)) {
                 ranges.add(compare(table, snapshot, end));
                 end = parent;
             }

@@ -38,12 +38,11 @@ import static org.apache.iceberg.SnapshotSummary.TOTAL_DATA_FILES_PROP;
  */
 public final class SnapshotFiles
 {
-    private static final long MAX_CACHED_FILES = 100_000;
     private static final long MAX_UNFILTERED_FILES = 10_000;
 
     private final Manifests<DataFile> dataManifests = Manifests.ofData();
     private final Manifests<DeleteFile> deleteManifests = Manifests.ofDeletes();
-    private final MetadataCache<Long, List<LiveFile>> cache = new MetadataCache<>(MAX_CACHED_FILES, files -> files.stream().mapToInt(file -> 1 + file.deletes().size()).sum());
+    private final MetadataCache<Long, List<LiveFile>> cache = new MetadataCache<>(files -> files.stream().mapToLong(MetadataCache::bytesOf).sum());
 
     /**
      * All files, in an order that is the same on every call.
@@ -61,11 +60,11 @@ public final class SnapshotFiles
      */
     public List<LiveFile> matching(BaseTable table, long snapshotId, Expression filter)
     {
-        if (!isListedWhole(table, snapshotId)) {
-            return scan(table, Snapshots.require(table, snapshotId), filter);
-        }
         FileFilter matches = new FileFilter(table, filter);
-        return all(table, snapshotId).stream()
+        List<LiveFile> candidates = isListedWhole(table, snapshotId)
+                ? all(table, snapshotId)
+                : scan(table, Snapshots.require(table, snapshotId), matches.safeFilter());
+        return candidates.stream()
                 .filter(file -> matches.test(file.data()))
                 .collect(toImmutableList());
     }

@@ -14,7 +14,6 @@
 package io.openivm.state.diff;
 
 import com.google.common.collect.Streams;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
@@ -22,9 +21,9 @@ import java.util.Objects;
 import java.util.OptionalLong;
 
 import static java.lang.Math.max;
-import static java.lang.Math.min;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_DATA_FILES_PROP;
+import static org.apache.iceberg.SnapshotSummary.TOTAL_FILE_SIZE_PROP;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_POS_DELETES_PROP;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_RECORDS_PROP;
 
@@ -47,7 +46,7 @@ public final class Snapshots
             return OptionalLong.of(snapshotId);
         }
         return Streams.stream(table.snapshots())
-                .filter(snapshot -> isCompaction(snapshot) && Objects.equals(snapshot.parentId(), snapshotId))
+                .filter(snapshot -> Objects.equals(snapshot.parentId(), snapshotId) && Compactions.keepsRows(table, snapshot))
                 .mapToLong(Snapshot::snapshotId)
                 .findFirst();
     }
@@ -58,8 +57,12 @@ public final class Snapshots
         long rows = total(snapshot, TOTAL_RECORDS_PROP).orElseGet(() -> snapshot.dataManifests(table.io()).stream()
                 .mapToLong(manifest -> requireNonNullElse(manifest.addedRowsCount(), 0L) + requireNonNullElse(manifest.existingRowsCount(), 0L))
                 .sum());
+        if (rows <= 0 && total(snapshot, TOTAL_DATA_FILES_PROP).orElse(0) > 0) {
+            // Files of an unknown number of rows count as -1 each
+            return max(1, total(snapshot, TOTAL_FILE_SIZE_PROP).orElse(0) / LiveFile.ASSUMED_ROW_BYTES);
+        }
         // Deletes can outlive their data files
-        return max(min(rows, 1), rows - total(snapshot, TOTAL_POS_DELETES_PROP).orElse(0));
+        return max(rows == 0 ? 0 : 1, rows - total(snapshot, TOTAL_POS_DELETES_PROP).orElse(0));
     }
 
     /**
@@ -77,11 +80,6 @@ public final class Snapshots
             throw new SnapshotExpiredException(table.name(), snapshotId);
         }
         return snapshot;
-    }
-
-    static boolean isCompaction(Snapshot snapshot)
-    {
-        return DataOperations.REPLACE.equals(snapshot.operation());
     }
 
     static OptionalLong total(Snapshot snapshot, String name)

@@ -14,8 +14,8 @@
 package io.openivm.state.record;
 
 import com.google.common.collect.Streams;
+import io.openivm.state.diff.Compactions;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -54,7 +54,7 @@ public record RecordedSnapshot(long id, long sequenceNumber, int schemaId, long 
         }
         Snapshot snapshot = head;
         while (snapshot.snapshotId() != id) {
-            if (!DataOperations.REPLACE.equals(snapshot.operation()) || snapshot.parentId() == null || snapshot.sequenceNumber() <= sequenceNumber) {
+            if (snapshot.parentId() == null || snapshot.sequenceNumber() <= sequenceNumber || !Compactions.keepsRows(table, snapshot)) {
                 return false;
             }
             if (snapshot.parentId() == id) {

@@ -19,6 +19,7 @@ import io.openivm.state.record.StoredColumn;
 import io.trino.plugin.iceberg.ExpressionConverter;
 import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.openivm.type.ColumnCodec;
+import io.trino.plugin.openivm.type.OrcTimestamps;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
@@ -125,7 +126,7 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
                 IcebergColumnHandle field = column.fields().getFirst();
                 Domain stored = column.kind() == Kind.PLAIN ? domain : new ColumnCodec(column.type()).toStorage(domain, field.getType());
                 if (ExpressionConverter.isConvertibleToIcebergExpression(stored) && !admitsFloatingZero(stored)) {
-                    domains.put(field, stored);
+                    domains.put(field, OrcTimestamps.widen(stored));
                 }
             }
         });

@@ -17,6 +17,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
+import io.airlift.units.DataSize;
+import io.openivm.state.diff.SchemaHistory;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.Snapshots;
 import io.trino.cache.NonEvictableCache;
@@ -35,6 +37,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
 
+import static io.airlift.units.DataSize.Unit.MEGABYTE;
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
 import static io.trino.plugin.iceberg.TableStatisticsReader.readNdvs;
@@ -45,7 +48,13 @@ import static java.util.Objects.requireNonNull;
  */
 public class SourceStatistics
 {
-    private final NonEvictableCache<Key, TableStatistics> cache = buildNonEvictableCache(CacheBuilder.newBuilder().maximumSize(1000));
+    private static final long MAX_CACHED_BYTES = DataSize.of(32, MEGABYTE).toBytes();
+    private static final int COLUMN_BYTES = 1000;
+
+    private final NonEvictableCache<Key, TableStatistics> cache = buildNonEvictableCache(CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumWeight(MAX_CACHED_BYTES)
+            .<Key, TableStatistics>weigher((key, _) -> key.columns().size() * COLUMN_BYTES));
     private final SnapshotDiffs diffs;
     private final VersionFiles versionFiles;
 
@@ -92,7 +101,10 @@ public class SourceStatistics
         for (StorageColumn column : scan.columns()) {
             if (!column.fields().isEmpty() && !files.isEmpty()) {
                 Types.NestedField field = table.schema().findField(column.fields().getFirst().getId());
-                statistics.setColumnStatistics(column, ColumnEstimates.of(column, field, files, rows, distinctValues(table, snapshotId, field.name())));
+                // The bounds in older files may be of another type
+                if (scan.tableVersion().snapshotIds().allMatch(id -> SchemaHistory.hasTypeIn(table, id, field))) {
+                    statistics.setColumnStatistics(column, ColumnEstimates.of(column, field, files, rows, distinctValues(table, snapshotId, field.name())));
+                }
             }
         }
         return statistics.build();

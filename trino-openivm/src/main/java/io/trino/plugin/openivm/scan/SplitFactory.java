@@ -14,22 +14,28 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import io.openivm.state.diff.SchemaHistory;
 import io.openivm.state.diff.WeightedRows;
+import io.openivm.state.record.StoredColumn;
 import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergSplit.ParquetFileDecryptionData;
 import io.trino.plugin.iceberg.PartitionData;
 import io.trino.plugin.iceberg.delete.DeleteFile;
+import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,6 +59,8 @@ final class SplitFactory
     private final Map<String, Integer> ordinals;
     private final boolean awaitsFilter;
     private final SplitAffinityProvider affinity;
+    private final boolean isStage;
+    private final Map<Long, Optional<String>> pastSchemas = new HashMap<>();
 
     SplitFactory(Table table, long targetSize, double minimumWeight, Map<String, Integer> ordinals, boolean awaitsFilter, SplitAffinityProvider affinity)
     {
@@ -62,6 +70,7 @@ final class SplitFactory
         this.ordinals = requireNonNull(ordinals, "ordinals is null");
         this.awaitsFilter = awaitsFilter;
         this.affinity = requireNonNull(affinity, "affinity is null");
+        this.isStage = !StoredColumn.of(table.properties()).isEmpty();
     }
 
     Stream<StorageSplit> split(WeightedRows rows)
@@ -70,11 +79,9 @@ final class SplitFactory
         if (file.recordCount() > Integer.MAX_VALUE) {
             throw new TrinoException(NOT_SUPPORTED, "Data file has more than %s rows: %s".formatted(Integer.MAX_VALUE, file.location()));
         }
-        PartitionSpec spec = table.specs().get(file.specId());
-        // The reader cannot bind a partition field whose column was dropped
-        boolean bindable = spec.fields().stream().allMatch(field -> table.schema().findField(field.sourceId()) != null);
-        String specJson = PartitionSpecParser.toJson(bindable ? spec : PartitionSpec.builderFor(table.schema()).withSpecId(spec.specId()).build());
-        String partitionJson = PartitionData.toJson(file.partition());
+        String partition = file.specId() + " " + PartitionData.toJson(file.partition());
+        Map<Integer, PartitionValue> constants = constants(file);
+        Optional<String> schemaJson = pastSchemas.computeIfAbsent(rows.snapshotId(), id -> SchemaHistory.withDefaultsOf(table, id).map(SchemaParser::toJson));
         StorageSplit.Deletes deletes = deletes(rows.snapshotId(), rows.file().deletes());
         StorageSplit.Deletes selectors = deletes(rows.selectorSnapshotId(), rows.selectors());
         Optional<ParquetFileDecryptionData> decryption = decryption(table, file);
@@ -90,8 +97,9 @@ final class SplitFactory
                     file.fileSizeInBytes(),
                     file.recordCount(),
                     IcebergFileFormat.fromIceberg(file.format()),
-                    specJson,
-                    partitionJson,
+                    partition,
+                    constants,
+                    schemaJson,
                     Objects.requireNonNullElse(file.dataSequenceNumber(), 0L),
                     decryption,
                     deletes,
@@ -102,6 +110,30 @@ final class SplitFactory
                     SplitWeight.fromProportion(Math.clamp((double) length / targetSize, minimumWeight, 1)),
                     affinity.getKey(file.location(), start, length));
         });
+    }
+
+    /**
+     * The values that a file's partition gives to columns that the table still has. A migrated file has them nowhere else.
+     */
+    private Map<Integer, PartitionValue> constants(DataFile file)
+    {
+        // The files of a stage have every column, and the first release gave some of them the partition 0.0 for another number
+        if (isStage) {
+            return ImmutableMap.of();
+        }
+        List<PartitionField> fields = table.specs().get(file.specId()).fields();
+        Map<Integer, PartitionValue> constants = new HashMap<>();
+        for (int position = 0; position < fields.size(); position++) {
+            NestedField column = table.schema().asStruct().field(fields.get(position).sourceId());
+            if (column != null && column.type().isPrimitiveType() && fields.get(position).transform().isIdentity()) {
+                Object value = file.partition().get(position, Object.class);
+                // Otherwise the table was replaced with another type for the column, which no refresh then reads from this file
+                if (value == null || column.type().typeId().javaClass().isInstance(value)) {
+                    constants.put(column.fieldId(), PartitionValue.of(column.type(), value));
+                }
+            }
+        }
+        return constants;
     }
 
     private List<Long> bounds(DataFile file)

@@ -49,10 +49,10 @@ import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
 import java.util.IdentityHashMap;
@@ -134,7 +134,7 @@ final class StoragePageSourceProvider
             ScanFilter filter,
             AggregatedMemoryContext memory)
     {
-        Schema schema = SchemaParser.fromJson(scan.schemaJson());
+        Schema schema = SchemaParser.fromJson(split.schemaJson().orElse(scan.schemaJson()));
         FileChannels channels = new FileChannels(typeManager);
         List<Function<SourcePage, Block>> readers = columns.stream()
                 .map(column -> channels.reader((StorageColumn) column, split))
@@ -152,13 +152,22 @@ final class StoragePageSourceProvider
                 .map(key -> keyFilter(scan, split, key.getKey(), key.getValue(), channels))
                 .collect(toImmutableList());
 
-        PartitionSpec spec = PartitionSpecParser.fromJson(schema, split.specJson());
+        if (split.recordCount() < 0) {
+            // Trino's reader would otherwise make up rows by their count, where it needs no column of the file
+            channels.positionChannel();
+        }
+
+        List<NestedField> constants = schema.columns().stream()
+                .filter(column -> split.constants().containsKey(column.fieldId()))
+                .collect(toImmutableList());
+        PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+        constants.forEach(column -> spec.identity(column.name()));
         ConnectorPageSource file = delegate.createPageSource(
                 session,
                 channels.fields(),
                 schema,
-                spec,
-                spec.fields().isEmpty() ? new PartitionData(new Object[0]) : PartitionData.fromJson(split.partitionJson(), spec),
+                spec.build(),
+                new PartitionData(constants.stream().map(column -> split.constants().get(column.fieldId()).decode(column.type())).toArray()),
                 ImmutableList.of(),
                 DynamicFilter.EMPTY,
                 filter.pruning(),
@@ -181,7 +190,7 @@ final class StoragePageSourceProvider
     private KeyFilter keyFilter(ScanHandle scan, StorageSplit split, IcebergColumnHandle column, KeySet keys, FileChannels channels)
     {
         // Learning would decode the pages that a scan of removed rows passes over
-        Optional<ZoneMap> zones = keys instanceof KeySet.Numbers && split.selectors().files().isEmpty()
+        Optional<ZoneMap> zones = keys instanceof KeySet.Numbers && split.selectors().files().isEmpty() && split.recordCount() >= 0
                 ? Optional.of(facts.zoneMap(split, column, scan.nameMappingJson()))
                 : Optional.empty();
         return new KeyFilter(keys, channels.channel(column), zones, channels.positionChannel());
@@ -194,7 +203,7 @@ final class StoragePageSourceProvider
     {
         List<DeleteFile> selectingKeys = split.selectors().withContent(EQUALITY_DELETES);
         RoaringBitmap selected = facts.deletedRows(split.path(), split.selectors().withContent(POSITION_DELETES), reader);
-        RoaringBitmap candidates = split.selectors().files().isEmpty() || !selectingKeys.isEmpty() ? RoaringBitmap.bitmapOfRange(0, split.recordCount()) : selected.clone();
+        RoaringBitmap candidates = split.selectors().files().isEmpty() || !selectingKeys.isEmpty() ? RoaringBitmap.bitmapOfRange(0, split.maxRows()) : selected.clone();
         if (!candidates.isEmpty()) {
             candidates.andNot(facts.deletedRows(split.path(), split.deletes().withContent(POSITION_DELETES), reader));
         }
@@ -225,7 +234,7 @@ final class StoragePageSourceProvider
         if (files.isEmpty()) {
             return Optional.empty();
         }
-        return deleteManagers.computeIfAbsent(new DeleteScope(deletes.snapshotId(), split.specJson(), split.partitionJson()), _ -> new DeleteManager(typeManager, blocksHashFactory))
+        return deleteManagers.computeIfAbsent(new DeleteScope(deletes.snapshotId(), split.partition()), _ -> new DeleteManager(typeManager, blocksHashFactory))
                 .getDeletePageFilter(split.path(), OptionalLong.of(split.sequenceNumber()), files, channels.fields(), schema, OptionalLong.empty(), OptionalLong.empty(), reader::vector, reader);
     }
 
@@ -235,5 +244,5 @@ final class StoragePageSourceProvider
         return delegate.getMemoryUsage() + deleteManagers.values().stream().mapToLong(DeleteManager::getEstimatedSizeInBytes).sum();
     }
 
-    private record DeleteScope(long snapshotId, String specJson, String partitionJson) {}
+    private record DeleteScope(long snapshotId, String partition) {}
 }

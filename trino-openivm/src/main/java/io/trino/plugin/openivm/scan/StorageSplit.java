@@ -17,11 +17,13 @@ import com.google.common.collect.ImmutableList;
 import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergSplit.ParquetFileDecryptionData;
 import io.trino.plugin.iceberg.delete.DeleteFile;
+import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
 import org.apache.iceberg.FileContent;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -31,6 +33,10 @@ import static io.airlift.slice.SizeOf.instanceSize;
 /**
  * The rows in a range of a data file that {@code deletes} leave and, unless it has no files, that {@code selectors} remove.
  *
+ * @param recordCount negative if it is not known
+ * @param partition tells the partitions of a table apart
+ * @param constants the columns that have one value in the whole file, by field id
+ * @param schemaJson stands in for the schema of the scan
  * @param ordinal the place of the file among all files of its snapshot, where the scan needs it
  * @param awaitsFilter whether the worker should wait for a dynamic filter, which the coordinator could not
  */
@@ -41,8 +47,9 @@ public record StorageSplit(
         long fileSize,
         long recordCount,
         IcebergFileFormat format,
-        String specJson,
-        String partitionJson,
+        String partition,
+        Map<Integer, PartitionValue> constants,
+        Optional<String> schemaJson,
         long sequenceNumber,
         Optional<ParquetFileDecryptionData> decryption,
         Deletes deletes,
@@ -69,6 +76,11 @@ public record StorageSplit(
         }
     }
 
+    long maxRows()
+    {
+        return recordCount < 0 ? Integer.MAX_VALUE : recordCount;
+    }
+
     @Override
     public SplitWeight getSplitWeight()
     {
@@ -86,8 +98,8 @@ public record StorageSplit(
     {
         return INSTANCE_SIZE +
                 estimatedSizeOf(path) +
-                estimatedSizeOf(specJson) +
-                estimatedSizeOf(partitionJson) +
+                estimatedSizeOf(partition) +
+                estimatedSizeOf(schemaJson.orElse(null)) +
                 estimatedSizeOf(deletes.files(), DeleteFile::retainedSizeInBytes) +
                 estimatedSizeOf(selectors.files(), DeleteFile::retainedSizeInBytes);
     }

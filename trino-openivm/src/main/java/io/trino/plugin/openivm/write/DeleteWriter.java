@@ -23,7 +23,6 @@ import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.iceberg.IcebergFileWriterFactory;
 import io.trino.plugin.iceberg.IcebergPageSourceProviderFactory;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
-import io.trino.plugin.iceberg.PartitionData;
 import io.trino.plugin.iceberg.delete.DeletionVector;
 import io.trino.plugin.iceberg.delete.PositionDeleteWriter;
 import io.trino.plugin.openivm.scan.DeleteReader;
@@ -127,11 +126,17 @@ public class DeleteWriter
     {
         DeletionVector.Builder positions = DeletionVector.builder();
         rows.positions().stream().forEach(positions::add);
-        Optional<PartitionData> partition = Optional.of(rows.spec())
-                .filter(PartitionSpec::isPartitioned)
-                .map(spec -> PartitionData.fromJson(PartitionData.toJson(rows.file().partition()), spec));
-        CommitTaskData written = new PositionDeleteWriter(rows.file().location(), rows.spec(), partition, table.locationProvider(), writers, fileSystem, session, getFileFormat(table), table.properties())
-                .write(positions.build().orElseThrow());
+        PositionDeleteWriter writer = new PositionDeleteWriter(
+                rows.file().location(),
+                PartitionSpec.unpartitioned(),
+                Optional.empty(),
+                table.locationProvider(),
+                writers,
+                fileSystem,
+                session,
+                getFileFormat(table),
+                table.properties());
+        CommitTaskData written = writer.write(positions.build().orElseThrow());
         FileMetadata.Builder file = FileMetadata.deleteFileBuilder(rows.spec())
                 .ofPositionDeletes()
                 .withPath(written.path())
@@ -139,7 +144,9 @@ public class DeleteWriter
                 .withFileSizeInBytes(written.fileSizeInBytes())
                 .withMetrics(written.metrics().metrics())
                 .withReferencedDataFile(rows.file().location());
-        partition.ifPresent(file::withPartition);
+        if (rows.spec().isPartitioned()) {
+            file.withPartition(rows.file().partition());
+        }
         return file.build();
     }
 

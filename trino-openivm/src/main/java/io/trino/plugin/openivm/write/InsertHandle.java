@@ -26,14 +26,16 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * @param columns in the order of the channels that the sink is given
+ * @param files for the writer of one partition
  */
-public record InsertHandle(SchemaTableName name, int id, List<StorageColumn> columns, IcebergWritableTableHandle files)
+public record InsertHandle(SchemaTableName name, int id, List<StorageColumn> columns, String specJson, IcebergWritableTableHandle files)
         implements ConnectorInsertTableHandle, StorageHandle
 {
     public InsertHandle
     {
         requireNonNull(name, "name is null");
         columns = ImmutableList.copyOf(columns);
+        requireNonNull(specJson, "specJson is null");
         requireNonNull(files, "files is null");
     }
 

@@ -108,7 +108,7 @@ final class StagePageSink
         return copies;
     }
 
-    // Iceberg's sink never blocks
+    // The sink of files never blocks
     private void write(Page rows)
     {
         if (rows.getPositionCount() > 0) {
@@ -147,11 +147,5 @@ final class StagePageSink
     public long getMemoryUsage()
     {
         return files.getMemoryUsage() + removals.sizeInBytes();
-    }
-
-    @Override
-    public long getValidationCpuNanos()
-    {
-        return files.getValidationCpuNanos();
     }
 }

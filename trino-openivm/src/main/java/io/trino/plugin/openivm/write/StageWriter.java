@@ -23,7 +23,6 @@ import io.openivm.state.commit.FileChanges;
 import io.trino.plugin.iceberg.CommitTaskData;
 import io.trino.plugin.iceberg.IcebergPartitioningHandle;
 import io.trino.plugin.iceberg.IcebergWritableTableHandle;
-import io.trino.plugin.iceberg.PartitionData;
 import io.trino.plugin.iceberg.TrinoSortField;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.spi.connector.ConnectorSession;
@@ -31,6 +30,7 @@ import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
@@ -49,7 +49,6 @@ import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.plugin.iceberg.IcebergUtil.getFileFormat;
-import static io.trino.plugin.iceberg.IcebergUtil.getProjectedColumns;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
@@ -114,14 +113,14 @@ public class StageWriter
                 .filter(field -> field.transform().isIdentity() && schema.asStruct().field(field.sourceId()) != null)
                 .map(TrinoSortField::fromIceberg)
                 .collect(toImmutableList());
-        return new InsertHandle(handle.name(), handle.id(), columns, new IcebergWritableTableHandle(
+        return new InsertHandle(handle.name(), handle.id(), columns, PartitionSpecParser.toJson(target.spec()), new IcebergWritableTableHandle(
                 handle.name(),
                 SchemaParser.toJson(schema),
-                ImmutableMap.of(target.defaultSpecId(), PartitionSpecParser.toJson(target.spec())),
-                target.defaultSpecId(),
+                ImmutableMap.of(0, PartitionSpecParser.toJson(PartitionSpec.unpartitioned())),
+                0,
                 sortFields,
                 sortFields.size() == target.sortOrder().fields().size() ? target.defaultSortOrderId() : SortOrder.unsorted().orderId(),
-                getProjectedColumns(schema, typeManager, sourceIds(target.spec())),
+                ImmutableList.of(),
                 target.location(),
                 getFileFormat(target.properties()),
                 Maps.filterKeys(target.properties(), name -> !name.startsWith("openivm."))));
@@ -136,7 +135,7 @@ public class StageWriter
                 removals.addFragment(fragment);
             }
             else {
-                added.add(toDataFile(write.target(), taskCodec.fromJson(fragment.getInput())));
+                added.add(toDataFile(write.target(), WrittenFile.fromFragment(fragment)));
             }
         }
         if (removals.count() == 0) {
@@ -147,8 +146,9 @@ public class StageWriter
         write.finish(deleteWriter.write(session, write.table(), write.removableSnapshot().orElseThrow(), removals, added), removals.count());
     }
 
-    private static DataFile toDataFile(TableMetadata target, CommitTaskData task)
+    private DataFile toDataFile(TableMetadata target, WrittenFile written)
     {
+        CommitTaskData task = taskCodec.fromJson(written.description());
         DataFiles.Builder file = DataFiles.builder(target.spec())
                 .withPath(task.path())
                 .withFormat(task.fileFormat().toIceberg())
@@ -156,7 +156,13 @@ public class StageWriter
                 .withMetrics(task.metrics().metrics())
                 .withSortOrder(target.sortOrdersById().get(task.sortOrderId()));
         task.fileSplitOffsets().ifPresent(file::withSplitOffsets);
-        task.partitionDataJson().ifPresent(json -> file.withPartition(PartitionData.fromJson(json, target.spec())));
+        if (!written.partition().isEmpty()) {
+            PartitionData partition = new PartitionData(target.spec().partitionType());
+            for (int field = 0; field < partition.size(); field++) {
+                partition.set(field, written.partition().get(field).decode(partition.getType(field)));
+            }
+            file.withPartition(partition);
+        }
         return file.build();
     }
 

@@ -14,6 +14,11 @@
 package io.trino.plugin.openivm.write;
 
 import com.google.inject.Inject;
+import io.airlift.units.DataSize;
+import io.trino.plugin.iceberg.IcebergFileFormat;
+import io.trino.plugin.iceberg.IcebergWritableTableHandle;
+import io.trino.plugin.openivm.type.OrcTimestamps;
+import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeSink;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
@@ -25,28 +30,52 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeManager;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.airlift.units.DataSize.Unit.MEGABYTE;
+import static io.trino.plugin.iceberg.IcebergSessionProperties.maxPartitionsPerWriter;
+import static io.trino.plugin.iceberg.TypeConverter.toTrinoType;
 import static java.util.Objects.requireNonNull;
 
 public class StoragePageSinkProvider
         implements ConnectorPageSinkProvider
 {
+    private static final long MAX_WAITING_BYTES = DataSize.of(64, MEGABYTE).toBytes();
+
     private final ConnectorPageSinkProvider delegate;
+    private final TypeManager typeManager;
 
     @Inject
-    public StoragePageSinkProvider(ConnectorPageSinkProvider delegate)
+    public StoragePageSinkProvider(ConnectorPageSinkProvider delegate, TypeManager typeManager)
     {
         this.delegate = requireNonNull(delegate, "delegate is null");
+        this.typeManager = requireNonNull(typeManager, "typeManager is null");
     }
 
     @Override
     public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorInsertTableHandle table, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         if (table instanceof InsertHandle insert) {
-            ConnectorInsertTableHandle files = insert.files();
-            return new StagePageSink(delegate.createPageSink(transaction, session, files, credentials, id), insert.columns());
+            Schema schema = SchemaParser.fromJson(insert.files().schemaAsJson());
+            DataFileSink files = new DataFileSink(
+                    new Partitioner(PartitionSpecParser.fromJson(schema, insert.specJson()), typeManager),
+                    formatOf(schema, insert.files().fileFormat().toIceberg()),
+                    format -> delegate.createPageSink(transaction, session, withFormat(insert.files(), format), credentials, id),
+                    maxPartitionsPerWriter(session),
+                    MAX_WAITING_BYTES);
+            return new StagePageSink(files, insert.columns());
         }
         return delegate.createPageSink(transaction, session, table, credentials, id);
     }
@@ -67,5 +96,30 @@ public class StoragePageSinkProvider
     public ConnectorMergeSink createMergeSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorMergeTableHandle table, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         return delegate.createMergeSink(transaction, session, table, credentials, id);
+    }
+
+    // The files of one table may differ in format, and Parquet holds every value
+    private Function<Page, FileFormat> formatOf(Schema schema, FileFormat preferred)
+    {
+        List<Type> types = schema.columns().stream().map(column -> toTrinoType(column.type(), typeManager)).collect(toImmutableList());
+        int[] atRisk = IntStream.range(0, types.size()).filter(channel -> preferred == FileFormat.ORC && OrcTimestamps.occurIn(types.get(channel))).toArray();
+        return page -> Arrays.stream(atRisk).anyMatch(channel -> OrcTimestamps.mayChange(types.get(channel), page.getBlock(channel)))
+                ? FileFormat.PARQUET
+                : preferred;
+    }
+
+    private static ConnectorInsertTableHandle withFormat(IcebergWritableTableHandle files, FileFormat format)
+    {
+        return new IcebergWritableTableHandle(
+                files.name(),
+                files.schemaAsJson(),
+                files.partitionsSpecsAsJson(),
+                files.partitionSpecId(),
+                files.sortFields(),
+                files.sortOrderId(),
+                files.partitionColumns(),
+                files.outputPath(),
+                IcebergFileFormat.fromIceberg(format),
+                files.storageProperties());
     }
 }
