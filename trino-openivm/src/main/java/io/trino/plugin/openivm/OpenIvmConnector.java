@@ -21,7 +21,6 @@ import com.google.inject.Injector;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProviderFactory;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
-import io.trino.plugin.iceberg.IcebergConnector;
 import io.trino.plugin.openivm.explain.ExplainFunction;
 import io.trino.plugin.openivm.explain.ExplainFunctionProvider;
 import io.trino.plugin.openivm.explain.ExplainSplitManager;
@@ -64,7 +63,8 @@ import static java.util.Objects.requireNonNull;
 public class OpenIvmConnector
         implements Connector
 {
-    private final IcebergConnector iceberg;
+    private final Connector iceberg;
+    private final Injector injector;
     private final OpenIvmMetadataFactory metadataFactory;
     private final ConnectorSplitManager splitManager;
     private final ConnectorPageSourceProviderFactory pageSourceProviderFactory;
@@ -77,7 +77,8 @@ public class OpenIvmConnector
 
     @Inject
     public OpenIvmConnector(
-            IcebergConnector iceberg,
+            Connector iceberg,
+            Injector injector,
             OpenIvmMetadataFactory metadataFactory,
             ExplainSplitManager splitManager,
             StoragePageSourceProviderFactory pageSourceProviderFactory,
@@ -89,6 +90,7 @@ public class OpenIvmConnector
     {
         ClassLoader classLoader = getClass().getClassLoader();
         this.iceberg = requireNonNull(iceberg, "iceberg is null");
+        this.injector = requireNonNull(injector, "injector is null");
         this.metadataFactory = requireNonNull(metadataFactory, "metadataFactory is null");
         this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
         this.pageSourceProviderFactory = new ClassLoaderSafeConnectorPageSourceProviderFactory(pageSourceProviderFactory, classLoader);
@@ -237,6 +239,6 @@ public class OpenIvmConnector
     @VisibleForTesting
     public Injector getInjector()
     {
-        return iceberg.getInjector();
+        return injector;
     }
 }

@@ -14,15 +14,13 @@
 package io.trino.plugin.openivm;
 
 import com.google.inject.Module;
-import io.trino.plugin.iceberg.IcebergConnector;
-import io.trino.plugin.iceberg.IcebergConnectorFactory;
+import io.trino.plugin.openivm.engine.EmbeddedConnector;
 import io.trino.plugin.openivm.storage.StorageModule;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
 import io.trino.spi.connector.ConnectorFactory;
 
 import java.util.Map;
-import java.util.Optional;
 
 import static io.airlift.configuration.ConfigurationAwareModule.combine;
 import static io.trino.plugin.base.Versions.checkStrictSpiVersionMatch;
@@ -48,8 +46,7 @@ public class OpenIvmConnectorFactory
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context)
     {
         checkStrictSpiVersionMatch(context, this);
-        // One injector serves both connectors, so that this one can use the parts of the embedded one
-        Connector iceberg = IcebergConnectorFactory.createConnector(catalogName, config, context, combine(new StorageModule(), new OpenIvmModule(), new OperationsModule(), extension), Optional.empty());
-        return ((IcebergConnector) iceberg).getInjector().getInstance(OpenIvmConnector.class);
+        Module module = combine(new StorageModule(), new OpenIvmModule(), new OperationsModule(), extension);
+        return EmbeddedConnector.start(catalogName, config, context, module).getInstance(OpenIvmConnector.class);
     }
 }

@@ -14,8 +14,10 @@
 package io.trino.plugin.openivm;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import io.trino.operator.OperatorStats;
 import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.server.BasicQueryInfo;
 import io.trino.spi.QueryId;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -33,7 +36,8 @@ import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
 /**
- * After a change to one key, few rows enter the joins, aggregations and windows of a refresh, by Trino's own statistics.
+ * After a change to one key, a refresh decodes a fraction of the rows that a recompute does, and few enter its joins, aggregations and windows.
+ * A page counts whole, whatever the connector's own filter leaves of it.
  * A few operators are tested, unless {@code -Dopenivm.operators} names others by a regular expression, such as {@code .*} for all.
  */
 @TestInstance(PER_CLASS)
@@ -42,6 +46,8 @@ final class TestWorkFollowsChange
 {
     private static final Pattern COUNTED_OPERATOR = Pattern.compile("Join|Build|Aggregation|Window|RowNumber|TopN|Distinct|PatternRecognition|OrderBy");
     private static final int RECOMPUTE_FRACTION = 20;
+    // A scan decodes a page or two of 8,192 rows, however large its table
+    private static final int DECODED_FRACTION = 3;
     private static final String SELECTED = System.getProperty("openivm.operators", "inner join|left join|all|extremes|bounded window");
     private static final String QUERIES =
             """
@@ -77,15 +83,19 @@ final class TestWorkFollowsChange
             """;
 
     private TestingSchema schema;
-    private int changedKey = 100;
+    private int changedKey = 201;
 
     @BeforeAll
     void createTables()
     {
         schema = TestingSchema.create();
         schema.execute(
-                "CREATE TABLE facts AS SELECT k, n, (k * 31 + n * 17) % 1000 AS v FROM UNNEST(sequence(1, 5000)) a (k), UNNEST(sequence(1, 8)) b (n) WHERE k % 50 <> 0",
-                "CREATE TABLE dims AS SELECT k, k % 1000 AS w FROM UNNEST(sequence(10, 5010)) a (k)");
+                """
+                CREATE TABLE facts WITH (sorted_by = ARRAY['k']) AS SELECT k, n, (k * 31 + n * 17) % 1000 AS v
+                FROM TABLE(sequence(1, 50000)) a (k), UNNEST(sequence(1, 8)) b (n)
+                WHERE k % 50 <> 0
+                """,
+                "CREATE TABLE dims WITH (sorted_by = ARRAY['k']) AS SELECT k + 9 AS k, (k + 9) % 1000 AS w FROM TABLE(sequence(1, 50000)) a (k)");
     }
 
     @AfterAll
@@ -98,20 +108,37 @@ final class TestWorkFollowsChange
     @MethodSource("selectedOperators")
     void testOperator(String operator, String query)
     {
-        changedKey++;
         String view = operator.replace(' ', '_') + "_view";
         schema.execute("CREATE MATERIALIZED VIEW %s AS %s".formatted(view, query));
         schema.refresh(view);
-        schema.execute("UPDATE facts SET v = v + 1 WHERE k = " + (changedKey * 2 + 1));
-        if (query.contains("dims")) {
-            schema.execute("UPDATE dims SET w = w + 1 WHERE k = " + (changedKey * 2 + 1));
-        }
+        // The first refresh that reads a file decodes its key column, to learn where each key lies
+        changeOneKey(query);
+        schema.refresh(view, "incremental");
+        changeOneKey(query);
 
-        long refreshRows = schema.statementsDuring(view, () -> schema.checkIncremental(view)).stream()
-                .mapToLong(statement -> rowsProcessed(statement.getQueryId()))
-                .sum();
-        long recomputeRows = rowsProcessed(schema.trino().queryRunner().executeWithPlan(schema.session(), query).queryId());
-        assertThat(refreshRows).isPositive().isLessThan(recomputeRows / RECOMPUTE_FRACTION);
+        List<QueryId> refresh = Lists.transform(schema.statementsDuring(view, () -> schema.refresh(view, "incremental")), BasicQueryInfo::getQueryId);
+        QueryId recompute = schema.trino().queryRunner()
+                .executeWithPlan(schema.session(), "CREATE TABLE recomputed_%s AS %s".formatted(view, query))
+                .queryId();
+        System.out.println("XXX " + operator + " " + refresh.stream().mapToLong(this::rowsDecoded).sum() + " " + rowsDecoded(recompute));
+        assertThat(refresh.stream().mapToLong(this::rowsDecoded).sum()).isPositive().isLessThan(rowsDecoded(recompute) / DECODED_FRACTION);
+        assertThat(refresh.stream().mapToLong(this::rowsProcessed).sum()).isPositive().isLessThan(rowsProcessed(recompute) / RECOMPUTE_FRACTION);
+
+        schema.execute("CALL system.verify('${schema}.%s')".formatted(view));
+    }
+
+    private void changeOneKey(String query)
+    {
+        changedKey += 2;
+        schema.execute("UPDATE facts SET v = v + 1 WHERE k = " + changedKey);
+        if (query.contains("dims")) {
+            schema.execute("UPDATE dims SET w = w + 1 WHERE k = " + changedKey);
+        }
+    }
+
+    private long rowsDecoded(QueryId queryId)
+    {
+        return schema.trino().finalStatistics(queryId).getPhysicalInputPositions();
     }
 
     static Stream<Arguments> selectedOperators()

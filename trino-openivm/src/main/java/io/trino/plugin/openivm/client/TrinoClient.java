@@ -13,7 +13,6 @@
  */
 package io.trino.plugin.openivm.client;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -31,6 +30,7 @@ import io.trino.client.StatementClient;
 import io.trino.client.StatementStats;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.engine.QueryDetails;
 import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorType;
 import io.trino.spi.Node;
@@ -175,11 +175,7 @@ public class TrinoClient
             }
             throw e;
         }
-        List<JsonNode> references = queryDetails(context.user(), queryId).path("referencedTables").valueStream()
-                .filter(table -> relation.equals(new TableName(table.path("catalog").asText(), table.path("schema").asText(), table.path("table").asText())))
-                .toList();
-        return references.isEmpty() || references.stream().anyMatch(table ->
-                !table.path("filters").isEmpty() || table.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask")));
+        return !queryDetails(context.user(), queryId).readsAllOf(relation);
     }
 
     public record Namespace(Optional<String> catalog, Optional<String> schema, List<CatalogSchemaName> path) {}
@@ -189,14 +185,8 @@ public class TrinoClient
      */
     public Namespace namespaceOf(String user, String queryId)
     {
-        JsonNode session = queryDetails(user, queryId).path("session");
-        return new Namespace(
-                Optional.ofNullable(session.path("catalog").textValue()),
-                Optional.ofNullable(session.path("schema").textValue()),
-                session.path("path").path("path").valueStream()
-                        .map(element -> new CatalogSchemaName(element.path("catalogName").asText(), element.path("schemaName").asText()))
-                        .filter(element -> !element.getCatalogName().equals("system"))
-                        .toList());
+        QueryDetails details = queryDetails(user, queryId);
+        return new Namespace(details.catalog(), details.schema(), details.path());
     }
 
     /**
@@ -204,21 +194,20 @@ public class TrinoClient
      */
     public String statementOf(String user, String queryId)
     {
-        JsonNode details = queryDetails(user, queryId);
-        return details.path(details.hasNonNull("preparedQuery") ? "preparedQuery" : "query").asText();
+        return queryDetails(user, queryId).statement();
     }
 
-    private JsonNode queryDetails(String user, String queryId)
+    private QueryDetails queryDetails(String user, String queryId)
     {
         Request request = new Request.Builder()
-                .url(HttpUrl.get(url.toString()).newBuilder().encodedPath("/v1/query").addPathSegment(queryId).build())
+                .url(HttpUrl.get(url.toString()).newBuilder().encodedPath(QueryDetails.PATH).addPathSegment(queryId).build())
                 .header(TRINO_HEADERS.requestUser(), user)
                 .build();
         try (Response response = httpClient.newCall(request).execute()) {
             if (!response.isSuccessful()) {
                 throw new IOException("Status %s for the details of query %s".formatted(response.code(), queryId));
             }
-            return JSON.readTree(response.body().byteStream());
+            return new QueryDetails(JSON.readTree(response.body().byteStream()));
         }
         catch (IOException e) {
             throw connectionFailed(user, e);

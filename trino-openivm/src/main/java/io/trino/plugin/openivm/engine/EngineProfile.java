@@ -13,8 +13,12 @@
  */
 package io.trino.plugin.openivm.engine;
 
+import io.trino.plugin.iceberg.IcebergSplitManager;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.RetryMode;
+
+import java.time.Duration;
 
 import static io.trino.spi.StandardErrorCode.ABANDONED_TASK;
 import static io.trino.spi.StandardErrorCode.NO_NODES_AVAILABLE;
@@ -34,7 +38,40 @@ import static io.trino.spi.StandardErrorCode.TOO_MANY_REQUESTS_FAILED;
  */
 public final class EngineProfile
 {
+    /**
+     * In a refresh, a dynamic filter comes from a change and usually spares most of the scan. The engine would wait a second.
+     */
+    public static final Duration REFRESH_DYNAMIC_FILTER_WAIT = Duration.ofSeconds(30);
+
+    /**
+     * Trino's readers replace a domain of more ranges by its span.
+     */
+    public static final int MAX_PRUNING_RANGES = IcebergSplitManager.ICEBERG_DOMAIN_COMPACTION_THRESHOLD;
+
+    /**
+     * A query may have 150 stages, and a scan costs two or three.
+     */
+    public static final int MAX_SCANS_IN_QUERY = 50;
+
+    // A scan within its join's task is not pruned by file, since its splits are listed before the keys are known
+    private static final long MAX_COLOCATED_ROWS = 500_000;
+    private static final long MAX_COLOCATED_FILES = 100;
+
     private EngineProfile() {}
+
+    /**
+     * Whether it pays to tell the optimizer that small scans are in one bucket, so that it joins, aggregates and writes them in one task.
+     * More workers would lose their parallelism. With retries, Trino collects a dynamic filter only below an exchange.
+     */
+    public static boolean gainsFromOneTask(int workers, RetryMode retryMode)
+    {
+        return workers == 1 && retryMode == RetryMode.NO_RETRIES;
+    }
+
+    public static boolean fitsInOneTask(long rows, long files)
+    {
+        return rows <= MAX_COLOCATED_ROWS && files <= MAX_COLOCATED_FILES;
+    }
 
     /**
      * Whether a statement failed because a node died, was shutting down or could not be reached.

@@ -16,8 +16,7 @@ package io.trino.plugin.openivm.handle;
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.state.record.StoredColumn;
-import io.trino.plugin.iceberg.ExpressionConverter;
-import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.type.ColumnCodec;
 import io.trino.plugin.openivm.type.OrcTimestamps;
 import io.trino.spi.TrinoException;
@@ -38,8 +37,6 @@ import java.util.List;
 import java.util.Map;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergUtil.getColumnHandle;
-import static io.trino.plugin.iceberg.IcebergUtil.getTopLevelColumns;
 import static io.trino.spi.StandardErrorCode.COLUMN_NOT_FOUND;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static java.util.Locale.ENGLISH;
@@ -48,7 +45,7 @@ import static java.util.Objects.requireNonNull;
 /**
  * @param fields the Iceberg columns that hold it
  */
-public record StorageColumn(String name, Type type, Kind kind, boolean hidden, List<IcebergColumnHandle> fields)
+public record StorageColumn(String name, Type type, Kind kind, boolean hidden, List<FileColumn> fields)
         implements ColumnHandle
 {
     public static final StorageColumn WEIGHT = new StorageColumn(Inputs.WEIGHT, BIGINT, Kind.WEIGHT, true, ImmutableList.of());
@@ -85,8 +82,9 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
     {
         List<StoredColumn> stored = StoredColumn.of(tableProperties);
         if (stored.isEmpty()) {
-            return getTopLevelColumns(schema, typeManager).stream()
-                    .map(field -> new StorageColumn(field.getName().toLowerCase(ENGLISH), field.getType(), Kind.PLAIN, false, ImmutableList.of(field)))
+            return schema.columns().stream()
+                    .map(field -> FileColumn.of(field, typeManager))
+                    .map(field -> new StorageColumn(field.name().toLowerCase(ENGLISH), field.type(), Kind.PLAIN, false, ImmutableList.of(field)))
                     .collect(toImmutableList());
         }
         return stored.stream()
@@ -98,34 +96,34 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
     private static StorageColumn of(StoredColumn column, Schema schema, TypeManager typeManager)
     {
         Type type = typeManager.getType(TypeId.of(column.type()));
-        ImmutableList.Builder<IcebergColumnHandle> builder = ImmutableList.builder();
+        ImmutableList.Builder<FileColumn> builder = ImmutableList.builder();
         for (String name : new ColumnCodec(type).storageNames(column.name())) {
             Types.NestedField field = schema.asStruct().field(name);
             if (field == null) {
                 throw new TrinoException(COLUMN_NOT_FOUND, "Column %s was removed from the table of a materialized view by another engine. Refresh the view with mode 'full'".formatted(name));
             }
-            builder.add(getColumnHandle(field, typeManager));
+            builder.add(FileColumn.of(field, typeManager));
         }
-        List<IcebergColumnHandle> fields = builder.build();
-        boolean plain = fields.size() == 1 && fields.getFirst().getType().equals(type);
+        List<FileColumn> fields = builder.build();
+        boolean plain = fields.size() == 1 && fields.getFirst().type().equals(type);
         return new StorageColumn(column.name(), type, plain ? Kind.PLAIN : Kind.ENCODED, false, fields);
     }
 
     /**
      * A predicate on Iceberg columns that admits at least the rows that the given one does.
      */
-    public static TupleDomain<IcebergColumnHandle> toStorage(TupleDomain<? extends ColumnHandle> predicate)
+    public static TupleDomain<FileColumn> toStorage(TupleDomain<? extends ColumnHandle> predicate)
     {
         if (predicate.isNone()) {
             return TupleDomain.none();
         }
-        Map<IcebergColumnHandle, Domain> domains = new HashMap<>();
+        Map<FileColumn, Domain> domains = new HashMap<>();
         predicate.getDomains().orElseThrow().forEach((handle, domain) -> {
             StorageColumn column = (StorageColumn) handle;
             if (!column.fields().isEmpty()) {
-                IcebergColumnHandle field = column.fields().getFirst();
-                Domain stored = column.kind() == Kind.PLAIN ? domain : new ColumnCodec(column.type()).toStorage(domain, field.getType());
-                if (ExpressionConverter.isConvertibleToIcebergExpression(stored) && !admitsFloatingZero(stored)) {
+                FileColumn field = column.fields().getFirst();
+                Domain stored = column.kind() == Kind.PLAIN ? domain : new ColumnCodec(column.type()).toStorage(domain, field.type());
+                if (FileColumn.isConvertibleToIcebergExpression(stored) && !admitsFloatingZero(stored)) {
                     domains.put(field, OrcTimestamps.widen(stored));
                 }
             }

@@ -21,10 +21,9 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
-import io.trino.plugin.iceberg.IcebergFileSystemFactory;
-import io.trino.plugin.iceberg.IcebergTableCredentials;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.BackgroundWrites;
+import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.refresh.RefreshListener;
 import io.trino.plugin.openivm.refresh.RefreshRequest;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -62,7 +61,7 @@ public class RefreshHistory
     private static final int SHUTDOWN_SECONDS = 10;
 
     private final ViewCatalogFactory catalogs;
-    private final IcebergFileSystemFactory fileSystems;
+    private final TableFileSystems fileSystems;
     private final BackgroundWrites backgroundWrites;
     private final Clock clock;
     private final int limit;
@@ -72,7 +71,7 @@ public class RefreshHistory
     private final ListMultimap<SchemaTableName, RefreshRecord> unwritten = ArrayListMultimap.create();
 
     @Inject
-    public RefreshHistory(ViewCatalogFactory catalogs, IcebergFileSystemFactory fileSystems, BackgroundWrites backgroundWrites, Clock clock, BackgroundConfig config)
+    public RefreshHistory(ViewCatalogFactory catalogs, TableFileSystems fileSystems, BackgroundWrites backgroundWrites, Clock clock, BackgroundConfig config)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
@@ -193,7 +192,7 @@ public class RefreshHistory
     private HistoryFiles files(ViewCatalog catalog, MaterializedView view)
     {
         BaseTable table = view.stored().table();
-        TrinoFileSystem fileSystem = fileSystems.create(catalog.session().getIdentity(), IcebergTableCredentials.forFileIO(table.io()));
+        TrinoFileSystem fileSystem = fileSystems.of(catalog.session(), table);
         return new HistoryFiles(fileSystem, Location.of(table.location()), view.stored().uuid(), limit);
     }
 }

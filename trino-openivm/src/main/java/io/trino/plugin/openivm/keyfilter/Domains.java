@@ -13,8 +13,8 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
-import io.trino.plugin.iceberg.IcebergColumnHandle;
-import io.trino.plugin.iceberg.IcebergSplitManager;
+import io.trino.plugin.openivm.engine.EngineProfile;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
@@ -37,7 +37,7 @@ final class Domains
     /**
      * Widens a long list of integers to a few ranges, keeping its widest gaps. Trino's reader would take its whole span, and prune no row group.
      */
-    static TupleDomain<IcebergColumnHandle> coarsen(TupleDomain<IcebergColumnHandle> predicate)
+    static TupleDomain<FileColumn> coarsen(TupleDomain<FileColumn> predicate)
     {
         return predicate.transformDomains((_, domain) -> coarsen(domain));
     }
@@ -45,7 +45,7 @@ final class Domains
     private static Domain coarsen(Domain domain)
     {
         Type type = domain.getType();
-        if (!(type instanceof BigintType || type instanceof IntegerType || type instanceof DateType) || domain.getValues().getRanges().getRangeCount() <= IcebergSplitManager.ICEBERG_DOMAIN_COMPACTION_THRESHOLD) {
+        if (!(type instanceof BigintType || type instanceof IntegerType || type instanceof DateType) || domain.getValues().getRanges().getRangeCount() <= EngineProfile.MAX_PRUNING_RANGES) {
             return domain;
         }
         List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();

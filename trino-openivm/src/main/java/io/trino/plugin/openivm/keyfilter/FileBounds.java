@@ -13,7 +13,7 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
-import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
@@ -25,7 +25,7 @@ import org.apache.iceberg.types.Conversions;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
-import static io.trino.plugin.iceberg.IcebergTypes.convertIcebergValueToTrino;
+import static io.trino.plugin.openivm.engine.IcebergValues.convertIcebergValueToTrino;
 import static io.trino.spi.type.IntegerType.INTEGER;
 
 /**
@@ -35,19 +35,19 @@ public final class FileBounds
 {
     private FileBounds() {}
 
-    public static boolean mayMatch(DataFile file, Schema schema, TupleDomain<IcebergColumnHandle> predicate)
+    public static boolean mayMatch(DataFile file, Schema schema, TupleDomain<FileColumn> predicate)
     {
         if (file.lowerBounds() == null || file.upperBounds() == null) {
             return true;
         }
         return predicate.getDomains().orElseThrow().entrySet().stream()
-                .allMatch(entry -> mayMatch(file, schema.findType(entry.getKey().getId()), entry.getKey(), entry.getValue()));
+                .allMatch(entry -> mayMatch(file, schema.findType(entry.getKey().id()), entry.getKey(), entry.getValue()));
     }
 
-    private static boolean mayMatch(DataFile file, org.apache.iceberg.types.Type type, IcebergColumnHandle column, Domain domain)
+    private static boolean mayMatch(DataFile file, org.apache.iceberg.types.Type type, FileColumn column, Domain domain)
     {
-        ByteBuffer lower = file.lowerBounds().get(column.getId());
-        ByteBuffer upper = file.upperBounds().get(column.getId());
+        ByteBuffer lower = file.lowerBounds().get(column.id());
+        ByteBuffer upper = file.upperBounds().get(column.id());
         boolean hasExactOrder = switch (type.typeId()) {
             case INTEGER, LONG, DATE, DECIMAL, STRING, TIMESTAMP -> true;
             default -> false;
@@ -55,8 +55,8 @@ public final class FileBounds
         if (lower == null || upper == null || !hasExactOrder || domain.isNullAllowed()) {
             return true;
         }
-        Optional<Range> bounds = Range.greaterThanOrEqual(column.getType(), convertIcebergValueToTrino(type, Conversions.fromByteBuffer(type, lower)))
-                .intersect(Range.lessThanOrEqual(column.getType(), convertIcebergValueToTrino(type, Conversions.fromByteBuffer(type, upper))));
+        Optional<Range> bounds = Range.greaterThanOrEqual(column.type(), convertIcebergValueToTrino(type, Conversions.fromByteBuffer(type, lower)))
+                .intersect(Range.lessThanOrEqual(column.type(), convertIcebergValueToTrino(type, Conversions.fromByteBuffer(type, upper))));
         return bounds.isEmpty() || domain.getValues().overlaps(ValueSet.ofRanges(bounds.orElseThrow()));
     }
 }

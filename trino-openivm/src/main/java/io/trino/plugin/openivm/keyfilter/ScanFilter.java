@@ -14,7 +14,7 @@
 package io.trino.plugin.openivm.keyfilter;
 
 import com.google.common.collect.ImmutableMap;
-import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.spi.connector.ColumnHandle;
@@ -28,12 +28,12 @@ import java.util.Map;
  * @param pruning admits at least the rows that the scan needs, in few enough ranges to test row groups by
  * @param keys the dynamic filters to test rows by
  */
-public record ScanFilter(TupleDomain<IcebergColumnHandle> pruning, Map<IcebergColumnHandle, KeySet> keys)
+public record ScanFilter(TupleDomain<FileColumn> pruning, Map<FileColumn, KeySet> keys)
 {
     public static ScanFilter of(ScanHandle scan, TupleDomain<ColumnHandle> dynamicFilter)
     {
-        TupleDomain<IcebergColumnHandle> pruning = StorageColumn.toStorage(scan.predicate().intersect(dynamicFilter.transformKeys(StorageColumn.class::cast)));
-        ImmutableMap.Builder<IcebergColumnHandle, KeySet> keys = ImmutableMap.builder();
+        TupleDomain<FileColumn> pruning = StorageColumn.toStorage(scan.predicate().intersect(dynamicFilter.transformKeys(StorageColumn.class::cast)));
+        ImmutableMap.Builder<FileColumn, KeySet> keys = ImmutableMap.builder();
         StorageColumn.toStorage(dynamicFilter).getDomains().orElse(ImmutableMap.of())
                 .forEach((column, domain) -> KeySet.of(domain).ifPresent(values -> keys.put(column, values)));
         return new ScanFilter(Domains.coarsen(pruning), keys.buildOrThrow());

@@ -21,6 +21,7 @@ import io.openivm.rules.spi.StageEstimate;
 import io.trino.plugin.openivm.cost.AssumedInputs;
 import io.trino.plugin.openivm.cost.CostModel;
 import io.trino.plugin.openivm.cost.StageChoice;
+import io.trino.plugin.openivm.engine.EngineProfile;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.refresh.AccessChecks;
@@ -49,8 +50,6 @@ import static java.util.Objects.requireNonNull;
  */
 final class LivePlanner
 {
-    // A query may have 150 stages, and a scan costs two or three
-    private static final int MAX_SCANS = 50;
     // Trino evaluates a stage's delta anew for the rows that it adds and for those that it removes
     private static final int DELTA_EVALUATIONS = 2;
 
@@ -122,8 +121,9 @@ final class LivePlanner
     {
         MaintenancePlan plan = derivation.plan().compiled().plan();
         long changedRows = 1 + derivation.plan().sources().keySet().stream().mapToLong(source -> derivation.inputs().change(source).rows()).sum();
+        boolean hasNoFloats = plan.columns().stream().noneMatch(column -> column.type().isNested() || column.type().isOneOf("double", "real"));
         // The last digits of a floating aggregate depend on the order of its rows
-        boolean repeatable = !plan.isAmbiguous() && plan.columns().stream().noneMatch(column -> column.type().isNested() || column.type().isOneOf("double", "real"));
+        boolean repeatable = !plan.isAmbiguous() && hasNoFloats;
         return query(derivation, MaintenancePlan::currentRows).flatMap(current -> query(derivation, MaintenancePlan::pendingRows)
                 .map(pending -> new Upstream.Refreshed(storage, derivation.plan().view().columnNames(), current, pending, changedRows, repeatable)));
     }
@@ -133,7 +133,7 @@ final class LivePlanner
         CompiledView compiled = derivation.plan().compiled();
         return rows.apply(compiled.plan(), derivation.inputs())
                 .map(query -> AccessChecks.addTo(query, compiled, catalog.name()))
-                .filter(query -> Selects.evaluations(query, Table.class::isInstance) <= MAX_SCANS);
+                .filter(query -> Selects.evaluations(query, Table.class::isInstance) <= EngineProfile.MAX_SCANS_IN_QUERY);
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -153,7 +153,8 @@ final class LivePlanner
             return true;
         }
         AssumedInputs inputs = new AssumedInputs(plan.inputs(catalog.name()));
-        boolean onlyCopies = plan.sources().size() == 1 && plan.stages().size() == 1 && 2 * inputs.rows(new Input.State(MaintenancePlan.VIEW_STAGE)) > sourceRows;
+        boolean isOneScan = plan.sources().size() == 1 && plan.stages().size() == 1;
+        boolean onlyCopies = isOneScan && 2 * inputs.rows(new Input.State(MaintenancePlan.VIEW_STAGE)) > sourceRows;
 
         double deltaWork = Forecast.of(plan, inputs, CostModel.Surveyor.NONE).stages().stream()
                 .flatMap(entry -> entry.choice().flatMap(StageChoice::costs).stream())

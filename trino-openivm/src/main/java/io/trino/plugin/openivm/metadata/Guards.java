@@ -26,7 +26,7 @@ import io.trino.spi.security.AccessDeniedException;
 
 import java.util.Map;
 
-import static io.trino.plugin.iceberg.IcebergTableProperties.EXTRA_PROPERTIES_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.EXTRA_PROPERTIES_PROPERTY;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 

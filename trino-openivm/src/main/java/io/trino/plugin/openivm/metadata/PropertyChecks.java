@@ -14,15 +14,14 @@
 package io.trino.plugin.openivm.metadata;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.openivm.rules.spi.Input;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.filesystem.Location;
-import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
@@ -35,8 +34,8 @@ import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Map;
 
-import static io.trino.plugin.iceberg.IcebergTableProperties.DATA_LOCATION_PROPERTY;
-import static io.trino.plugin.iceberg.IcebergTableProperties.LOCATION_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.DATA_LOCATION_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.LOCATION_PROPERTY;
 import static io.trino.spi.StandardErrorCode.CATALOG_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.INVALID_MATERIALIZED_VIEW_PROPERTY;
 import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
@@ -50,10 +49,10 @@ public class PropertyChecks
     private final Grants grants;
     private final TrinoClient client;
     private final Rights rights;
-    private final IcebergFileSystemFactory fileSystems;
+    private final TableFileSystems fileSystems;
 
     @Inject
-    public PropertyChecks(Grants grants, TrinoClient client, Rights rights, IcebergFileSystemFactory fileSystems)
+    public PropertyChecks(Grants grants, TrinoClient client, Rights rights, TableFileSystems fileSystems)
     {
         this.grants = requireNonNull(grants, "grants is null");
         this.client = requireNonNull(client, "client is null");
@@ -97,7 +96,7 @@ public class PropertyChecks
         for (String name : ImmutableList.of(LOCATION_PROPERTY, DATA_LOCATION_PROPERTY)) {
             if (properties.get(name) instanceof String location) {
                 try {
-                    fileSystems.create(session.getIdentity(), ImmutableMap.<String, String>of()).newInputFile(Location.of(location).appendPath("file"));
+                    fileSystems.ofCatalog(session).newInputFile(Location.of(location).appendPath("file"));
                 }
                 catch (IllegalArgumentException e) {
                     throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "Invalid %s: %s".formatted(name, e.getMessage()), e);

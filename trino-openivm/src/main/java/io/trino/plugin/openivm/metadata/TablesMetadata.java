@@ -48,8 +48,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
-import static io.trino.plugin.iceberg.IcebergTableName.isIcebergTableName;
-import static io.trino.plugin.iceberg.IcebergTableName.tableNameFrom;
+import static io.trino.plugin.openivm.engine.IcebergNames.isIcebergTableName;
+import static io.trino.plugin.openivm.engine.IcebergNames.tableNameFrom;
 import static java.util.Objects.requireNonNull;
 
 /**

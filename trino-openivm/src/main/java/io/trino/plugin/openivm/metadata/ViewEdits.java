@@ -54,8 +54,8 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergTableProperties.PARTITIONING_PROPERTY;
-import static io.trino.plugin.iceberg.IcebergTableProperties.SORTED_BY_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.PARTITIONING_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.SORTED_BY_PROPERTY;
 import static java.util.Objects.requireNonNull;
 
 /**

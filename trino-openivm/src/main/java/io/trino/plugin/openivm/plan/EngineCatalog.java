@@ -54,7 +54,7 @@ import java.util.OptionalLong;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Sql.NOWHERE;
-import static io.trino.plugin.iceberg.TypeConverter.toTrinoType;
+import static io.trino.plugin.openivm.engine.IcebergValues.toTrinoType;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.sql.QueryUtil.selectList;

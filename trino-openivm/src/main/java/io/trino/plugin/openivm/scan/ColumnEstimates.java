@@ -33,7 +33,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergTypes.convertIcebergValueToTrino;
+import static io.trino.plugin.openivm.engine.IcebergValues.convertIcebergValueToTrino;
 import static io.trino.spi.statistics.StatsUtil.toStatsRepresentation;
 import static java.lang.Math.max;
 import static java.lang.Math.min;

@@ -21,6 +21,7 @@ import io.trino.spi.metrics.Metrics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -81,6 +82,12 @@ final class DeferredPageSource
     public long getCompletedBytes()
     {
         return opened.map(ConnectorPageSource::getCompletedBytes).orElse(0L);
+    }
+
+    @Override
+    public OptionalLong getCompletedPositions()
+    {
+        return opened.map(ConnectorPageSource::getCompletedPositions).orElse(OptionalLong.of(0));
     }
 
     @Override

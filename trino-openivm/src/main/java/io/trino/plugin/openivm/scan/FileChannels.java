@@ -14,7 +14,8 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.ImmutableList;
-import io.trino.plugin.iceberg.IcebergColumnHandle;
+import com.google.common.collect.Iterables;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.handle.StoredRow;
 import io.trino.plugin.openivm.type.ColumnCodec;
@@ -33,7 +34,6 @@ import java.util.function.Function;
 
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergUtil.getColumnHandle;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TypeUtils.writeNativeValue;
 import static java.lang.Math.toIntExact;
@@ -45,7 +45,7 @@ import static org.apache.iceberg.MetadataColumns.ROW_POSITION;
  */
 final class FileChannels
 {
-    private final List<IcebergColumnHandle> fields = new ArrayList<>();
+    private final List<FileColumn> fields = new ArrayList<>();
     private final TypeManager typeManager;
 
     FileChannels(TypeManager typeManager)
@@ -53,19 +53,27 @@ final class FileChannels
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
     }
 
-    List<IcebergColumnHandle> fields()
+    List<FileColumn> fields()
     {
         return ImmutableList.copyOf(fields);
     }
 
     int channel(Types.NestedField field)
     {
-        return channel(getColumnHandle(field, typeManager));
+        return channel(FileColumn.of(field, typeManager));
     }
 
     int positionChannel()
     {
         return channel(ROW_POSITION);
+    }
+
+    /**
+     * Negative if nothing has asked for positions.
+     */
+    int positionChannelIfRead()
+    {
+        return Iterables.indexOf(fields, field -> field.id() == ROW_POSITION.fieldId());
     }
 
     Function<SourcePage, Block> reader(StorageColumn column, StorageSplit split)
@@ -82,7 +90,7 @@ final class FileChannels
                 yield page -> RunLengthEncodedBlock.create(weight, page.getPositionCount());
             }
             case STORED_ROW -> {
-                verify(split.ordinal() >= 0, "File has no ordinal: %s", split.path());
+                verify(split.ordinal() >= 0, "File has no ordinal: %s", split.file().path());
                 int channel = positionChannel();
                 yield page -> storedRows(split.ordinal(), page.getBlock(channel));
             }
@@ -90,7 +98,7 @@ final class FileChannels
         };
     }
 
-    int channel(IcebergColumnHandle field)
+    int channel(FileColumn field)
     {
         if (!fields.contains(field)) {
             fields.add(field);

@@ -16,8 +16,9 @@ package io.trino.plugin.openivm.scan;
 import com.google.common.cache.CacheBuilder;
 import io.airlift.units.DataSize;
 import io.trino.cache.NonEvictableCache;
-import io.trino.plugin.iceberg.IcebergColumnHandle;
-import io.trino.plugin.iceberg.delete.DeleteFile;
+import io.trino.plugin.openivm.engine.DeleteFileHandle;
+import io.trino.plugin.openivm.engine.DeleteReader;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.keyfilter.ZoneMap;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -44,21 +45,21 @@ final class FileFacts
             .maximumWeight(MAX_BYTES)
             .<DeletesOfFile, RoaringBitmap>weigher((_, rows) -> ENTRY_BYTES + rows.getSizeInBytes()));
 
-    private record ColumnOfFile(String path, long fileSize, IcebergColumnHandle column, Optional<String> nameMapping) {}
+    private record ColumnOfFile(String path, long fileSize, FileColumn column, Optional<String> nameMapping) {}
 
     private record DeletesOfFile(String dataFile, String deleteFile, OptionalLong offset) {}
 
-    ZoneMap zoneMap(StorageSplit split, IcebergColumnHandle column, Optional<String> nameMapping)
+    ZoneMap zoneMap(StorageSplit split, FileColumn column, Optional<String> nameMapping)
     {
-        return uncheckedCacheGet(zoneMaps, new ColumnOfFile(split.path(), split.fileSize(), column, nameMapping), () -> new ZoneMap(split.recordCount()));
+        return uncheckedCacheGet(zoneMaps, new ColumnOfFile(split.file().path(), split.file().fileSize(), column, nameMapping), () -> new ZoneMap(split.file().recordCount()));
     }
 
-    RoaringBitmap deletedRows(String dataFile, List<DeleteFile> deletes, DeleteReader reader)
+    RoaringBitmap deletedRows(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)
     {
         RoaringBitmap rows = new RoaringBitmap();
-        for (DeleteFile delete : deletes) {
+        for (DeleteFileHandle delete : deletes) {
             // Not loaded under the cache's lock, which would share one query's failure with another
-            DeletesOfFile key = new DeletesOfFile(dataFile, delete.path(), delete.contentOffset());
+            DeletesOfFile key = new DeletesOfFile(dataFile, delete.path(), delete.offset());
             RoaringBitmap positions = deletedRows.getIfPresent(key);
             if (positions == null) {
                 positions = reader.positions(dataFile, delete);

@@ -13,7 +13,6 @@
  */
 package io.trino.plugin.openivm.scan;
 
-import io.trino.plugin.iceberg.delete.PageFilter;
 import io.trino.plugin.openivm.keyfilter.FilePages;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
@@ -23,6 +22,7 @@ import org.roaringbitmap.RoaringBitmap;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 import static com.google.common.base.Verify.verify;
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -36,8 +36,8 @@ final class RowSelector
 {
     private final RoaringBitmap candidates;
     private final RoaringBitmap selectedByPosition;
-    private final Optional<PageFilter> deletedByKey;
-    private final Optional<PageFilter> selectedByKey;
+    private final Optional<Consumer<SourcePage>> deletedByKey;
+    private final Optional<Consumer<SourcePage>> selectedByKey;
     private final int positionChannel;
     private boolean exhausted;
 
@@ -47,7 +47,7 @@ final class RowSelector
      * @param deletedByKey drops rows that do not belong
      * @param selectedByKey drops rows that do belong
      */
-    RowSelector(RoaringBitmap candidates, RoaringBitmap selectedByPosition, Optional<PageFilter> deletedByKey, Optional<PageFilter> selectedByKey, int positionChannel)
+    RowSelector(RoaringBitmap candidates, RoaringBitmap selectedByPosition, Optional<Consumer<SourcePage>> deletedByKey, Optional<Consumer<SourcePage>> selectedByKey, int positionChannel)
     {
         this.candidates = requireNonNull(candidates, "candidates is null");
         this.selectedByPosition = requireNonNull(selectedByPosition, "selectedByPosition is null");
@@ -75,7 +75,7 @@ final class RowSelector
         if (selectedByKey.isPresent() && !selectDropped(page, selectedByKey.orElseThrow())) {
             return false;
         }
-        deletedByKey.ifPresent(filter -> filter.applyFilter(page));
+        deletedByKey.ifPresent(filter -> filter.accept(page));
         return page.getPositionCount() > 0;
     }
 
@@ -98,10 +98,10 @@ final class RowSelector
         return size > 0;
     }
 
-    private boolean selectDropped(SourcePage page, PageFilter filter)
+    private boolean selectDropped(SourcePage page, Consumer<SourcePage> filter)
     {
         ProbePage probe = new ProbePage(page);
-        filter.applyFilter(probe);
+        filter.accept(probe);
         Block positions = page.getBlock(positionChannel);
         int[] selected = new int[page.getPositionCount()];
         int size = 0;

@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
@@ -22,6 +21,7 @@ import io.openivm.state.diff.SchemaHistory;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.Snapshots;
 import io.trino.cache.NonEvictableCache;
+import io.trino.plugin.openivm.engine.IcebergValues;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.handle.TableVersion;
@@ -40,7 +40,6 @@ import java.util.UUID;
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
-import static io.trino.plugin.iceberg.TableStatisticsReader.readNdvs;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -76,8 +75,7 @@ public class SourceStatistics
         if (snapshotId.isEmpty() || column == null) {
             return OptionalLong.empty();
         }
-        Long values = readNdvs(table, snapshotId.orElseThrow(), ImmutableSet.of(column.fieldId())).get(column.fieldId());
-        return values == null ? OptionalLong.empty() : OptionalLong.of(values);
+        return IcebergValues.distinctValues(table, snapshotId.orElseThrow(), column.fieldId());
     }
 
     /**
@@ -100,7 +98,7 @@ public class SourceStatistics
         TableStatistics.Builder statistics = TableStatistics.builder().setRowCount(Estimate.of(rows));
         for (StorageColumn column : scan.columns()) {
             if (!column.fields().isEmpty() && !files.isEmpty()) {
-                Types.NestedField field = table.schema().findField(column.fields().getFirst().getId());
+                Types.NestedField field = table.schema().findField(column.fields().getFirst().id());
                 // The bounds in older files may be of another type
                 if (scan.tableVersion().snapshotIds().allMatch(id -> SchemaHistory.hasTypeIn(table, id, field))) {
                     statistics.setColumnStatistics(column, ColumnEstimates.of(column, field, files, rows, distinctValues(table, snapshotId, field.name())));

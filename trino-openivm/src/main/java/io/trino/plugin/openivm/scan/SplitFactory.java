@@ -20,15 +20,13 @@ import io.openivm.state.diff.SchemaHistory;
 import io.openivm.state.diff.WeightedRows;
 import io.openivm.state.record.StoredColumn;
 import io.trino.filesystem.cache.SplitAffinityProvider;
-import io.trino.plugin.iceberg.IcebergFileFormat;
-import io.trino.plugin.iceberg.IcebergSplit.ParquetFileDecryptionData;
-import io.trino.plugin.iceberg.PartitionData;
-import io.trino.plugin.iceberg.delete.DeleteFile;
+import io.trino.plugin.openivm.engine.DeleteFileHandle;
+import io.trino.plugin.openivm.engine.FileRange;
 import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.TrinoException;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.SchemaParser;
@@ -38,13 +36,11 @@ import org.apache.iceberg.types.Types.NestedField;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergSplitSource.parquetFileDecryptionData;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNull;
 
@@ -79,29 +75,20 @@ final class SplitFactory
         if (file.recordCount() > Integer.MAX_VALUE) {
             throw new TrinoException(NOT_SUPPORTED, "Data file has more than %s rows: %s".formatted(Integer.MAX_VALUE, file.location()));
         }
-        String partition = file.specId() + " " + PartitionData.toJson(file.partition());
+        FileRange whole = FileRange.of(table, file);
         Map<Integer, PartitionValue> constants = constants(file);
         Optional<String> schemaJson = pastSchemas.computeIfAbsent(rows.snapshotId(), id -> SchemaHistory.withDefaultsOf(table, id).map(SchemaParser::toJson));
         StorageSplit.Deletes deletes = deletes(rows.snapshotId(), rows.file().deletes());
         StorageSplit.Deletes selectors = deletes(rows.selectorSnapshotId(), rows.selectors());
-        Optional<ParquetFileDecryptionData> decryption = decryption(table, file);
 
         List<Long> bounds = bounds(file);
         return IntStream.range(1, bounds.size()).mapToObj(i -> {
             long start = bounds.get(i - 1);
             long length = bounds.get(i) - start;
             return new StorageSplit(
-                    file.location(),
-                    start,
-                    length,
-                    file.fileSizeInBytes(),
-                    file.recordCount(),
-                    IcebergFileFormat.fromIceberg(file.format()),
-                    partition,
+                    whole.slice(start, length),
                     constants,
                     schemaJson,
-                    Objects.requireNonNullElse(file.dataSequenceNumber(), 0L),
-                    decryption,
                     deletes,
                     selectors,
                     rows.weight(),
@@ -156,15 +143,10 @@ final class SplitFactory
         return bounds;
     }
 
-    private StorageSplit.Deletes deletes(long snapshotId, List<org.apache.iceberg.DeleteFile> files)
+    private StorageSplit.Deletes deletes(long snapshotId, List<DeleteFile> files)
     {
         return new StorageSplit.Deletes(snapshotId, files.stream()
-                .map(file -> DeleteFile.fromIceberg(file, decryption(table, file)))
+                .map(file -> DeleteFileHandle.of(table, file))
                 .collect(toImmutableList()));
-    }
-
-    private static Optional<ParquetFileDecryptionData> decryption(Table table, ContentFile<?> file)
-    {
-        return parquetFileDecryptionData(file.format(), file.location(), file.fileSizeInBytes(), file.keyMetadata(), table.io(), table.encryption());
     }
 }

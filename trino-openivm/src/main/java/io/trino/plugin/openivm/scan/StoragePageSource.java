@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -39,9 +40,20 @@ final class StoragePageSource
     private final Optional<RowSelector> selector;
     private final List<KeyFilter> filters;
     private final List<Function<SourcePage, Block>> columns;
+    private final int positionChannel;
+    private long decodedRows;
 
-    StoragePageSource(ConnectorPageSource file, Optional<RowSelector> selector, List<KeyFilter> filters, List<Function<SourcePage, Block>> columns)
+    /**
+     * @param positionChannel negative if the file's pages have no positions
+     */
+    StoragePageSource(
+            ConnectorPageSource file,
+            int positionChannel,
+            Optional<RowSelector> selector,
+            List<KeyFilter> filters,
+            List<Function<SourcePage, Block>> columns)
     {
+        this.positionChannel = positionChannel;
         this.file = requireNonNull(file, "file is null");
         this.selector = requireNonNull(selector, "selector is null");
         this.filters = ImmutableList.copyOf(filters);
@@ -51,10 +63,11 @@ final class StoragePageSource
     @Override
     public SourcePage getNextSourcePage()
     {
-        SourcePage page = file.getNextSourcePage();
-        if (page == null || page.getPositionCount() == 0) {
+        SourcePage next = file.getNextSourcePage();
+        if (next == null || next.getPositionCount() == 0) {
             return null;
         }
+        SourcePage page = new CountedPage(next);
         // An empty page, since the engine takes none at all as a reason to yield
         return select(page) ? new DecodedPage(page, columns) : emptyPage(page);
     }
@@ -84,6 +97,15 @@ final class StoragePageSource
         return file.getCompletedBytes();
     }
 
+    /**
+     * The rows of the pages that any column was decoded of, however few of them were wanted.
+     */
+    @Override
+    public OptionalLong getCompletedPositions()
+    {
+        return OptionalLong.of(decodedRows);
+    }
+
     @Override
     public long getReadTimeNanos()
     {
@@ -107,6 +129,28 @@ final class StoragePageSource
             throws IOException
     {
         file.close();
+    }
+
+    private final class CountedPage
+            extends ForwardingSourcePage
+    {
+        private int uncounted;
+
+        CountedPage(SourcePage page)
+        {
+            super(page);
+            uncounted = page.getPositionCount();
+        }
+
+        @Override
+        public Block getBlock(int channel)
+        {
+            if (channel != positionChannel) {
+                decodedRows += uncounted;
+                uncounted = 0;
+            }
+            return super.getBlock(channel);
+        }
     }
 
     private static final class DecodedPage

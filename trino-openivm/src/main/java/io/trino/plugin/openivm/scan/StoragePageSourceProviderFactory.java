@@ -14,44 +14,30 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.inject.Inject;
-import io.trino.plugin.iceberg.IcebergConfig;
-import io.trino.plugin.iceberg.IcebergFileSystemFactory;
-import io.trino.plugin.iceberg.IcebergPageSourceProviderFactory;
-import io.trino.spi.BlocksHashFactory;
+import io.trino.plugin.openivm.engine.FileReaders;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorPageSourceProviderFactory;
 import io.trino.spi.type.TypeManager;
-
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
 public class StoragePageSourceProviderFactory
         implements ConnectorPageSourceProviderFactory
 {
-    private final IcebergPageSourceProviderFactory delegate;
-    private final IcebergFileSystemFactory fileSystemFactory;
+    private final FileReaders readers;
     private final TypeManager typeManager;
-    private final Optional<BlocksHashFactory> blocksHashFactory;
     private final FileFacts facts = new FileFacts();
 
     @Inject
-    public StoragePageSourceProviderFactory(
-            IcebergPageSourceProviderFactory delegate,
-            IcebergFileSystemFactory fileSystemFactory,
-            TypeManager typeManager,
-            BlocksHashFactory blocksHashFactory,
-            IcebergConfig config)
+    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager)
     {
-        this.delegate = requireNonNull(delegate, "delegate is null");
-        this.fileSystemFactory = requireNonNull(fileSystemFactory, "fileSystemFactory is null");
+        this.readers = requireNonNull(readers, "readers is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
-        this.blocksHashFactory = config.isEqualityDeletesBlocksHashEnabled() ? Optional.of(blocksHashFactory) : Optional.empty();
     }
 
     @Override
     public ConnectorPageSourceProvider createPageSourceProvider()
     {
-        return new StoragePageSourceProvider(delegate.createPageSourceProvider(), fileSystemFactory, typeManager, blocksHashFactory, facts);
+        return new StoragePageSourceProvider(readers.create(), typeManager, facts);
     }
 }

@@ -14,9 +14,8 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.ImmutableList;
-import io.trino.plugin.iceberg.IcebergFileFormat;
-import io.trino.plugin.iceberg.IcebergSplit.ParquetFileDecryptionData;
-import io.trino.plugin.iceberg.delete.DeleteFile;
+import io.trino.plugin.openivm.engine.DeleteFileHandle;
+import io.trino.plugin.openivm.engine.FileRange;
 import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
@@ -33,25 +32,15 @@ import static io.airlift.slice.SizeOf.instanceSize;
 /**
  * The rows in a range of a data file that {@code deletes} leave and, unless it has no files, that {@code selectors} remove.
  *
- * @param recordCount negative if it is not known
- * @param partition tells the partitions of a table apart
  * @param constants the columns that have one value in the whole file, by field id
  * @param schemaJson stands in for the schema of the scan
  * @param ordinal the place of the file among all files of its snapshot, where the scan needs it
  * @param awaitsFilter whether the worker should wait for a dynamic filter, which the coordinator could not
  */
 public record StorageSplit(
-        String path,
-        long start,
-        long length,
-        long fileSize,
-        long recordCount,
-        IcebergFileFormat format,
-        String partition,
+        FileRange file,
         Map<Integer, PartitionValue> constants,
         Optional<String> schemaJson,
-        long sequenceNumber,
-        Optional<ParquetFileDecryptionData> decryption,
         Deletes deletes,
         Deletes selectors,
         int rowWeight,
@@ -63,22 +52,17 @@ public record StorageSplit(
 {
     private static final int INSTANCE_SIZE = instanceSize(StorageSplit.class);
 
-    public record Deletes(long snapshotId, List<DeleteFile> files)
+    public record Deletes(long snapshotId, List<DeleteFileHandle> files)
     {
         public Deletes
         {
             files = ImmutableList.copyOf(files);
         }
 
-        List<DeleteFile> withContent(FileContent content)
+        List<DeleteFileHandle> withContent(FileContent content)
         {
-            return files.stream().filter(file -> file.content() == content).collect(toImmutableList());
+            return files.stream().filter(delete -> delete.content() == content).collect(toImmutableList());
         }
-    }
-
-    long maxRows()
-    {
-        return recordCount < 0 ? Integer.MAX_VALUE : recordCount;
     }
 
     @Override
@@ -97,16 +81,16 @@ public record StorageSplit(
     public long getRetainedSizeInBytes()
     {
         return INSTANCE_SIZE +
-                estimatedSizeOf(path) +
-                estimatedSizeOf(partition) +
+                estimatedSizeOf(file.path()) +
+                estimatedSizeOf(file.partition()) +
                 estimatedSizeOf(schemaJson.orElse(null)) +
-                estimatedSizeOf(deletes.files(), DeleteFile::retainedSizeInBytes) +
-                estimatedSizeOf(selectors.files(), DeleteFile::retainedSizeInBytes);
+                estimatedSizeOf(deletes.files(), DeleteFileHandle::retainedBytes) +
+                estimatedSizeOf(selectors.files(), DeleteFileHandle::retainedBytes);
     }
 
     @Override
     public String toString()
     {
-        return "%s [%s, +%s] weight %s".formatted(path, start, length, rowWeight);
+        return "%s [%s, +%s] weight %s".formatted(file.path(), file.start(), file.length(), rowWeight);
     }
 }

@@ -13,11 +13,11 @@
  */
 package io.trino.plugin.openivm.scan;
 
-import com.google.common.util.concurrent.ListeningExecutorService;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.cache.SplitAffinityProvider;
-import io.trino.plugin.iceberg.ForIcebergSplitSource;
+import io.trino.plugin.openivm.engine.EngineProfile;
+import io.trino.plugin.openivm.engine.FileReaders;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.handle.TableVersion;
@@ -34,16 +34,15 @@ import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 
-import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergSessionProperties.getDynamicFilteringWaitTimeout;
-import static io.trino.plugin.iceberg.IcebergSessionProperties.getMinimumAssignedSplitWeight;
-import static io.trino.plugin.iceberg.IcebergSessionProperties.getSplitSize;
+import static io.trino.plugin.openivm.engine.IcebergSession.getDynamicFilteringWaitTimeout;
+import static io.trino.plugin.openivm.engine.IcebergSession.getMinimumAssignedSplitWeight;
+import static io.trino.plugin.openivm.engine.IcebergSession.getSplitSize;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static java.lang.Math.max;
 import static java.util.Objects.requireNonNull;
@@ -51,8 +50,6 @@ import static java.util.Objects.requireNonNull;
 public class StorageSplitManager
         implements ConnectorSplitManager
 {
-    // In a refresh, a dynamic filter comes from a change and usually spares most of the scan
-    static final Duration REFRESH_DYNAMIC_FILTER_WAIT = Duration.ofSeconds(30);
     private static final long SPLIT_BYTES = 16 * 1024 * 1024;
 
     private final ConnectorSplitManager delegate;
@@ -61,12 +58,12 @@ public class StorageSplitManager
     private final ExecutorService executor;
 
     @Inject
-    public StorageSplitManager(ConnectorSplitManager delegate, VersionFiles files, SplitAffinityProvider affinity, @ForIcebergSplitSource ListeningExecutorService executor)
+    public StorageSplitManager(ConnectorSplitManager delegate, VersionFiles files, SplitAffinityProvider affinity, FileReaders readers)
     {
         this.delegate = requireNonNull(delegate, "delegate is null");
         this.files = requireNonNull(files, "files is null");
         this.affinity = requireNonNull(affinity, "affinity is null");
-        this.executor = requireNonNull(executor, "executor is null");
+        this.executor = readers.planningExecutor();
     }
 
     @Override
@@ -77,7 +74,7 @@ public class StorageSplitManager
         }
         long waitMillis = getDynamicFilteringWaitTimeout(session).toMillis();
         if (isOfRefresh(scan)) {
-            waitMillis = max(waitMillis, REFRESH_DYNAMIC_FILTER_WAIT.toMillis());
+            waitMillis = max(waitMillis, EngineProfile.REFRESH_DYNAMIC_FILTER_WAIT.toMillis());
         }
         return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilter), waitMillis, executor);
     }

@@ -23,7 +23,8 @@ import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.diff.WeightedRows;
 import io.openivm.state.record.StoredColumn;
 import io.openivm.state.upkeep.Compaction;
-import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.openivm.engine.EngineProfile;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.handle.TableVersion;
@@ -41,7 +42,7 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.trino.plugin.iceberg.ExpressionConverter.toIcebergExpression;
+import static io.trino.plugin.openivm.engine.FileColumn.toIcebergExpression;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -49,8 +50,6 @@ import static java.util.Objects.requireNonNull;
  */
 public class VersionFiles
 {
-    private static final int MAX_PRUNING_RANGES = 1000;
-
     private final SnapshotFiles files;
     private final SnapshotDiffs diffs;
 
@@ -67,7 +66,7 @@ public class VersionFiles
      */
     public boolean isKnownEmpty(ScanHandle scan)
     {
-        TupleDomain<IcebergColumnHandle> predicate = StorageColumn.toStorage(scan.predicate());
+        TupleDomain<FileColumn> predicate = StorageColumn.toStorage(scan.predicate());
         boolean worthAsking = switch (scan.tableVersion()) {
             case TableVersion.Changes _ -> !predicate.isAll();
             case TableVersion.Snapshot(OptionalLong id) -> id.stream().allMatch(snapshot -> SnapshotFiles.isListedWhole(scan.table(), snapshot))
@@ -77,12 +76,12 @@ public class VersionFiles
         return worthAsking && matching(scan.table(), scan.tableVersion(), predicate).isEmpty();
     }
 
-    List<WeightedRows> matching(BaseTable table, TableVersion version, TupleDomain<IcebergColumnHandle> predicate)
+    List<WeightedRows> matching(BaseTable table, TableVersion version, TupleDomain<FileColumn> predicate)
     {
         if (predicate.isNone()) {
             return ImmutableList.of();
         }
-        return matching(table, version, toIcebergExpression(predicate.simplify(MAX_PRUNING_RANGES))).stream()
+        return matching(table, version, toIcebergExpression(predicate.simplify(EngineProfile.MAX_PRUNING_RANGES))).stream()
                 .filter(rows -> FileBounds.mayMatch(rows.file().data(), table.schema(), predicate))
                 .collect(toImmutableList());
     }

@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.storage;
 
 import com.google.inject.Inject;
 import io.openivm.state.diff.Snapshots;
+import io.trino.plugin.openivm.engine.EngineProfile;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.write.StageWrite;
@@ -31,13 +32,9 @@ import static java.util.Objects.requireNonNull;
  */
 public class Colocation
 {
-    // A scan within its join's task is not pruned by file, since its splits are listed before the keys are known
-    private static final long MAX_ROWS = 500_000;
-    private static final long MAX_FILES = 100;
-
     private final NodeManager nodes;
-    // With retries, Trino collects a dynamic filter only below an exchange. A connector learns of them only after planning
-    private volatile boolean lastWriteHadRetries;
+    // A connector learns of retries only after planning
+    private volatile RetryMode lastRetryMode = RetryMode.NO_RETRIES;
 
     @Inject
     public Colocation(NodeManager nodes)
@@ -47,20 +44,21 @@ public class Colocation
 
     void writeBegan(RetryMode retryMode)
     {
-        lastWriteHadRetries = retryMode != RetryMode.NO_RETRIES;
+        lastRetryMode = retryMode;
     }
 
     boolean suits(StageWrite write)
     {
-        return write.isUpdate() && !lastWriteHadRetries && nodes.getWorkerNodes().size() == 1;
+        return write.isUpdate() && EngineProfile.gainsFromOneTask(nodes.getWorkerNodes().size(), lastRetryMode);
     }
 
     static boolean isSmall(ScanHandle scan)
     {
         return switch (scan.tableVersion()) {
             case TableVersion.Changes _ -> true;
-            case TableVersion.Snapshot(OptionalLong id) -> id.stream()
-                    .allMatch(snapshot -> Snapshots.estimateRows(scan.table(), snapshot) <= MAX_ROWS && Snapshots.dataFiles(scan.table(), snapshot).orElse(Long.MAX_VALUE) <= MAX_FILES);
+            case TableVersion.Snapshot(OptionalLong id) -> id.stream().allMatch(snapshot -> EngineProfile.fitsInOneTask(
+                    Snapshots.estimateRows(scan.table(), snapshot),
+                    Snapshots.dataFiles(scan.table(), snapshot).orElse(Long.MAX_VALUE)));
             case TableVersion.Fragments _ -> false;
         };
     }

@@ -21,17 +21,14 @@ import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.openivm.state.commit.TableLayout;
 import io.openivm.state.record.StoredColumn;
-import io.trino.plugin.iceberg.IcebergConfig;
-import io.trino.plugin.iceberg.IcebergFileFormat;
-import io.trino.plugin.iceberg.IcebergTableProperties;
+import io.trino.plugin.openivm.engine.IcebergProperties;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.type.ColumnCodec;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ConnectorTableMetadata;
-import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeId;
 import io.trino.spi.type.TypeManager;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -47,14 +44,12 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergTableProperties.FILE_FORMAT_PROPERTY;
-import static io.trino.plugin.iceberg.IcebergTableProperties.FORMAT_VERSION_PROPERTY;
-import static io.trino.plugin.iceberg.IcebergTableProperties.getPartitioning;
-import static io.trino.plugin.iceberg.IcebergTableProperties.getSortOrder;
-import static io.trino.plugin.iceberg.IcebergUtil.createTableProperties;
-import static io.trino.plugin.iceberg.IcebergUtil.getColumnMetadatas;
-import static io.trino.plugin.iceberg.PartitionFields.parsePartitionFields;
-import static io.trino.plugin.iceberg.SortFieldUtils.parseSortFields;
+import static io.trino.plugin.openivm.engine.IcebergProperties.FILE_FORMAT_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.FORMAT_VERSION_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.getPartitioning;
+import static io.trino.plugin.openivm.engine.IcebergProperties.getSortOrder;
+import static io.trino.plugin.openivm.engine.IcebergProperties.parsePartitionFields;
+import static io.trino.plugin.openivm.engine.IcebergProperties.parseSortFields;
 import static io.trino.spi.StandardErrorCode.DUPLICATE_COLUMN_NAME;
 import static io.trino.spi.StandardErrorCode.INVALID_MATERIALIZED_VIEW_PROPERTY;
 import static java.lang.Math.max;
@@ -81,13 +76,13 @@ public class StageLayouts
             METADATA_PREVIOUS_VERSIONS_MAX, "20");
 
     private final TypeManager typeManager;
-    private final IcebergConfig config;
+    private final IcebergProperties iceberg;
 
     @Inject
-    public StageLayouts(TypeManager typeManager, IcebergConfig config)
+    public StageLayouts(TypeManager typeManager, IcebergProperties iceberg)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
-        this.config = requireNonNull(config, "config is null");
+        this.iceberg = requireNonNull(iceberg, "iceberg is null");
     }
 
     /**
@@ -98,21 +93,20 @@ public class StageLayouts
     public TableLayout layout(List<StoredColumn> columns, List<String> lookupFields, Map<String, Object> tableProperties)
     {
         Map<String, Object> properties = new HashMap<>(Maps.filterValues(tableProperties, Objects::nonNull));
-        properties.putIfAbsent(FILE_FORMAT_PROPERTY, config.getFileFormat());
-        properties.putIfAbsent(FORMAT_VERSION_PROPERTY, max(MIN_FORMAT_VERSION, config.getFormatVersion()));
-        int formatVersion = IcebergTableProperties.getFormatVersion(properties);
+        properties.putIfAbsent(FILE_FORMAT_PROPERTY, IcebergProperties.formatProperty(iceberg.defaultFormat()));
+        properties.putIfAbsent(FORMAT_VERSION_PROPERTY, max(MIN_FORMAT_VERSION, iceberg.defaultFormatVersion()));
+        int formatVersion = IcebergProperties.getFormatVersion(properties);
         if (formatVersion < MIN_FORMAT_VERSION) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "A materialized view needs format_version 2 or later, to delete rows");
         }
 
         List<StoredColumn> canonical = canonical(columns);
         Schema schema = schema(canonical);
-        if (IcebergTableProperties.getFileFormat(properties) == IcebergFileFormat.AVRO && TypeUtil.find(schema, org.apache.iceberg.types.Type::isMapType) != null) {
+        if (IcebergProperties.getFileFormat(properties) == FileFormat.AVRO && TypeUtil.find(schema, org.apache.iceberg.types.Type::isMapType) != null) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "Format AVRO does not keep the order of a map's entries. Give the materialized view format PARQUET or ORC");
         }
-        ConnectorTableMetadata metadata = new ConnectorTableMetadata(new SchemaTableName("schema", "stage"), getColumnMetadatas(schema, typeManager, formatVersion), properties);
         Map<String, String> stored = new HashMap<>(DEFAULT_PROPERTIES);
-        stored.putAll(createTableProperties(metadata, name -> config.getAllowedExtraProperties().contains(name) || config.getAllowedExtraProperties().contains("*")));
+        stored.putAll(iceberg.toStored(schema, properties));
         stored.remove(PARQUET_COMPRESSION, "");
         stored.keySet().removeIf(name -> name.startsWith("openivm."));
         stored.putAll(StoredColumn.toProperties(canonical));

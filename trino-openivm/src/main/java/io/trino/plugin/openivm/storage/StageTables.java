@@ -23,16 +23,15 @@ import io.openivm.state.record.StoredColumn;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.filesystem.Location;
-import io.trino.metastore.TableInfo;
-import io.trino.plugin.iceberg.IcebergFileFormat;
-import io.trino.plugin.iceberg.IcebergFileSystemFactory;
-import io.trino.plugin.iceberg.IcebergTableCredentials;
-import io.trino.plugin.iceberg.catalog.TrinoCatalog;
+import io.trino.plugin.openivm.engine.IcebergProperties;
+import io.trino.plugin.openivm.engine.Metastore;
+import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -48,9 +47,9 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_FILESYSTEM_ERROR;
-import static io.trino.plugin.iceberg.IcebergTableProperties.FILE_FORMAT_PROPERTY;
-import static io.trino.plugin.iceberg.IcebergTableProperties.FORMAT_VERSION_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_FILESYSTEM_ERROR;
+import static io.trino.plugin.openivm.engine.IcebergProperties.FILE_FORMAT_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.FORMAT_VERSION_PROPERTY;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -65,10 +64,10 @@ public class StageTables
             ImmutableMap.of());
 
     private final StageLayouts layouts;
-    private final IcebergFileSystemFactory fileSystems;
+    private final TableFileSystems fileSystems;
 
     @Inject
-    public StageTables(StageLayouts layouts, IcebergFileSystemFactory fileSystems)
+    public StageTables(StageLayouts layouts, TableFileSystems fileSystems)
     {
         this.layouts = requireNonNull(layouts, "layouts is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
@@ -85,7 +84,7 @@ public class StageTables
                 .collect(toImmutableList());
     }
 
-    public static Optional<BaseTable> load(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    public static Optional<BaseTable> load(ConnectorSession session, Metastore catalog, SchemaTableName name)
     {
         try {
             return Optional.of(catalog.loadTable(session, name));
@@ -95,7 +94,7 @@ public class StageTables
         }
     }
 
-    public void createView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout, Optional<String> location)
+    public void createView(ConnectorSession session, Metastore catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout, Optional<String> location)
     {
         Optional<String> chosen = location.or(() -> defaultLocation(session, catalog, name));
         if (chosen.isEmpty()) {
@@ -111,7 +110,7 @@ public class StageTables
     /**
      * Where a REST namespace has no location, the metastore assigns one and creates the table at once, before it is a view.
      */
-    private static void createViewAtAssignedLocation(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout)
+    private static void createViewAtAssignedLocation(ConnectorSession session, Metastore catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout)
     {
         loadOrCreate(session, catalog, companion(name), COMPANION_LAYOUT);
         Transaction creation = newTable(session, catalog, name, layout, Optional.empty());
@@ -133,7 +132,7 @@ public class StageTables
     /**
      * Makes the companion of a view again, if another engine has dropped it.
      */
-    public static void ensureCompanion(ConnectorSession session, TrinoCatalog catalog, SchemaTableName view)
+    public static void ensureCompanion(ConnectorSession session, Metastore catalog, SchemaTableName view)
     {
         loadOrCreate(session, catalog, companion(view), COMPANION_LAYOUT);
     }
@@ -142,7 +141,7 @@ public class StageTables
     private void checkEmptyLocation(ConnectorSession session, Table table)
     {
         try {
-            if (fileSystems.create(session.getIdentity(), IcebergTableCredentials.forFileIO(table.io())).listFiles(Location.of(table.location())).hasNext()) {
+            if (fileSystems.of(session, table).listFiles(Location.of(table.location())).hasNext()) {
                 throw new TrinoException(ICEBERG_FILESYSTEM_ERROR, "Cannot create a materialized view on a non-empty location: " + table.location());
             }
         }
@@ -153,7 +152,7 @@ public class StageTables
 
     public BaseTable loadOrCreateState(
             ConnectorSession session,
-            TrinoCatalog catalog,
+            Metastore catalog,
             SchemaTableName viewName,
             StoredView view,
             String tableName,
@@ -164,7 +163,7 @@ public class StageTables
         // The catalog is known to accept the view's format version
         Map<String, Object> properties = ImmutableMap.of(
                 FORMAT_VERSION_PROPERTY, view.table().operations().current().formatVersion(),
-                FILE_FORMAT_PROPERTY, IcebergFileFormat.PARQUET);
+                FILE_FORMAT_PROPERTY, IcebergProperties.formatProperty(FileFormat.PARQUET));
         TableLayout layout = layouts.layout(columns, lookupFields, properties);
         BaseTable table = loadOrCreate(session, catalog, name, layout);
         // Only another engine gives a state table a second schema
@@ -175,7 +174,7 @@ public class StageTables
         return table;
     }
 
-    public void rename(ConnectorSession session, TrinoCatalog catalog, StoredView view, SchemaTableName from, SchemaTableName to)
+    public void rename(ConnectorSession session, Metastore catalog, StoredView view, SchemaTableName from, SchemaTableName to)
     {
         loadOrCreate(session, catalog, companion(to), COMPANION_LAYOUT);
         catalog.renameTable(session, from, to);
@@ -191,7 +190,7 @@ public class StageTables
     /**
      * The state goes first: a view without it can be rebuilt or dropped again, but nothing would find the state of a dropped view.
      */
-    public void drop(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    public void drop(ConnectorSession session, Metastore catalog, SchemaTableName name)
     {
         String uuid = catalog.loadTable(session, name).uuid().toString();
         stateTables(session, catalog, name.getSchemaName(), uuid).forEach(state -> dropIfExists(session, catalog, state));
@@ -202,22 +201,21 @@ public class StageTables
     /**
      * The state tables of every plan that the view has had.
      */
-    public static List<SchemaTableName> stateTables(ConnectorSession session, TrinoCatalog catalog, String schema, String viewUuid)
+    public static List<SchemaTableName> stateTables(ConnectorSession session, Metastore catalog, String schema, String viewUuid)
     {
         return catalog.listTables(session, Optional.of(schema)).stream()
-                .map(TableInfo::tableName)
                 .filter(name -> StorageNames.isStateTableOf(viewUuid, name.getTableName()))
                 .collect(toImmutableList());
     }
 
-    static void dropIfExists(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    static void dropIfExists(ConnectorSession session, Metastore catalog, SchemaTableName name)
     {
         if (load(session, catalog, name).isPresent()) {
             catalog.dropTable(session, name);
         }
     }
 
-    private static BaseTable loadOrCreate(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, TableLayout layout)
+    private static BaseTable loadOrCreate(ConnectorSession session, Metastore catalog, SchemaTableName name, TableLayout layout)
     {
         return load(session, catalog, name).orElseGet(() -> {
             try {
@@ -231,12 +229,12 @@ public class StageTables
         });
     }
 
-    private static Transaction newTable(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, TableLayout layout, Optional<String> location)
+    private static Transaction newTable(ConnectorSession session, Metastore catalog, SchemaTableName name, TableLayout layout, Optional<String> location)
     {
         return catalog.newCreateTableTransaction(session, name, layout.schema(), layout.spec(), layout.sortOrder(), location, layout.properties());
     }
 
-    private static Optional<String> defaultLocation(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    private static Optional<String> defaultLocation(ConnectorSession session, Metastore catalog, SchemaTableName name)
     {
         return Optional.ofNullable(catalog.defaultTableLocation(session, name));
     }

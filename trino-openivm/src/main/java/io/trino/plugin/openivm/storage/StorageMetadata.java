@@ -17,8 +17,8 @@ import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.StoredColumn;
-import io.trino.plugin.iceberg.IcebergSessionProperties;
-import io.trino.plugin.iceberg.IcebergTableCredentials;
+import io.trino.plugin.openivm.engine.IcebergSession;
+import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.handle.OneWorker;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
@@ -179,7 +179,7 @@ public final class StorageMetadata
     @Override
     public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle table)
     {
-        return table instanceof ScanHandle scan && IcebergSessionProperties.isStatisticsEnabled(session) ? statistics.of(scan) : TableStatistics.empty();
+        return table instanceof ScanHandle scan && IcebergSession.isStatisticsEnabled(session) ? statistics.of(scan) : TableStatistics.empty();
     }
 
     @Override
@@ -264,6 +264,6 @@ public final class StorageMetadata
 
     private static Optional<ConnectorTableCredentials> credentials(BaseTable table)
     {
-        return Optional.of(IcebergTableCredentials.forFileIO(table.io()));
+        return Optional.of(TableFileSystems.credentialsOf(table));
     }
 }

@@ -20,11 +20,9 @@ import io.openivm.rules.spi.Strategy;
 import io.openivm.state.diff.FileTotals;
 import io.openivm.state.diff.LiveFile;
 import io.openivm.state.diff.SnapshotFiles;
-import io.trino.plugin.iceberg.IcebergColumnHandle;
-import io.trino.plugin.iceberg.IcebergMetadataColumn;
-import io.trino.plugin.iceberg.IcebergTableHandle;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
@@ -44,7 +42,7 @@ import java.util.Optional;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.openivm.rules.tree.Sql.NOWHERE;
-import static io.trino.plugin.iceberg.ExpressionConverter.toIcebergExpression;
+import static io.trino.plugin.openivm.engine.FileColumn.toIcebergExpression;
 import static io.trino.sql.SqlFormatter.formatSql;
 import static java.util.Objects.requireNonNull;
 
@@ -92,14 +90,11 @@ public class SelectedFiles
                 .map(LiveFile::data));
     }
 
-    private static Optional<TupleDomain<IcebergColumnHandle>> predicate(ConnectorTableHandle scan, SchemaTableName name)
+    private static Optional<TupleDomain<FileColumn>> predicate(ConnectorTableHandle scan, SchemaTableName name)
     {
         return switch (scan) {
             case ScanHandle version when version.name().equals(name) -> Optional.of(StorageColumn.toStorage(version.predicate()));
-            case IcebergTableHandle table when table.getSchemaTableName().equals(name) -> Optional.of(table.getEnforcedPredicate()
-                    .intersect(table.getUnenforcedPredicate())
-                    .filter((column, _) -> !IcebergMetadataColumn.isMetadataColumnId(column.getId())));
-            default -> Optional.empty();
+            default -> FileColumn.pushedPredicate(scan, name);
         };
     }
 }

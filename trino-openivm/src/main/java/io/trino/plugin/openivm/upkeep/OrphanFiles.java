@@ -21,7 +21,7 @@ import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
-import io.trino.plugin.iceberg.IcebergUtil;
+import io.trino.plugin.openivm.engine.IcebergNames;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
@@ -35,7 +35,7 @@ import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.filesystem.Locations.isS3Tables;
-import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_FILESYSTEM_ERROR;
+import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_FILESYSTEM_ERROR;
 
 /**
  * Removes the files under a table's location that it does not refer to, where they can be nobody else's.
@@ -71,7 +71,7 @@ final class OrphanFiles
             throws IOException
     {
         // By name, since one location can be spelled in several ways
-        Set<String> reachable = Expiry.reachableFiles(table).stream().map(IcebergUtil::fileName).collect(toImmutableSet());
+        Set<String> reachable = Expiry.reachableFiles(table).stream().map(IcebergNames::fileName).collect(toImmutableSet());
         List<FileEntry> unreachable = new ArrayList<>();
         for (String directory : DIRECTORIES) {
             FileIterator listing = fileSystem.listFiles(Location.of(table.location()).appendPath(directory));

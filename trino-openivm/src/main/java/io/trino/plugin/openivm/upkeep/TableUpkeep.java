@@ -23,9 +23,8 @@ import io.openivm.state.record.StatePosition;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.upkeep.Compaction;
 import io.openivm.state.upkeep.Expiry;
-import io.trino.plugin.iceberg.IcebergFileSystemFactory;
-import io.trino.plugin.iceberg.IcebergTableCredentials;
-import io.trino.plugin.iceberg.catalog.TrinoCatalog;
+import io.trino.plugin.openivm.engine.Metastore;
+import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.write.StageWrite;
@@ -49,10 +48,10 @@ import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
 public class TableUpkeep
 {
     private final SnapshotFiles files;
-    private final IcebergFileSystemFactory fileSystems;
+    private final TableFileSystems fileSystems;
 
     @Inject
-    public TableUpkeep(SnapshotFiles files, IcebergFileSystemFactory fileSystems)
+    public TableUpkeep(SnapshotFiles files, TableFileSystems fileSystems)
     {
         this.files = requireNonNull(files, "files is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
@@ -72,7 +71,7 @@ public class TableUpkeep
      * @param catalog one that has not loaded the view's tables yet, here and below
      * @throws LostRaceException if the view was refreshed meanwhile
      */
-    void compact(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Compactor compactor)
+    void compact(ConnectorSession session, Metastore catalog, SchemaTableName name, Compactor compactor)
     {
         Optional<StoredView> loaded = loadView(session, catalog, name);
         if (loaded.isEmpty() || loaded.orElseThrow().frontier().isEmpty()) {
@@ -91,7 +90,7 @@ public class TableUpkeep
      *
      * @param consumed the view's snapshots that downstream views have consumed
      */
-    void expire(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff, Set<Long> consumed)
+    void expire(ConnectorSession session, Metastore catalog, SchemaTableName name, Instant cutoff, Set<Long> consumed)
     {
         Optional<StoredView> loaded = loadView(session, catalog, name);
         if (loaded.isEmpty()) {
@@ -109,7 +108,7 @@ public class TableUpkeep
      *
      * @param cutoff earlier than the start of any refresh that may still be running
      */
-    void removeLeftovers(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name, Instant cutoff)
+    void removeLeftovers(ConnectorSession session, Metastore catalog, SchemaTableName name, Instant cutoff)
     {
         Optional<StoredView> loaded = loadView(session, catalog, name);
         if (loaded.isEmpty()) {
@@ -145,10 +144,10 @@ public class TableUpkeep
 
     private void removeOrphans(ConnectorSession session, Table table, Instant cutoff)
     {
-        OrphanFiles.remove(fileSystems.create(session.getIdentity(), IcebergTableCredentials.forFileIO(table.io())), table, cutoff);
+        OrphanFiles.remove(fileSystems.of(session, table), table, cutoff);
     }
 
-    private static Optional<StoredView> loadView(ConnectorSession session, TrinoCatalog catalog, SchemaTableName name)
+    private static Optional<StoredView> loadView(ConnectorSession session, Metastore catalog, SchemaTableName name)
     {
         return StageTables.load(session, catalog, name).flatMap(StoredView::of);
     }

@@ -35,9 +35,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergTableProperties.LOCATION_PROPERTY;
-import static io.trino.plugin.iceberg.IcebergTableProperties.SORTED_BY_PROPERTY;
-import static io.trino.plugin.iceberg.IcebergUtil.getIcebergTableProperties;
+import static io.trino.plugin.openivm.engine.IcebergProperties.LOCATION_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.SORTED_BY_PROPERTY;
+import static io.trino.plugin.openivm.engine.IcebergProperties.getIcebergTableProperties;
 import static java.util.Objects.requireNonNull;
 
 /**

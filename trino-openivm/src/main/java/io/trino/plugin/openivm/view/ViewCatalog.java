@@ -23,11 +23,8 @@ import io.openivm.state.record.StorageNames;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.UnreadableRecordException;
 import io.openivm.state.record.ViewRecord;
-import io.trino.metastore.TableInfo;
-import io.trino.plugin.iceberg.UnknownTableTypeException;
-import io.trino.plugin.iceberg.catalog.TrinoCatalog;
-import io.trino.plugin.iceberg.catalog.jdbc.TrinoJdbcCatalog;
 import io.trino.plugin.openivm.base.Failures;
+import io.trino.plugin.openivm.engine.Metastore;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -46,12 +43,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_INVALID_METADATA;
-import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_MISSING_METADATA;
-import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_UNSUPPORTED_VIEW_DIALECT;
-import static io.trino.plugin.iceberg.IcebergTableName.isDataTable;
-import static io.trino.plugin.iceberg.IcebergTableName.isIcebergTableName;
-import static io.trino.plugin.iceberg.TypeConverter.toTrinoType;
+import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_INVALID_METADATA;
+import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_MISSING_METADATA;
+import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_UNSUPPORTED_VIEW_DIALECT;
+import static io.trino.plugin.openivm.engine.IcebergNames.isDataTable;
+import static io.trino.plugin.openivm.engine.IcebergNames.isIcebergTableName;
+import static io.trino.plugin.openivm.engine.IcebergValues.toTrinoType;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static java.util.Locale.ENGLISH;
@@ -64,13 +61,13 @@ public final class ViewCatalog
 {
     private final String catalogName;
     private final Set<String> sourceCatalogs;
-    private final TrinoCatalog iceberg;
+    private final Metastore iceberg;
     private final ConnectorSession session;
     private final TypeManager typeManager;
     private final boolean ignoresUnreadable;
     private final Map<SchemaTableName, Optional<BaseTable>> tables = new ConcurrentHashMap<>();
 
-    ViewCatalog(String catalogName, Set<String> sourceCatalogs, TrinoCatalog iceberg, ConnectorSession session, TypeManager typeManager, boolean ignoresUnreadable)
+    ViewCatalog(String catalogName, Set<String> sourceCatalogs, Metastore iceberg, ConnectorSession session, TypeManager typeManager, boolean ignoresUnreadable)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.ignoresUnreadable = ignoresUnreadable;
@@ -85,7 +82,7 @@ public final class ViewCatalog
         return catalogName;
     }
 
-    public TrinoCatalog iceberg()
+    public Metastore iceberg()
     {
         return iceberg;
     }
@@ -193,7 +190,6 @@ public final class ViewCatalog
     public Set<SchemaTableName> listAll(Optional<String> schema)
     {
         return iceberg.listTables(session, schema).stream()
-                .map(TableInfo::tableName)
                 .collect(toImmutableSet());
     }
 
@@ -215,10 +211,13 @@ public final class ViewCatalog
         try {
             return Optional.of(iceberg.loadTable(session, name));
         }
-        catch (TableNotFoundException | UnknownTableTypeException e) {
+        catch (TableNotFoundException _) {
             return Optional.empty();
         }
         catch (TrinoException e) {
+            if (Metastore.isOtherKindOfTable(e)) {
+                return Optional.empty();
+            }
             // The embedded connector reports a corrupted table when it is used, and lets it be dropped
             if (ignoresUnreadable && Failures.hasCode(e, ICEBERG_MISSING_METADATA, ICEBERG_INVALID_METADATA)) {
                 return Optional.empty();
@@ -233,7 +232,7 @@ public final class ViewCatalog
     private boolean isJdbcView(SchemaTableName name)
     {
         try {
-            return iceberg instanceof TrinoJdbcCatalog && ordinaryView(name).isPresent();
+            return iceberg.isJdbc() && ordinaryView(name).isPresent();
         }
         catch (TrinoException e) {
             if (Failures.hasCode(e, ICEBERG_UNSUPPORTED_VIEW_DIALECT)) {

@@ -14,8 +14,8 @@
 package io.trino.plugin.openivm.view;
 
 import com.google.inject.Inject;
-import io.trino.plugin.iceberg.catalog.TrinoCatalogFactory;
 import io.trino.plugin.openivm.base.OpenIvmConfig;
+import io.trino.plugin.openivm.engine.Metastores;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.type.TypeManager;
@@ -28,12 +28,12 @@ public class ViewCatalogFactory
 {
     private final String catalogName;
     private final Set<String> sourceCatalogs;
-    private final TrinoCatalogFactory catalogFactory;
+    private final Metastores catalogFactory;
     private final UserSessions sessions;
     private final TypeManager typeManager;
 
     @Inject
-    public ViewCatalogFactory(CatalogName catalogName, OpenIvmConfig config, TrinoCatalogFactory catalogFactory, UserSessions sessions, TypeManager typeManager)
+    public ViewCatalogFactory(CatalogName catalogName, OpenIvmConfig config, Metastores catalogFactory, UserSessions sessions, TypeManager typeManager)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.catalogName = catalogName.toString();

@@ -14,7 +14,7 @@
 package io.trino.plugin.openivm.write;
 
 import com.google.common.collect.ImmutableList;
-import io.trino.plugin.iceberg.IcebergWritableTableHandle;
+import io.trino.plugin.openivm.engine.WriteTarget;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.handle.StorageHandle;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -26,9 +26,8 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * @param columns in the order of the channels that the sink is given
- * @param files for the writer of one partition
  */
-public record InsertHandle(SchemaTableName name, int id, List<StorageColumn> columns, String specJson, IcebergWritableTableHandle files)
+public record InsertHandle(SchemaTableName name, int id, List<StorageColumn> columns, String specJson, WriteTarget files)
         implements ConnectorInsertTableHandle, StorageHandle
 {
     public InsertHandle

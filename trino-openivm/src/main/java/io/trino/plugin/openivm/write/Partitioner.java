@@ -36,8 +36,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.trino.plugin.iceberg.IcebergPageSink.getIcebergValue;
-import static io.trino.plugin.iceberg.TypeConverter.toTrinoType;
+import static io.trino.plugin.openivm.engine.IcebergValues.getIcebergValue;
+import static io.trino.plugin.openivm.engine.IcebergValues.toTrinoType;
 import static io.trino.spi.block.RowBlock.getRowFieldsFromBlock;
 
 /**

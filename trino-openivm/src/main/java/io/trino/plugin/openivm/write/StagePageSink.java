@@ -65,7 +65,7 @@ final class StagePageSink
             return ImmutableList::of;
         }
         ColumnCodec codec = new ColumnCodec(column.type());
-        return block -> codec.encode(block, column.fields().getFirst().getType());
+        return block -> codec.encode(block, column.fields().getFirst().type());
     }
 
     @Override

@@ -14,16 +14,11 @@
 package io.trino.plugin.openivm.write;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import com.google.inject.Inject;
-import io.airlift.json.JsonCodec;
 import io.airlift.slice.Slice;
 import io.openivm.state.commit.FileChanges;
-import io.trino.plugin.iceberg.CommitTaskData;
-import io.trino.plugin.iceberg.IcebergPartitioningHandle;
-import io.trino.plugin.iceberg.IcebergWritableTableHandle;
-import io.trino.plugin.iceberg.TrinoSortField;
+import io.trino.plugin.openivm.engine.FileWriters;
+import io.trino.plugin.openivm.engine.WriteTarget;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
@@ -35,8 +30,6 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SchemaParser;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 
 import java.util.ArrayList;
@@ -48,7 +41,6 @@ import java.util.Set;
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static io.trino.plugin.iceberg.IcebergUtil.getFileFormat;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
@@ -58,14 +50,14 @@ import static java.util.Objects.requireNonNull;
 public class StageWriter
 {
     private final DeleteWriter deleteWriter;
-    private final JsonCodec<CommitTaskData> taskCodec;
+    private final FileWriters writers;
     private final TypeManager typeManager;
 
     @Inject
-    public StageWriter(DeleteWriter deleteWriter, JsonCodec<CommitTaskData> taskCodec, TypeManager typeManager)
+    public StageWriter(DeleteWriter deleteWriter, FileWriters writers, TypeManager typeManager)
     {
         this.deleteWriter = requireNonNull(deleteWriter, "deleteWriter is null");
-        this.taskCodec = requireNonNull(taskCodec, "taskCodec is null");
+        this.writers = requireNonNull(writers, "writers is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
     }
 
@@ -84,8 +76,8 @@ public class StageWriter
     {
         PartitionSpec spec = write.target().spec();
         List<StorageColumn> columns = columns(write).stream()
-                .filter(column -> !column.fields().isEmpty() && sourceIds(spec).contains(column.fields().getFirst().getId()))
-                .sorted(comparing(column -> column.fields().getFirst().getId()))
+                .filter(column -> !column.fields().isEmpty() && sourceIds(spec).contains(column.fields().getFirst().id()))
+                .sorted(comparing(column -> column.fields().getFirst().id()))
                 .collect(toImmutableList());
         if (columns.isEmpty() || columns.size() != sourceIds(spec).size()) {
             return Optional.empty();
@@ -95,7 +87,7 @@ public class StageWriter
             return Optional.of(new ConnectorTableLayout(names));
         }
         if (columns.stream().allMatch(column -> column.kind() == StorageColumn.Kind.PLAIN)) {
-            return Optional.of(new ConnectorTableLayout(IcebergPartitioningHandle.create(spec, typeManager), names, true));
+            return Optional.of(new ConnectorTableLayout(writers.partitioning(spec), names, true));
         }
         return Optional.empty();
     }
@@ -107,23 +99,9 @@ public class StageWriter
         List<StorageColumn> columns = columns(write);
         Schema schema = new Schema(columns.stream()
                 .flatMap(column -> column.fields().stream())
-                .map(field -> target.schema().findField(field.getId()))
+                .map(field -> target.schema().findField(field.id()))
                 .collect(toImmutableList()));
-        List<TrinoSortField> sortFields = target.sortOrder().fields().stream()
-                .filter(field -> field.transform().isIdentity() && schema.asStruct().field(field.sourceId()) != null)
-                .map(TrinoSortField::fromIceberg)
-                .collect(toImmutableList());
-        return new InsertHandle(handle.name(), handle.id(), columns, PartitionSpecParser.toJson(target.spec()), new IcebergWritableTableHandle(
-                handle.name(),
-                SchemaParser.toJson(schema),
-                ImmutableMap.of(0, PartitionSpecParser.toJson(PartitionSpec.unpartitioned())),
-                0,
-                sortFields,
-                sortFields.size() == target.sortOrder().fields().size() ? target.defaultSortOrderId() : SortOrder.unsorted().orderId(),
-                ImmutableList.of(),
-                target.location(),
-                getFileFormat(target.properties()),
-                Maps.filterKeys(target.properties(), name -> !name.startsWith("openivm."))));
+        return new InsertHandle(handle.name(), handle.id(), columns, PartitionSpecParser.toJson(target.spec()), WriteTarget.of(handle.name(), target, schema));
     }
 
     public void finish(ConnectorSession session, StageWrite write, Collection<Slice> fragments)
@@ -148,14 +126,7 @@ public class StageWriter
 
     private DataFile toDataFile(TableMetadata target, WrittenFile written)
     {
-        CommitTaskData task = taskCodec.fromJson(written.description());
-        DataFiles.Builder file = DataFiles.builder(target.spec())
-                .withPath(task.path())
-                .withFormat(task.fileFormat().toIceberg())
-                .withFileSizeInBytes(task.fileSizeInBytes())
-                .withMetrics(task.metrics().metrics())
-                .withSortOrder(target.sortOrdersById().get(task.sortOrderId()));
-        task.fileSplitOffsets().ifPresent(file::withSplitOffsets);
+        DataFiles.Builder file = writers.dataFile(target, written.description());
         if (!written.partition().isEmpty()) {
             PartitionData partition = new PartitionData(target.spec().partitionType());
             for (int field = 0; field < partition.size(); field++) {

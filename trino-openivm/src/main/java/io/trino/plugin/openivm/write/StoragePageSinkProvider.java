@@ -15,8 +15,6 @@ package io.trino.plugin.openivm.write;
 
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
-import io.trino.plugin.iceberg.IcebergFileFormat;
-import io.trino.plugin.iceberg.IcebergWritableTableHandle;
 import io.trino.plugin.openivm.type.OrcTimestamps;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -35,7 +33,6 @@ import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SchemaParser;
 
 import java.util.Arrays;
 import java.util.List;
@@ -45,8 +42,8 @@ import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
-import static io.trino.plugin.iceberg.IcebergSessionProperties.maxPartitionsPerWriter;
-import static io.trino.plugin.iceberg.TypeConverter.toTrinoType;
+import static io.trino.plugin.openivm.engine.IcebergSession.maxPartitionsPerWriter;
+import static io.trino.plugin.openivm.engine.IcebergValues.toTrinoType;
 import static java.util.Objects.requireNonNull;
 
 public class StoragePageSinkProvider
@@ -68,11 +65,11 @@ public class StoragePageSinkProvider
     public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorInsertTableHandle table, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         if (table instanceof InsertHandle insert) {
-            Schema schema = SchemaParser.fromJson(insert.files().schemaAsJson());
+            Schema schema = insert.files().schema();
             DataFileSink files = new DataFileSink(
                     new Partitioner(PartitionSpecParser.fromJson(schema, insert.specJson()), typeManager),
-                    formatOf(schema, insert.files().fileFormat().toIceberg()),
-                    format -> delegate.createPageSink(transaction, session, withFormat(insert.files(), format), credentials, id),
+                    formatOf(schema, insert.files().format()),
+                    format -> delegate.createPageSink(transaction, session, insert.files().inFormat(format), credentials, id),
                     maxPartitionsPerWriter(session),
                     MAX_WAITING_BYTES);
             return new StagePageSink(files, insert.columns());
@@ -106,20 +103,5 @@ public class StoragePageSinkProvider
         return page -> Arrays.stream(atRisk).anyMatch(channel -> OrcTimestamps.mayChange(types.get(channel), page.getBlock(channel)))
                 ? FileFormat.PARQUET
                 : preferred;
-    }
-
-    private static ConnectorInsertTableHandle withFormat(IcebergWritableTableHandle files, FileFormat format)
-    {
-        return new IcebergWritableTableHandle(
-                files.name(),
-                files.schemaAsJson(),
-                files.partitionsSpecsAsJson(),
-                files.partitionSpecId(),
-                files.sortFields(),
-                files.sortOrderId(),
-                files.partitionColumns(),
-                files.outputPath(),
-                IcebergFileFormat.fromIceberg(format),
-                files.storageProperties());
     }
 }

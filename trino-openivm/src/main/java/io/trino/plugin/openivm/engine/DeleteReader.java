@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.trino.plugin.openivm.scan;
+package io.trino.plugin.openivm.engine;
 
 import com.google.common.collect.ImmutableList;
 import io.trino.filesystem.Location;
@@ -21,9 +21,7 @@ import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.iceberg.IcebergPageSourceProvider;
 import io.trino.plugin.iceberg.delete.DeleteFile;
-import io.trino.plugin.iceberg.delete.DeletePageSourceProvider;
 import io.trino.plugin.iceberg.delete.DeletionVector;
-import io.trino.plugin.iceberg.delete.PositionDeleteReader;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
@@ -37,6 +35,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_CANNOT_OPEN_SPLIT;
+import static io.trino.plugin.iceberg.delete.PositionDeleteReader.readPositionDeletes;
 import static java.lang.Math.toIntExact;
 import static java.util.Objects.requireNonNull;
 
@@ -44,7 +43,6 @@ import static java.util.Objects.requireNonNull;
  * Opens delete files with Trino's own readers.
  */
 public final class DeleteReader
-        implements DeletePageSourceProvider
 {
     private final IcebergPageSourceProvider provider;
     private final ConnectorSession session;
@@ -52,7 +50,12 @@ public final class DeleteReader
     private final TypeManager typeManager;
     private final AggregatedMemoryContext memory;
 
-    public DeleteReader(IcebergPageSourceProvider provider, ConnectorSession session, TrinoFileSystem fileSystem, TypeManager typeManager, AggregatedMemoryContext memory)
+    DeleteReader(
+            IcebergPageSourceProvider provider,
+            ConnectorSession session,
+            TrinoFileSystem fileSystem,
+            TypeManager typeManager,
+            AggregatedMemoryContext memory)
     {
         this.provider = requireNonNull(provider, "provider is null");
         this.session = requireNonNull(session, "session is null");
@@ -61,8 +64,7 @@ public final class DeleteReader
         this.memory = requireNonNull(memory, "memory is null");
     }
 
-    @Override
-    public ConnectorPageSource openDeletes(DeleteFile delete, List<IcebergColumnHandle> columns, TupleDomain<IcebergColumnHandle> predicate)
+    ConnectorPageSource openDeletes(DeleteFile delete, List<IcebergColumnHandle> columns, TupleDomain<IcebergColumnHandle> predicate)
     {
         return provider.openDeleteFile(session, fileSystem, delete, columns, predicate, memory.newAggregatedMemoryContext());
     }
@@ -70,11 +72,12 @@ public final class DeleteReader
     /**
      * The positions of a data file that a position delete file or a deletion vector removes.
      */
-    public RoaringBitmap positions(String dataFile, DeleteFile delete)
+    public RoaringBitmap positions(String dataFile, DeleteFileHandle handle)
     {
+        DeleteFile delete = handle.file();
         Optional<DeletionVector> vector = delete.isDeletionVector()
                 ? readVector(delete)
-                : PositionDeleteReader.readPositionDeletes(dataFile, ImmutableList.of(delete), OptionalLong.empty(), OptionalLong.empty(), this, typeManager);
+                : readPositionDeletes(dataFile, ImmutableList.of(delete), OptionalLong.empty(), OptionalLong.empty(), this::openDeletes, typeManager);
         RoaringBitmap positions = new RoaringBitmap();
         vector.ifPresent(rows -> rows.forEachDeletedRow(position -> positions.add(toIntExact(position))));
         return positions;

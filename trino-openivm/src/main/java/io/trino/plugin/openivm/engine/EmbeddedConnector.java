@@ -1,0 +1,55 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.engine;
+
+import com.google.inject.Binder;
+import com.google.inject.Injector;
+import com.google.inject.Module;
+import io.trino.plugin.iceberg.IcebergConnector;
+import io.trino.plugin.iceberg.IcebergConnectorFactory;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorContext;
+
+import java.util.Map;
+import java.util.Optional;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static io.airlift.configuration.ConfigurationAwareModule.combine;
+
+/**
+ * Trino's Iceberg connector, within this one.
+ */
+public final class EmbeddedConnector
+{
+    private EmbeddedConnector() {}
+
+    /**
+     * One injector serves both connectors, so that the module can use the parts of the embedded one.
+     */
+    public static Injector start(String catalogName, Map<String, String> config, ConnectorContext context, Module module)
+    {
+        Module combined = combine(module, EmbeddedConnector::bindAdapters);
+        return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, context, combined, Optional.empty())).getInjector();
+    }
+
+    private static void bindAdapters(Binder binder)
+    {
+        binder.bind(Connector.class).to(IcebergConnector.class);
+        binder.bind(Metastores.class).in(SINGLETON);
+        binder.bind(IcebergProperties.class).in(SINGLETON);
+        binder.bind(TableFileSystems.class).in(SINGLETON);
+        binder.bind(FileReaders.class).in(SINGLETON);
+        binder.bind(FileWriters.class).in(SINGLETON);
+    }
+}

@@ -1,0 +1,162 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.engine;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.plugin.iceberg.IcebergPageSourceProvider;
+import io.trino.plugin.iceberg.IcebergTableCredentials;
+import io.trino.plugin.iceberg.PartitionData;
+import io.trino.plugin.iceberg.delete.DeleteManager;
+import io.trino.spi.BlocksHashFactory;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.TypeManager;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Types.NestedField;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Reads the files of one scan with Trino's own readers.
+ */
+public final class FileReader
+{
+    private final IcebergPageSourceProvider provider;
+    private final TableFileSystems fileSystems;
+    private final TypeManager typeManager;
+    private final Optional<BlocksHashFactory> blocksHashFactory;
+    // A manager applies every equality delete that it has ever loaded, so each snapshot needs its own
+    private final Map<DeleteScope, DeleteManager> deleteManagers = new ConcurrentHashMap<>();
+
+    private record DeleteScope(long snapshotId, String partition) {}
+
+    /**
+     * @param constants the columns that the file's partition fixes
+     * @param pruning only skips row groups
+     */
+    public record Selection(
+            Schema schema,
+            Optional<String> nameMappingJson,
+            List<FileColumn> columns,
+            Map<NestedField, Optional<Object>> constants,
+            TupleDomain<FileColumn> pruning) {}
+
+    FileReader(IcebergPageSourceProvider provider, TableFileSystems fileSystems, TypeManager typeManager, Optional<BlocksHashFactory> blocksHashFactory)
+    {
+        this.provider = requireNonNull(provider, "provider is null");
+        this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
+        this.typeManager = requireNonNull(typeManager, "typeManager is null");
+        this.blocksHashFactory = requireNonNull(blocksHashFactory, "blocksHashFactory is null");
+    }
+
+    /**
+     * For the scans of the embedded connector itself.
+     */
+    public ConnectorPageSourceProvider embedded()
+    {
+        return provider;
+    }
+
+    /**
+     * All rows, deleted ones included.
+     */
+    public ConnectorPageSource open(
+            ConnectorSession session,
+            ConnectorTableCredentials credentials,
+            FileRange file,
+            Selection selection,
+            AggregatedMemoryContext memory)
+    {
+        PartitionSpec.Builder spec = PartitionSpec.builderFor(selection.schema());
+        selection.constants().keySet().forEach(column -> spec.identity(column.name()));
+        return provider.createPageSource(
+                session,
+                Lists.transform(selection.columns(), FileColumn::handle),
+                selection.schema(),
+                spec.build(),
+                new PartitionData(selection.constants().values().stream().map(value -> value.orElse(null)).toArray()),
+                ImmutableList.of(),
+                DynamicFilter.EMPTY,
+                selection.pruning().transformKeys(FileColumn::handle),
+                TupleDomain.all(),
+                file.path(),
+                file.start(),
+                file.length(),
+                file.fileSize(),
+                file.recordCount(),
+                file.format(),
+                (IcebergTableCredentials) credentials,
+                OptionalLong.of(file.sequenceNumber()),
+                OptionalLong.empty(),
+                selection.nameMappingJson().map(NameMappingParser::fromJson),
+                memory,
+                file.decryption());
+    }
+
+    public DeleteReader deleteReader(ConnectorSession session, ConnectorTableCredentials credentials, AggregatedMemoryContext memory)
+    {
+        return new DeleteReader(provider, session, fileSystems.of(session, credentials), typeManager, memory);
+    }
+
+    /**
+     * Drops from a page the rows that some equality deletes of a snapshot remove.
+     *
+     * @param columns those of the page
+     */
+    public Optional<Consumer<SourcePage>> equalityFilter(
+            FileRange file,
+            long snapshotId,
+            List<DeleteFileHandle> deletes,
+            Schema schema,
+            List<FileColumn> columns,
+            DeleteReader reader)
+    {
+        if (deletes.isEmpty()) {
+            return Optional.empty();
+        }
+        return deleteManagers.computeIfAbsent(new DeleteScope(snapshotId, file.partition()), _ -> new DeleteManager(typeManager, blocksHashFactory))
+                .getDeletePageFilter(
+                        file.path(),
+                        OptionalLong.of(file.sequenceNumber()),
+                        Lists.transform(deletes, DeleteFileHandle::file),
+                        Lists.transform(columns, FileColumn::handle),
+                        schema,
+                        OptionalLong.empty(),
+                        OptionalLong.empty(),
+                        reader::vector,
+                        reader::openDeletes)
+                .map(filter -> filter::applyFilter);
+    }
+
+    public long memoryUsage()
+    {
+        return provider.getMemoryUsage() + deleteManagers.values().stream().mapToLong(DeleteManager::getEstimatedSizeInBytes).sum();
+    }
+}
