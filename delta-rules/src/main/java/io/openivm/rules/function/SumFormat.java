@@ -81,7 +81,12 @@ final class SumFormat
         if (!hasCounts(sum)) {
             return ExactSum.finite(mantissa, exponent(sum));
         }
-        return new ExactSum(mantissa, exponent(sum), sum.getLong(HEADER_SIZE), sum.getLong(HEADER_SIZE + Long.BYTES), sum.getLong(HEADER_SIZE + 2 * Long.BYTES));
+        return new ExactSum(
+                mantissa,
+                exponent(sum),
+                sum.getLong(HEADER_SIZE),
+                sum.getLong(HEADER_SIZE + Long.BYTES),
+                sum.getLong(HEADER_SIZE + 2 * Long.BYTES));
     }
 
     static Slice encode(ExactSum sum)

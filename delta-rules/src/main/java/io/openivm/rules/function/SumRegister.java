@@ -60,7 +60,17 @@ final class SumRegister
         return tryAlignAndAdd(words, at, high, middle, low, exponent, sumHigh, sumMiddle, sumLow, sumExponent - exponent);
     }
 
-    private static boolean tryAlignAndAdd(long[] words, int at, long baseHigh, long baseMiddle, long baseLow, int exponent, long high, long middle, long low, int shift)
+    private static boolean tryAlignAndAdd(
+            long[] words,
+            int at,
+            long baseHigh,
+            long baseMiddle,
+            long baseLow,
+            int exponent,
+            long high,
+            long middle,
+            long low,
+            int shift)
     {
         if (bitLength(high, middle, low) + shift > SAFE_BITS || bitLength(baseHigh, baseMiddle, baseLow) > SAFE_BITS) {
             return false;

@@ -90,7 +90,8 @@ public final class SnapshotFiles
         if (manifests.isEmpty()) {
             return ImmutableList.of();
         }
-        OpenIvmDeleteIndex deletes = new OpenIvmDeleteIndex(table, deleteManifests.liveFiles(table, snapshot.deleteManifests(table.io()).stream().distinct().toList()));
+        List<ManifestFile> ofDeletes = snapshot.deleteManifests(table.io()).stream().distinct().toList();
+        OpenIvmDeleteIndex deletes = new OpenIvmDeleteIndex(table, deleteManifests.liveFiles(table, ofDeletes));
         return dataManifests.liveFiles(table, manifests).stream()
                 .map(file -> new LiveFile(file, deletes.deletesOf(file)))
                 .sorted(comparing(file -> file.data().location()))

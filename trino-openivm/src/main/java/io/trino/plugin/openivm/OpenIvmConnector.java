@@ -98,7 +98,8 @@ public class OpenIvmConnector
         this.partitioningProvider = requireNonNull(partitioningProvider, "partitioningProvider is null");
         this.procedures = Stream.concat(iceberg.getProcedures().stream().map(guards::guard), procedures.all().stream())
                 .collect(toImmutableSet());
-        this.tableFunctions = Stream.concat(iceberg.getTableFunctions().stream().map(guards::guard), Stream.of(new ExplainFunction())).collect(toImmutableSet());
+        Stream<ConnectorTableFunction> guardedFunctions = iceberg.getTableFunctions().stream().map(guards::guard);
+        this.tableFunctions = Stream.concat(guardedFunctions, Stream.of(new ExplainFunction())).collect(toImmutableSet());
         this.materializedViewProperties = ImmutableList.copyOf(Iterables.concat(ViewOptions.declarations(typeManager), iceberg.getTableProperties()));
     }
 

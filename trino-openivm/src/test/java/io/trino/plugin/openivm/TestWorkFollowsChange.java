@@ -120,7 +120,6 @@ final class TestWorkFollowsChange
         QueryId recompute = schema.trino().queryRunner()
                 .executeWithPlan(schema.session(), "CREATE TABLE recomputed_%s AS %s".formatted(view, query))
                 .queryId();
-        System.out.println("XXX " + operator + " " + refresh.stream().mapToLong(this::rowsDecoded).sum() + " " + rowsDecoded(recompute));
         assertThat(refresh.stream().mapToLong(this::rowsDecoded).sum()).isPositive().isLessThan(rowsDecoded(recompute) / DECODED_FRACTION);
         assertThat(refresh.stream().mapToLong(this::rowsProcessed).sum()).isPositive().isLessThan(rowsProcessed(recompute) / RECOMPUTE_FRACTION);
 

@@ -64,7 +64,13 @@ public final class ScanHandle
                 Optional.of(new Loaded(table, version, ImmutableList.copyOf(columns))));
     }
 
-    private ScanHandle(SchemaTableName name, String version, String schemaJson, Optional<String> nameMappingJson, TupleDomain<StorageColumn> predicate, Optional<Loaded> loaded)
+    private ScanHandle(
+            SchemaTableName name,
+            String version,
+            String schemaJson,
+            Optional<String> nameMappingJson,
+            TupleDomain<StorageColumn> predicate,
+            Optional<Loaded> loaded)
     {
         this.name = requireNonNull(name, "name is null");
         this.version = requireNonNull(version, "version is null");

@@ -100,7 +100,9 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
         for (String name : new ColumnCodec(type).storageNames(column.name())) {
             Types.NestedField field = schema.asStruct().field(name);
             if (field == null) {
-                throw new TrinoException(COLUMN_NOT_FOUND, "Column %s was removed from the table of a materialized view by another engine. Refresh the view with mode 'full'".formatted(name));
+                throw new TrinoException(
+                        COLUMN_NOT_FOUND,
+                        "Column %s was removed from the table of a materialized view by another engine. Refresh the view with mode 'full'".formatted(name));
             }
             builder.add(FileColumn.of(field, typeManager));
         }

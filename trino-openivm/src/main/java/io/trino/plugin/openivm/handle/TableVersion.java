@@ -24,7 +24,9 @@ import java.util.stream.LongStream;
  */
 public sealed interface TableVersion
 {
-    Pattern SYNTAX = Pattern.compile("openivm:(?:rows at (?<at>-?\\d+|none)|changes from (?<from>-?\\d+|none) to (?<to>-?\\d+|none)|fragments at (?<fragments>-?\\d+))");
+    Pattern SYNTAX = Pattern.compile("openivm:(?:rows at (?<at>-?\\d+|none)"
+            + "|changes from (?<from>-?\\d+|none) to (?<to>-?\\d+|none)"
+            + "|fragments at (?<fragments>-?\\d+))");
 
     /**
      * The value to give in {@code FOR VERSION AS OF}.

@@ -108,7 +108,8 @@ final class RunningRefresh
     public void finished(RefreshResult result)
     {
         Decision decision = result.decision();
-        Outcome outcome = new Outcome(decision.method().name().toLowerCase(ENGLISH), decision.code().code(), shorten(decision.reason()), result.rowsAdded(), result.rowsRemoved());
+        String mode = decision.method().name().toLowerCase(ENGLISH);
+        Outcome outcome = new Outcome(mode, decision.code().code(), shorten(decision.reason()), result.rowsAdded(), result.rowsRemoved());
         onEnd.accept(toRecord(Status.FINISHED, Optional.of(outcome), Optional.empty()));
     }
 
@@ -116,7 +117,8 @@ final class RunningRefresh
     public void failed(TrinoException failure)
     {
         TrinoException redacted = failure instanceof StatementFailedException detailed ? detailed.redacted() : failure;
-        onEnd.accept(toRecord(Status.FAILED, Optional.empty(), Optional.of(new Failure(failure.getErrorCode().getName(), shorten(failure.getMessage()), shorten(redacted.getMessage())))));
+        Failure recorded = new Failure(failure.getErrorCode().getName(), shorten(failure.getMessage()), shorten(redacted.getMessage()));
+        onEnd.accept(toRecord(Status.FAILED, Optional.empty(), Optional.of(recorded)));
     }
 
     private synchronized RefreshRecord toRecord(Status status, Optional<Outcome> outcome, Optional<Failure> failure)
@@ -126,7 +128,8 @@ final class RunningRefresh
         Status unfinished = status == Status.RUNNING ? Status.RUNNING : Status.FAILED;
         List<Step> steps = Stream.concat(
                         finishedSteps.stream(),
-                        runningSteps.values().stream().map(step -> unfinished(step, unfinished, now)))
+                        runningSteps.values().stream()
+                                .map(step -> unfinished(step, unfinished, now)))
                 .sorted(comparing(Step::startedAt))
                 .collect(toImmutableList());
         return new RefreshRecord(id, startedAt, Duration.between(startedAt, now), trigger.name().toLowerCase(ENGLISH), status, outcome, failure, steps);

@@ -45,7 +45,8 @@ final class Domains
     private static Domain coarsen(Domain domain)
     {
         Type type = domain.getType();
-        if (!(type instanceof BigintType || type instanceof IntegerType || type instanceof DateType) || domain.getValues().getRanges().getRangeCount() <= EngineProfile.MAX_PRUNING_RANGES) {
+        boolean isInteger = type instanceof BigintType || type instanceof IntegerType || type instanceof DateType;
+        if (!isInteger || domain.getValues().getRanges().getRangeCount() <= EngineProfile.MAX_PRUNING_RANGES) {
             return domain;
         }
         List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();

@@ -107,7 +107,8 @@ public class LiveReads
         if (upstream.keySet().stream().allMatch(source -> source.name().catalog().equals(catalog.name()))) {
             return Optional.empty();
         }
-        Inputs inputs = new ReaderInputs(plan.inputs(catalog.name()), ImmutableMap.copyOf(Maps.transformValues(upstream, source -> new Upstream.ByName(source.columnNames()))));
+        Map<Input.Source, Upstream> byName = Maps.transformValues(upstream, source -> new Upstream.ByName(source.columnNames()));
+        Inputs inputs = new ReaderInputs(plan.inputs(catalog.name()), ImmutableMap.copyOf(byName));
         return Optional.of(AccessChecks.addTo(plan.compiled().plan().recompute(inputs), plan.compiled(), catalog.name()));
     }
 }

@@ -70,7 +70,10 @@ public class PendingRows
     public ConnectorViewDefinition definition(ConnectorSession session, ViewCatalog catalog, MaterializedView view)
     {
         if (!LiveReads.isInZoneOf(session, view)) {
-            throw new TrinoException(NOT_SUPPORTED, "The pending rows of materialized view %s can only be computed in its time zone. Run SET TIME ZONE '%s' first".formatted(view.name(), view.timeZone()));
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "The pending rows of materialized view %s can only be computed in its time zone. Run SET TIME ZONE '%s' first"
+                            .formatted(view.name(), view.timeZone()));
         }
         RefreshPlan plan = dryRuns.plan(catalog, view, RefreshMode.INCREMENTAL, new SourceSnapshots());
         List<ViewColumn> columns = Stream.concat(plan.compiled().plan().columns().stream(), Stream.of(new Field(Inputs.WEIGHT, SqlType.BIGINT)))

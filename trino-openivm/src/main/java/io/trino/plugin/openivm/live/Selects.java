@@ -72,7 +72,8 @@ public final class Selects
 
     public static Relation unionAll(Query first, Query second)
     {
-        return QueryUtil.subquery(QueryUtil.query(new Union(NOWHERE, ImmutableList.of(QueryUtil.subquery(first), QueryUtil.subquery(second)), false, Optional.empty())));
+        List<Relation> branches = ImmutableList.of(QueryUtil.subquery(first), QueryUtil.subquery(second));
+        return QueryUtil.subquery(QueryUtil.query(new Union(NOWHERE, branches, false, Optional.empty())));
     }
 
     /**

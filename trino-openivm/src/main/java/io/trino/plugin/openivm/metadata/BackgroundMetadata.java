@@ -41,7 +41,13 @@ final class BackgroundMetadata
     private final BackgroundWrites writes;
     private final RefreshHistory history;
 
-    BackgroundMetadata(ConnectorMetadata delegate, Supplier<ViewCatalog> catalog, ViewCatalogFactory catalogs, ViewDirectory directory, BackgroundWrites writes, RefreshHistory history)
+    BackgroundMetadata(
+            ConnectorMetadata delegate,
+            Supplier<ViewCatalog> catalog,
+            ViewCatalogFactory catalogs,
+            ViewDirectory directory,
+            BackgroundWrites writes,
+            RefreshHistory history)
     {
         super(delegate, catalog);
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
@@ -59,7 +65,13 @@ final class BackgroundMetadata
     }
 
     @Override
-    public void createMaterializedView(ConnectorSession session, SchemaTableName name, ConnectorMaterializedViewDefinition definition, Map<String, Object> properties, boolean replace, boolean ignoreExisting)
+    public void createMaterializedView(
+            ConnectorSession session,
+            SchemaTableName name,
+            ConnectorMaterializedViewDefinition definition,
+            Map<String, Object> properties,
+            boolean replace,
+            boolean ignoreExisting)
     {
         change(session, name, () -> super.createMaterializedView(session, name, definition, properties, replace, ignoreExisting));
     }

@@ -23,6 +23,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
+import org.apache.iceberg.Table;
 
 import java.util.Map;
 
@@ -39,13 +40,18 @@ final class Guards
 
     static TrinoException notATable(SchemaTableName name)
     {
-        return new TrinoException(NOT_SUPPORTED, "'%s' belongs to a materialized view, and cannot be used as a table here. Use REFRESH, ALTER, CREATE OR REPLACE or DROP MATERIALIZED VIEW".formatted(name));
+        return new TrinoException(
+                NOT_SUPPORTED,
+                "'%s' belongs to a materialized view, and cannot be used as a table here. Use REFRESH, ALTER, CREATE OR REPLACE or DROP MATERIALIZED VIEW"
+                        .formatted(name));
     }
 
     static void checkNotReserved(SchemaTableName name)
     {
         if (StorageNames.isReserved(name.getTableName())) {
-            throw new TrinoException(NOT_SUPPORTED, "The name '%s' is reserved for the storage of materialized views. Choose one that does not begin with openivm__".formatted(name));
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "The name '%s' is reserved for the storage of materialized views. Choose one that does not begin with openivm__".formatted(name));
         }
     }
 
@@ -62,7 +68,8 @@ final class Guards
      */
     static void checkNoRecord(Map<String, ?> tableProperties)
     {
-        if (tableProperties.get(EXTRA_PROPERTIES_PROPERTY) instanceof Map<?, ?> extra && extra.keySet().stream().anyMatch(name -> name.toString().startsWith("openivm."))) {
+        if (tableProperties.get(EXTRA_PROPERTIES_PROPERTY) instanceof Map<?, ?> extra
+                && extra.keySet().stream().anyMatch(name -> name.toString().startsWith("openivm."))) {
             throw new TrinoException(INVALID_TABLE_PROPERTY, "Extra properties that begin with 'openivm.' are reserved for materialized views");
         }
     }
@@ -80,8 +87,11 @@ final class Guards
     static void checkMetadataTable(ConnectorSession session, MaterializedView view, SchemaTableName name)
     {
         checkOwner(session, view, name);
+        Table table = view.stored().table();
         boolean showsOthersRows = name.getTableName().contains("$all_")
-                ? Streams.stream(view.stored().table().snapshots()).anyMatch(snapshot -> RecordedSnapshot.of(snapshot).rows() > 0 && !OwnedRows.include(view, view.stored().table(), snapshot.snapshotId()))
+                ? Streams.stream(table.snapshots())
+                        .filter(snapshot -> RecordedSnapshot.of(snapshot).rows() > 0)
+                        .anyMatch(snapshot -> !OwnedRows.include(view, table, snapshot.snapshotId()))
                 : view.frontier().isPresent() && OwnedRows.frontier(view).isEmpty();
         if (showsOthersRows) {
             throw new AccessDeniedException("%s shows rows that were computed for an earlier owner or query".formatted(name));

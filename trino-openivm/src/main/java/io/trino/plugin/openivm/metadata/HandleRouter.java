@@ -48,7 +48,8 @@ final class HandleRouter
 
     static ConnectorMetadata route(ConnectorMetadata iceberg, StorageMetadata storage)
     {
-        return (ConnectorMetadata) Proxy.newProxyInstance(HandleRouter.class.getClassLoader(), new Class<?>[] {ConnectorMetadata.class}, new HandleRouter(iceberg, storage));
+        HandleRouter router = new HandleRouter(iceberg, storage);
+        return (ConnectorMetadata) Proxy.newProxyInstance(HandleRouter.class.getClassLoader(), new Class<?>[] {ConnectorMetadata.class}, router);
     }
 
     @Override

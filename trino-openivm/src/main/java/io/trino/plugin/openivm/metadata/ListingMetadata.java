@@ -38,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -93,7 +94,10 @@ final class ListingMetadata
     }
 
     @Override
-    public ClassLoaderSafeIterator<RelationColumnsMetadata> streamRelationColumns(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    public ClassLoaderSafeIterator<RelationColumnsMetadata> streamRelationColumns(
+            ConnectorSession session,
+            Optional<String> schema,
+            UnaryOperator<Set<SchemaTableName>> filter)
     {
         return stream(
                 schema,
@@ -103,7 +107,10 @@ final class ListingMetadata
     }
 
     @Override
-    public ClassLoaderSafeIterator<RelationCommentMetadata> streamRelationComments(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    public ClassLoaderSafeIterator<RelationCommentMetadata> streamRelationComments(
+            ConnectorSession session,
+            Optional<String> schema,
+            UnaryOperator<Set<SchemaTableName>> filter)
     {
         return stream(
                 schema,
@@ -119,8 +126,9 @@ final class ListingMetadata
             BiFunction<SchemaTableName, ConnectorMaterializedViewDefinition, T> describe)
     {
         Set<SchemaTableName> views = views(schema);
+        Predicate<SchemaTableName> isOrdinary = name -> isVisible(name) && !views.contains(name);
         Iterator<T> relations = Iterators.concat(
-                ordinaryRelations.apply(names -> filter.apply(names.stream().filter(name -> isVisible(name) && !views.contains(name)).collect(toImmutableSet()))),
+                ordinaryRelations.apply(names -> filter.apply(names.stream().filter(isOrdinary).collect(toImmutableSet()))),
                 definitions(filter.apply(views)).entrySet().stream().map(view -> describe.apply(view.getKey(), view.getValue())).iterator());
         return new ClassLoaderSafeIterator<>(relations, getClass().getClassLoader());
     }

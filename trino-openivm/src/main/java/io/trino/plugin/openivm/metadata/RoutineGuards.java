@@ -24,6 +24,7 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
 import io.trino.spi.function.table.ConnectorTableFunction;
+import io.trino.spi.function.table.ReturnTypeSpecification;
 import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.procedure.Procedure;
@@ -59,16 +60,23 @@ public class RoutineGuards
         MethodHandle target = procedure.getMethodHandle();
         List<Class<?>> parameters = target.type().parameterList();
         int schema = parameters.indexOf(String.class);
-        MethodHandle check = permuteArguments(CHECK.bindTo(this), target.type().changeReturnType(void.class), parameters.indexOf(ConnectorSession.class), schema, schema + 1);
-        return new Procedure(procedure.getSchema(), procedure.getName(), procedure.getArguments(), foldArguments(target, check), procedure.requiresNamedArguments());
+        int session = parameters.indexOf(ConnectorSession.class);
+        MethodHandle check = permuteArguments(CHECK.bindTo(this), target.type().changeReturnType(void.class), session, schema, schema + 1);
+        MethodHandle guarded = foldArguments(target, check);
+        return new Procedure(procedure.getSchema(), procedure.getName(), procedure.getArguments(), guarded, procedure.requiresNamedArguments());
     }
 
     public ConnectorTableFunction guard(ConnectorTableFunction function)
     {
-        return new AbstractConnectorTableFunction(function.getSchema(), function.getName(), function.getArguments(), function.getReturnTypeSpecification(), function.getDescription())
+        ReturnTypeSpecification returnType = function.getReturnTypeSpecification();
+        return new AbstractConnectorTableFunction(function.getSchema(), function.getName(), function.getArguments(), returnType, function.getDescription())
         {
             @Override
-            public TableFunctionAnalysis analyze(ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> arguments, ConnectorAccessControl accessControl)
+            public TableFunctionAnalysis analyze(
+                    ConnectorSession session,
+                    ConnectorTransactionHandle transaction,
+                    Map<String, Argument> arguments,
+                    ConnectorAccessControl accessControl)
             {
                 check(session, text(arguments.get(getArguments().get(0).getName())), text(arguments.get(getArguments().get(1).getName())));
                 return function.analyze(session, transaction, arguments, accessControl);

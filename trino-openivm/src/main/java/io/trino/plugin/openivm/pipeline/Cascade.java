@@ -34,6 +34,8 @@ public enum Cascade
         return Stream.of(values())
                 .filter(cascade -> cascade.name().equalsIgnoreCase(text))
                 .findFirst()
-                .orElseThrow(() -> new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Unknown cascade '%s': use 'none', 'upstream', 'downstream' or 'both'".formatted(text)));
+                .orElseThrow(() -> new TrinoException(
+                        INVALID_PROCEDURE_ARGUMENT,
+                        "Unknown cascade '%s': use 'none', 'upstream', 'downstream' or 'both'".formatted(text)));
     }
 }

@@ -66,8 +66,9 @@ final class PipelineRun
     {
         if (Graphs.hasCycle(graph)) {
             Graph<SchemaTableName> closure = Graphs.transitiveClosure(graph, ADD_SELF_LOOPS_ALWAYS);
-            throw new TrinoException(VIEW_IS_RECURSIVE, "Materialized views depend on themselves: %s. Replace or drop one of them".formatted(names(graph.nodes().stream()
-                    .filter(view -> graph.successors(view).stream().anyMatch(reader -> closure.hasEdgeConnecting(reader, view))))));
+            Stream<SchemaTableName> inCycle = graph.nodes().stream()
+                    .filter(view -> graph.successors(view).stream().anyMatch(reader -> closure.hasEdgeConnecting(reader, view)));
+            throw new TrinoException(VIEW_IS_RECURSIVE, "Materialized views depend on themselves: %s. Replace or drop one of them".formatted(names(inCycle)));
         }
         new PipelineRun(graph, executor, work).run();
     }

@@ -45,8 +45,18 @@ import static java.util.Objects.requireNonNull;
  */
 public class MaintenanceProcedures
 {
-    private static final MethodHandle VERIFY = methodHandle(MaintenanceProcedures.class, "verify", ConnectorSession.class, ConnectorAccessControl.class, String.class);
-    private static final MethodHandle TIDY = methodHandle(MaintenanceProcedures.class, "tidy", ConnectorSession.class, ConnectorAccessControl.class, String.class);
+    private static final MethodHandle VERIFY = methodHandle(
+            MaintenanceProcedures.class,
+            "verify",
+            ConnectorSession.class,
+            ConnectorAccessControl.class,
+            String.class);
+    private static final MethodHandle TIDY = methodHandle(
+            MaintenanceProcedures.class,
+            "tidy",
+            ConnectorSession.class,
+            ConnectorAccessControl.class,
+            String.class);
 
     private final ViewNames names;
     private final ViewCatalogFactory catalogs;
@@ -97,7 +107,12 @@ public class MaintenanceProcedures
         run(session, accessControl, view, "Cannot tidy materialized view ", upkeep::everything);
     }
 
-    private void run(ConnectorSession session, ConnectorAccessControl accessControl, String argument, String action, BiConsumer<MaterializedView, Cancellation> work)
+    private void run(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            String argument,
+            String action,
+            BiConsumer<MaterializedView, Cancellation> work)
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             SchemaTableName name = names.resolve(session, accessControl, argument);

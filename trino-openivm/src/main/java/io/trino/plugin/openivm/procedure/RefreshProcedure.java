@@ -51,7 +51,14 @@ import static java.util.Objects.requireNonNull;
  */
 public class RefreshProcedure
 {
-    private static final MethodHandle REFRESH = methodHandle(RefreshProcedure.class, "refresh", ConnectorSession.class, ConnectorAccessControl.class, String.class, String.class, String.class);
+    private static final MethodHandle REFRESH = methodHandle(
+            RefreshProcedure.class,
+            "refresh",
+            ConnectorSession.class,
+            ConnectorAccessControl.class,
+            String.class,
+            String.class,
+            String.class);
 
     private final ViewNames names;
     private final Callers callers;

@@ -51,7 +51,13 @@ import static java.util.Objects.requireNonNull;
  */
 public class RefreshSchemaProcedure
 {
-    private static final MethodHandle REFRESH_SCHEMA = methodHandle(RefreshSchemaProcedure.class, "refreshSchema", ConnectorSession.class, ConnectorAccessControl.class, String.class, String.class);
+    private static final MethodHandle REFRESH_SCHEMA = methodHandle(
+            RefreshSchemaProcedure.class,
+            "refreshSchema",
+            ConnectorSession.class,
+            ConnectorAccessControl.class,
+            String.class,
+            String.class);
 
     private final ViewCatalogFactory catalogs;
     private final Callers callers;
@@ -85,7 +91,9 @@ public class RefreshSchemaProcedure
             ViewCatalog catalog = catalogs.open(session);
             String name = ViewNames.schemaName(schema);
             if (accessControl.filterSchemas(null, ImmutableSet.of(name)).isEmpty() || !catalog.iceberg().namespaceExists(session, name)) {
-                throw new TrinoException(SCHEMA_NOT_FOUND, "Schema '%s' does not exist in catalog %s. SHOW SCHEMAS lists those that do".formatted(name, catalog.name()));
+                throw new TrinoException(
+                        SCHEMA_NOT_FOUND,
+                        "Schema '%s' does not exist in catalog %s. SHOW SCHEMAS lists those that do".formatted(name, catalog.name()));
             }
             Set<SchemaTableName> views = accessControl.filterTables(null, directory.list(catalog, Optional.of(name)));
             Consumer<SchemaTableName> check = view -> accessControl.checkCanRefreshMaterializedView(null, view);

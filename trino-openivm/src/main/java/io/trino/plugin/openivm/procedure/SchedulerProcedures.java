@@ -40,7 +40,12 @@ public class SchedulerProcedures
 {
     private static final MethodHandle PAUSE = methodHandle(SchedulerProcedures.class, "pause");
     private static final MethodHandle RESUME = methodHandle(SchedulerProcedures.class, "resume");
-    private static final MethodHandle CANCEL = methodHandle(SchedulerProcedures.class, "cancel", ConnectorSession.class, ConnectorAccessControl.class, String.class);
+    private static final MethodHandle CANCEL = methodHandle(
+            SchedulerProcedures.class,
+            "cancel",
+            ConnectorSession.class,
+            ConnectorAccessControl.class,
+            String.class);
 
     private final ViewNames names;
     private final ViewCatalogFactory catalogs;
@@ -87,7 +92,10 @@ public class SchedulerProcedures
             SchemaTableName name = names.resolve(session, accessControl, view);
             accessControl.checkCanRefreshMaterializedView(null, name);
             if (!refresher.cancel(catalogs.open(session).get(name).name())) {
-                throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "No background refresh of materialized view %s is running on this coordinator. To stop a refresh that a query asked for, cancel that query".formatted(name));
+                throw new TrinoException(
+                        INVALID_PROCEDURE_ARGUMENT,
+                        ("No background refresh of materialized view %s is running on this coordinator. "
+                                + "To stop a refresh that a query asked for, cancel that query").formatted(name));
             }
         }
     }

@@ -70,7 +70,9 @@ public class ViewNames
             return findBareName(session, accessControl, parts.getFirst());
         }
         if (parts.size() == 3 && !parts.getFirst().equals(catalogName)) {
-            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Materialized view '%s' is not in catalog %s: call the procedure of its own catalog".formatted(argument, catalogName));
+            throw new TrinoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "Materialized view '%s' is not in catalog %s: call the procedure of its own catalog".formatted(argument, catalogName));
         }
         return new SchemaTableName(parts.get(parts.size() - 2), parts.getLast());
     }
@@ -79,7 +81,9 @@ public class ViewNames
     {
         Matcher matcher = Pattern.compile(PART).matcher(argument == null ? "" : argument);
         if (!matcher.matches()) {
-            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "'%s' is not the name of a schema: write it without the catalog, with double quotes as in SQL".formatted(argument));
+            throw new TrinoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "'%s' is not the name of a schema: write it without the catalog, with double quotes as in SQL".formatted(argument));
         }
         return parse(argument).getFirst();
     }
@@ -90,7 +94,10 @@ public class ViewNames
                 .filter(view -> view.getTableName().equals(name))
                 .collect(toImmutableSet()));
         if (matches.isEmpty()) {
-            throw new TrinoException(TABLE_NOT_FOUND, "Materialized view '%s' does not exist in any schema of catalog %s. system.metadata.materialized_views lists those that do".formatted(name, catalogName));
+            throw new TrinoException(
+                    TABLE_NOT_FOUND,
+                    "Materialized view '%s' does not exist in any schema of catalog %s. system.metadata.materialized_views lists those that do"
+                            .formatted(name, catalogName));
         }
         if (matches.size() > 1) {
             throw new TrinoException(AMBIGUOUS_NAME, "Several schemas have a materialized view named '%s'. Name one of: %s"
@@ -103,7 +110,9 @@ public class ViewNames
     {
         Matcher matcher = NAME.matcher(argument == null ? "" : argument);
         if (!matcher.matches()) {
-            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "'%s' is not the name of a materialized view: write 'schema.name' or 'name', with double quotes as in SQL".formatted(argument));
+            throw new TrinoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "'%s' is not the name of a materialized view: write 'schema.name' or 'name', with double quotes as in SQL".formatted(argument));
         }
         return IntStream.rangeClosed(1, matcher.groupCount())
                 .mapToObj(matcher::group)

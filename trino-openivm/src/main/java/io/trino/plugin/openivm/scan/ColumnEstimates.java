@@ -55,11 +55,13 @@ final class ColumnEstimates
         distinctValues.ifPresent(values -> statistics.setDistinctValuesCount(Estimate.of(min(values, rows))));
         metric(files, DataFile::nullValueCounts, field).ifPresent(nulls -> statistics.setNullsFraction(Estimate.of(min(1, sum(nulls) / fileRows))));
         if (!(column.type() instanceof FixedWidthType)) {
-            metric(files, DataFile::columnSizes, field).ifPresent(sizes -> statistics.setDataSize(Estimate.of(sum(sizes) * COMPRESSION_RATIO * rows / fileRows)));
+            Optional<List<Long>> columnSizes = metric(files, DataFile::columnSizes, field);
+            columnSizes.ifPresent(sizes -> statistics.setDataSize(Estimate.of(sum(sizes) * COMPRESSION_RATIO * rows / fileRows)));
         }
         else if (column.kind() == StorageColumn.Kind.PLAIN && field.type().isPrimitiveType()) {
+            Optional<List<ByteBuffer>> upperBounds = metric(files, DataFile::upperBounds, field);
             metric(files, DataFile::lowerBounds, field)
-                    .flatMap(lower -> metric(files, DataFile::upperBounds, field).flatMap(upper -> range(column.type(), field, Stream.concat(lower.stream(), upper.stream()))))
+                    .flatMap(lower -> upperBounds.flatMap(upper -> range(column.type(), field, Stream.concat(lower.stream(), upper.stream()))))
                     .ifPresent(statistics::setRange);
         }
         return statistics.build();

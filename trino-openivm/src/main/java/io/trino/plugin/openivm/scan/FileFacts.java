@@ -51,7 +51,8 @@ final class FileFacts
 
     ZoneMap zoneMap(StorageSplit split, FileColumn column, Optional<String> nameMapping)
     {
-        return uncheckedCacheGet(zoneMaps, new ColumnOfFile(split.file().path(), split.file().fileSize(), column, nameMapping), () -> new ZoneMap(split.file().recordCount()));
+        ColumnOfFile key = new ColumnOfFile(split.file().path(), split.file().fileSize(), column, nameMapping);
+        return uncheckedCacheGet(zoneMaps, key, () -> new ZoneMap(split.file().recordCount()));
     }
 
     RoaringBitmap deletedRows(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)

@@ -47,7 +47,12 @@ final class RowSelector
      * @param deletedByKey drops rows that do not belong
      * @param selectedByKey drops rows that do belong
      */
-    RowSelector(RoaringBitmap candidates, RoaringBitmap selectedByPosition, Optional<Consumer<SourcePage>> deletedByKey, Optional<Consumer<SourcePage>> selectedByKey, int positionChannel)
+    RowSelector(
+            RoaringBitmap candidates,
+            RoaringBitmap selectedByPosition,
+            Optional<Consumer<SourcePage>> deletedByKey,
+            Optional<Consumer<SourcePage>> selectedByKey,
+            int positionChannel)
     {
         this.candidates = requireNonNull(candidates, "candidates is null");
         this.selectedByPosition = requireNonNull(selectedByPosition, "selectedByPosition is null");

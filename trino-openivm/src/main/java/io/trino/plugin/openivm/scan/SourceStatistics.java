@@ -84,7 +84,8 @@ public class SourceStatistics
     public TableStatistics of(ScanHandle scan)
     {
         BaseTable table = scan.table();
-        return uncheckedCacheGet(cache, new Key(table.uuid(), scan.tableVersion(), scan.columns(), table.statisticsFiles().hashCode()), () -> switch (scan.tableVersion()) {
+        Key key = new Key(table.uuid(), scan.tableVersion(), scan.columns(), table.statisticsFiles().hashCode());
+        return uncheckedCacheGet(cache, key, () -> switch (scan.tableVersion()) {
             case TableVersion.Snapshot(OptionalLong id) -> estimate(scan, id, rows(table, id));
             case TableVersion.Changes(OptionalLong from, OptionalLong to) -> estimate(scan, to, diffs.diff(table, from, to).estimatedRows());
             case TableVersion.Fragments _ -> TableStatistics.empty();

@@ -167,7 +167,8 @@ final class StoragePageSourceProvider
     {
         List<DeleteFileHandle> selectingKeys = split.selectors().withContent(EQUALITY_DELETES);
         RoaringBitmap selected = facts.deletedRows(split.file().path(), split.selectors().withContent(POSITION_DELETES), reader);
-        RoaringBitmap candidates = split.selectors().files().isEmpty() || !selectingKeys.isEmpty() ? RoaringBitmap.bitmapOfRange(0, split.file().maxRows()) : selected.clone();
+        boolean anyRowMayBelong = split.selectors().files().isEmpty() || !selectingKeys.isEmpty();
+        RoaringBitmap candidates = anyRowMayBelong ? RoaringBitmap.bitmapOfRange(0, split.file().maxRows()) : selected.clone();
         if (!candidates.isEmpty()) {
             candidates.andNot(facts.deletedRows(split.file().path(), split.deletes().withContent(POSITION_DELETES), reader));
         }

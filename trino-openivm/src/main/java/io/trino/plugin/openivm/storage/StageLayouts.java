@@ -103,7 +103,9 @@ public class StageLayouts
         List<StoredColumn> canonical = canonical(columns);
         Schema schema = schema(canonical);
         if (IcebergProperties.getFileFormat(properties) == FileFormat.AVRO && TypeUtil.find(schema, org.apache.iceberg.types.Type::isMapType) != null) {
-            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "Format AVRO does not keep the order of a map's entries. Give the materialized view format PARQUET or ORC");
+            throw new TrinoException(
+                    INVALID_MATERIALIZED_VIEW_PROPERTY,
+                    "Format AVRO does not keep the order of a map's entries. Give the materialized view format PARQUET or ORC");
         }
         Map<String, String> stored = new HashMap<>(DEFAULT_PROPERTIES);
         stored.putAll(iceberg.toStored(schema, properties));
@@ -140,7 +142,9 @@ public class StageLayouts
         Set<String> names = Sets.newHashSet(StorageColumn.WEIGHT.name(), StorageColumn.COPIES.name(), StorageColumn.STORED_ROW.name());
         for (Types.NestedField field : fields) {
             if (!names.add(field.name())) {
-                throw new TrinoException(DUPLICATE_COLUMN_NAME, "Column name \"%s\" is needed to store the materialized view. Give the column another name".formatted(field.name()));
+                throw new TrinoException(
+                        DUPLICATE_COLUMN_NAME,
+                        "Column name \"%s\" is needed to store the materialized view. Give the column another name".formatted(field.name()));
             }
         }
         return new Schema(fields);

@@ -102,7 +102,8 @@ public final class StorageMetadata
      */
     public ConnectorTableHandle viewHandle(SchemaTableName name, BaseTable table)
     {
-        return new ScanHandle(name, table, new TableVersion.Snapshot(Snapshots.current(table)), StorageColumn.of(table.schema(), table.properties(), false, typeManager));
+        List<StorageColumn> columns = StorageColumn.of(table.schema(), table.properties(), false, typeManager);
+        return new ScanHandle(name, table, new TableVersion.Snapshot(Snapshots.current(table)), columns);
     }
 
     /**
@@ -118,7 +119,9 @@ public final class StorageMetadata
 
         List<StorageColumn> columns = new ArrayList<>(StorageColumn.of(table.schema(), table.properties(), withHelpers, typeManager));
         if (columns.stream().anyMatch(column -> column.name().equals(StorageColumn.WEIGHT.name()))) {
-            throw new TrinoException(NOT_SUPPORTED, "Table %s has a column named \"%s\", which a refresh needs for itself".formatted(name, StorageColumn.WEIGHT.name()));
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Table %s has a column named \"%s\", which a refresh needs for itself".formatted(name, StorageColumn.WEIGHT.name()));
         }
         columns.add(StorageColumn.WEIGHT);
         if (withHelpers && version instanceof TableVersion.Snapshot && !StoredColumn.of(table.properties()).isEmpty()) {
@@ -207,7 +210,8 @@ public final class StorageMetadata
             return new ConnectorTableProperties(TupleDomain.none(), Optional.empty(), Optional.empty(), ImmutableList.of());
         }
         if (table instanceof ScanHandle scan && colocated && Colocation.isSmall(scan)) {
-            return new ConnectorTableProperties(TupleDomain.all(), Optional.of(new ConnectorTablePartitioning(new OneWorker(), ImmutableList.of())), Optional.empty(), ImmutableList.of());
+            ConnectorTablePartitioning oneBucket = new ConnectorTablePartitioning(new OneWorker(), ImmutableList.of());
+            return new ConnectorTableProperties(TupleDomain.all(), Optional.of(oneBucket), Optional.empty(), ImmutableList.of());
         }
         return new ConnectorTableProperties();
     }

@@ -46,7 +46,10 @@ public class StoragePartitioningProvider
     }
 
     @Override
-    public Optional<ConnectorBucketNodeMap> getBucketNodeMapping(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorPartitioningHandle partitioning)
+    public Optional<ConnectorBucketNodeMap> getBucketNodeMapping(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorPartitioningHandle partitioning)
     {
         if (partitioning instanceof OneWorker) {
             return Optional.of(createBucketNodeMap(1).withCacheKeyHint(session.getQueryId().hashCode()));
@@ -55,13 +58,22 @@ public class StoragePartitioningProvider
     }
 
     @Override
-    public ToIntFunction<ConnectorSplit> getSplitBucketFunction(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorPartitioningHandle partitioning, int bucketCount)
+    public ToIntFunction<ConnectorSplit> getSplitBucketFunction(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorPartitioningHandle partitioning,
+            int bucketCount)
     {
         return partitioning instanceof OneWorker ? _ -> 0 : delegate.getSplitBucketFunction(transaction, session, partitioning, bucketCount);
     }
 
     @Override
-    public BucketFunction getBucketFunction(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorPartitioningHandle partitioning, List<Type> types, int bucketCount)
+    public BucketFunction getBucketFunction(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorPartitioningHandle partitioning,
+            List<Type> types,
+            int bucketCount)
     {
         return partitioning instanceof OneWorker ? (_, _) -> 0 : delegate.getBucketFunction(transaction, session, partitioning, types, bucketCount);
     }

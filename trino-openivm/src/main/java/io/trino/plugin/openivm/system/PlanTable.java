@@ -88,7 +88,8 @@ final class PlanTable
         Forecast auto = forecast(RefreshMode.AUTO, pending, snapshots);
         RefreshMode mode = view.options().refreshMode();
         Forecast next = mode == RefreshMode.AUTO ? auto : forecast(mode, pending, snapshots);
-        Decision decision = pending ? auto.decision() : new Decision(Decision.Method.NOOP, ReasonCode.UP_TO_DATE, Decision.UP_TO_DATE, auto.decision().estimates());
+        Decision upToDate = new Decision(Decision.Method.NOOP, ReasonCode.UP_TO_DATE, Decision.UP_TO_DATE, auto.decision().estimates());
+        Decision decision = pending ? auto.decision() : upToDate;
         return Streams.mapWithIndex(next.stages().stream(), (entry, index) -> new Row(index + 1, entry.stage(), entry.choice(), entry.statement(), decision));
     }
 

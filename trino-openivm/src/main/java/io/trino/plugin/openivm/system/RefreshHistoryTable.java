@@ -58,7 +58,7 @@ public class RefreshHistoryTable
                 Column.text("status", row -> row.refresh().status().name().toLowerCase(ENGLISH)),
                 Column.optionalText("mode", row -> row.refresh().outcome().map(Outcome::mode)),
                 Column.optionalText("reason_code", row -> row.refresh().outcome().map(Outcome::reasonCode)),
-                Column.optionalText("reason", row -> row.refresh().outcome().map(Outcome::reason).or(() -> row.refresh().failure().map(failure -> failure.messageFor(row.view().isOwner())))),
+                Column.optionalText("reason", Row::reason),
                 Column.number("rows_added", row -> row.refresh().outcome().map(Outcome::rowsAdded)),
                 Column.number("rows_removed", row -> row.refresh().outcome().map(Outcome::rowsRemoved)),
                 Column.texts("query_ids", row -> row.statements().map(Statement::queryId).toList()),
@@ -84,6 +84,11 @@ public class RefreshHistoryTable
         Stream<Statement> statements()
         {
             return refresh.steps().stream().flatMap(step -> step.statement().stream());
+        }
+
+        Optional<String> reason()
+        {
+            return refresh.outcome().map(Outcome::reason).or(() -> refresh.failure().map(failure -> failure.messageFor(view.isOwner())));
         }
 
         Optional<String> stage()

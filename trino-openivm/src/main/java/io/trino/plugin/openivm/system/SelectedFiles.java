@@ -78,7 +78,9 @@ public class SelectedFiles
         boolean asWritten = rebuild.compiled().plan().strategy() == Strategy.FULL;
         return rebuild.sources().entrySet().stream()
                 .filter(source -> !asWritten || source.getKey().name().catalog().equals(catalog.name()))
-                .collect(toImmutableMap(Map.Entry::getKey, source -> select(catalog.localName(source.getKey().name()).orElseThrow(), source.getValue(), scans)));
+                .collect(toImmutableMap(
+                        Map.Entry::getKey,
+                        source -> select(catalog.localName(source.getKey().name()).orElseThrow(), source.getValue(), scans)));
     }
 
     private FileTotals select(SchemaTableName name, TableChange source, List<ConnectorTableHandle> scans)

@@ -85,18 +85,29 @@ final class SourcesTable
             Input.Source source = entry.getKey();
             TableChange now = entry.getValue();
             Optional<TableChange> change = Optional.ofNullable(inspection.sources().get(source));
+            ReasonCode obstacle = inspection.obstacle().map(Inspection.Obstacle::code).orElse(ReasonCode.PLAN_CHANGED);
             return new Row(
                     source.name() + source.ref().map(ref -> "@" + ref).orElse(""),
                     inspection.consumed(source),
                     now.current(),
-                    change.map(SourcesTable::describe).orElseGet(() -> inspection.obstacle().map(Inspection.Obstacle::code).orElse(ReasonCode.PLAN_CHANGED).code()),
-                    Suppliers.memoize(() -> Optional.of(now.current().isEmpty() ? new FileTotals(0, 0) : files.totals(now.table(), now.current().orElseThrow(), Expressions.alwaysTrue()))),
+                    change.map(SourcesTable::describe).orElseGet(() -> obstacle.code()),
+                    Suppliers.memoize(() -> Optional.of(totals(now))),
                     () -> Optional.ofNullable(selected.get().get(source)),
                     change.map(found -> found.diff().changedFiles()));
         });
         Stream<Row> external = rebuild.compiled().plan().externals().stream()
-                .map(source -> new Row(source.name().toString(), OptionalLong.empty(), OptionalLong.empty(), "unknown", Optional::empty, Optional::empty, Optional.empty()));
+                .map(source -> untracked(source.name().toString()));
         return Stream.concat(tracked, external);
+    }
+
+    private FileTotals totals(TableChange source)
+    {
+        return source.current().isEmpty() ? new FileTotals(0, 0) : files.totals(source.table(), source.current().orElseThrow(), Expressions.alwaysTrue());
+    }
+
+    private static Row untracked(String source)
+    {
+        return new Row(source, OptionalLong.empty(), OptionalLong.empty(), "unknown", Optional::empty, Optional::empty, Optional.empty());
     }
 
     private static String describe(TableChange change)

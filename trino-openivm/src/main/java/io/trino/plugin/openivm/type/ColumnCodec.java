@@ -39,6 +39,7 @@ import org.apache.iceberg.types.Types;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -70,7 +71,8 @@ public final class ColumnCodec
     {
         org.apache.iceberg.types.Type storageType = codec.storageType(ids);
         if (codec instanceof TemporalCodec) {
-            return Streams.zip(storageNames(name).stream(), storageType.asStructType().fields().stream(), (part, field) -> Types.NestedField.optional(field.fieldId(), part, field.type()))
+            Stream<Types.NestedField> parts = storageType.asStructType().fields().stream();
+            return Streams.zip(storageNames(name).stream(), parts, (part, field) -> Types.NestedField.optional(field.fieldId(), part, field.type()))
                     .collect(toImmutableList());
         }
         return ImmutableList.of(Types.NestedField.optional(ids.get(), name, storageType));

@@ -13,7 +13,6 @@
  */
 package io.trino.plugin.openivm.type;
 
-import com.google.common.collect.Streams;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.RowBlock;
@@ -54,8 +53,10 @@ record RowCodec(List<String> names, List<TypeCodec> fields)
     @Override
     public org.apache.iceberg.types.Type storageType(TypeUtil.NextID ids)
     {
-        return Types.StructType.of(Streams.zip(names.stream(), fields.stream(), (name, field) -> Types.NestedField.optional(ids.get(), name, field.storageType(ids)))
-                .collect(toImmutableList()));
+        List<Types.NestedField> stored = IntStream.range(0, fields.size())
+                .mapToObj(index -> Types.NestedField.optional(ids.get(), names.get(index), fields.get(index).storageType(ids)))
+                .collect(toImmutableList());
+        return Types.StructType.of(stored);
     }
 
     @Override

@@ -160,8 +160,13 @@ record TemporalCodec(Type type)
             case LongTimestampWithTimeZone timestamp -> split(timestamp);
             case LongTimestamp timestamp -> new Parts(timestamp.getEpochMicros(), timestamp.getPicosOfMicro(), UTC_KEY);
             case LongTimeWithTimeZone time -> splitTime(time.getPicoseconds(), time.getOffsetMinutes());
-            case Long packed when type instanceof TimestampWithTimeZoneType -> new Parts(unpackMillisUtc(packed) * MICROSECONDS_PER_MILLISECOND, 0, unpackZoneKey(packed));
-            case Long packed when type instanceof TimeWithTimeZoneType -> splitTime(unpackTimeNanos(packed) * PICOSECONDS_PER_NANOSECOND, unpackOffsetMinutes(packed));
+            case Long packed when type instanceof TimestampWithTimeZoneType -> new Parts(
+                    unpackMillisUtc(packed) * MICROSECONDS_PER_MILLISECOND,
+                    0,
+                    unpackZoneKey(packed));
+            case Long packed when type instanceof TimeWithTimeZoneType -> splitTime(
+                    unpackTimeNanos(packed) * PICOSECONDS_PER_NANOSECOND,
+                    unpackOffsetMinutes(packed));
             default -> splitTime((long) value, 0);
         };
     }
@@ -169,7 +174,9 @@ record TemporalCodec(Type type)
     private Object join(Parts parts)
     {
         return switch (type) {
-            case TimestampWithTimeZoneType timestamp when timestamp.isShort() -> packDateTimeWithZone(floorDiv(parts.micros(), MICROSECONDS_PER_MILLISECOND), parts.zone());
+            case TimestampWithTimeZoneType timestamp when timestamp.isShort() -> packDateTimeWithZone(
+                    floorDiv(parts.micros(), MICROSECONDS_PER_MILLISECOND),
+                    parts.zone());
             case TimestampWithTimeZoneType _ -> toZonedTimestamp(parts);
             case TimestampType _ -> new LongTimestamp(parts.micros(), parts.picos());
             case TimeWithTimeZoneType time when time.isShort() -> packTimeWithTimeZone(parts.picosOfDay() / PICOSECONDS_PER_NANOSECOND, parts.offsetMinutes());

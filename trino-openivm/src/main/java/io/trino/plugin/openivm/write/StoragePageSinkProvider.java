@@ -62,7 +62,12 @@ public class StoragePageSinkProvider
     }
 
     @Override
-    public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorInsertTableHandle table, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
+    public ConnectorPageSink createPageSink(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorInsertTableHandle table,
+            Optional<ConnectorTableCredentials> credentials,
+            ConnectorPageSinkId id)
     {
         if (table instanceof InsertHandle insert) {
             Schema schema = insert.files().schema();
@@ -78,19 +83,34 @@ public class StoragePageSinkProvider
     }
 
     @Override
-    public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorOutputTableHandle table, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
+    public ConnectorPageSink createPageSink(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorOutputTableHandle table,
+            Optional<ConnectorTableCredentials> credentials,
+            ConnectorPageSinkId id)
     {
         return delegate.createPageSink(transaction, session, table, credentials, id);
     }
 
     @Override
-    public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableExecuteHandle table, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
+    public ConnectorPageSink createPageSink(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorTableExecuteHandle table,
+            Optional<ConnectorTableCredentials> credentials,
+            ConnectorPageSinkId id)
     {
         return delegate.createPageSink(transaction, session, table, credentials, id);
     }
 
     @Override
-    public ConnectorMergeSink createMergeSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorMergeTableHandle table, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
+    public ConnectorMergeSink createMergeSink(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorMergeTableHandle table,
+            Optional<ConnectorTableCredentials> credentials,
+            ConnectorPageSinkId id)
     {
         return delegate.createMergeSink(transaction, session, table, credentials, id);
     }
