@@ -93,7 +93,7 @@ public class Verifier
             if (plan.strategy() == Strategy.FULL && inspection.isStale() && inspection.obstacle().isEmpty()) {
                 throw cannotTell("Its strategy is full, so its query can only be run over the present rows of its sources, and those have changed. Refresh the view first");
             }
-            PlanInputs inputs = atFrontier(catalog, view);
+            PlanInputs inputs = atFrontier(catalog, view, plan);
             grant.allowRead(new StageAlias(view.name(), MaintenancePlan.VIEW_STAGE).name(), view.stored().table());
             Relation stored = inputs.read(new Input.State(MaintenancePlan.VIEW_STAGE), Version.CURRENT);
             Function<Query, Optional<String>> differences = comparison -> describe(client.execute(grant.context(), formatSql(comparison)).rows(), showRows);
@@ -124,11 +124,11 @@ public class Verifier
         }
     }
 
-    private static PlanInputs atFrontier(ViewCatalog catalog, MaterializedView view)
+    private static PlanInputs atFrontier(ViewCatalog catalog, MaterializedView view, MaintenancePlan plan)
     {
         Frontier frontier = view.frontier().orElseThrow();
         Map<Input.Source, TableChange> sources = frontier.sources().stream().collect(toImmutableMap(Inspector::sourceOf, position -> consumed(catalog, position)));
-        PlanInputs inputs = new PlanInputs(catalog.name(), view, sources, frontier.clock());
+        PlanInputs inputs = new PlanInputs(catalog.name(), view, plan.stages(), sources, frontier.clock());
         inputs.setStage(MaintenancePlan.VIEW_STAGE, TableChange.none(view.stored().table(), Snapshots.current(view.stored().table())));
         return inputs;
     }
