@@ -26,6 +26,7 @@ import io.trino.plugin.openivm.live.PendingRows;
 import io.trino.plugin.openivm.metrics.Metrics;
 import io.trino.plugin.openivm.metrics.RefreshTracing;
 import io.trino.plugin.openivm.pipeline.Pipelines;
+import io.trino.plugin.openivm.pipeline.RefreshTimes;
 import io.trino.plugin.openivm.procedure.MaintenanceProcedures;
 import io.trino.plugin.openivm.procedure.Procedures;
 import io.trino.plugin.openivm.procedure.RefreshSchemaProcedure;
@@ -79,7 +80,7 @@ public class OperationsModule
         bind(ExplainSplitManager.class).in(SINGLETON);
 
         Multibinder<RefreshListener> listeners = newSetBinder(binder(), RefreshListener.class);
-        for (Class<? extends RefreshListener> listener : ImmutableList.of(RefreshHistory.class, Metrics.class, RefreshTracing.class, UpkeepQueue.class)) {
+        for (Class<? extends RefreshListener> listener : ImmutableList.of(RefreshHistory.class, RefreshTimes.class, Metrics.class, RefreshTracing.class, UpkeepQueue.class)) {
             bind(listener).in(SINGLETON);
             listeners.addBinding().to(listener);
         }

@@ -18,18 +18,20 @@ import com.google.common.graph.Graphs;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.time.Duration;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.graph.Graphs.TransitiveClosureSelfLoopStrategy.ADD_SELF_LOOPS_ALWAYS;
+import static com.google.common.util.concurrent.Uninterruptibles.takeUninterruptibly;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
 import static io.trino.spi.StandardErrorCode.VIEW_IS_RECURSIVE;
 import static java.util.Comparator.comparing;
@@ -43,16 +45,18 @@ final class PipelineRun
 {
     private static final Comparator<SchemaTableName> BY_NAME = comparing(SchemaTableName::toString);
 
-    private final Graph<SchemaTableName> graph;
+    private final Agenda agenda;
     private final Executor executor;
     private final Consumer<SchemaTableName> work;
 
-    private final Map<SchemaTableName, CompletableFuture<Boolean>> succeeded = new HashMap<>();
-    private final Map<SchemaTableName, RuntimeException> failures = new ConcurrentSkipListMap<>(BY_NAME);
+    private final BlockingQueue<Ending> endings = new LinkedBlockingQueue<>();
+    private final Map<SchemaTableName, Throwable> failures = new TreeMap<>(BY_NAME);
 
-    private PipelineRun(Graph<SchemaTableName> graph, Executor executor, Consumer<SchemaTableName> work)
+    private record Ending(SchemaTableName view, Optional<Throwable> failure) {}
+
+    private PipelineRun(Agenda agenda, Executor executor, Consumer<SchemaTableName> work)
     {
-        this.graph = requireNonNull(graph, "graph is null");
+        this.agenda = requireNonNull(agenda, "agenda is null");
         this.executor = requireNonNull(executor, "executor is null");
         this.work = requireNonNull(work, "work is null");
     }
@@ -62,7 +66,7 @@ final class PipelineRun
      *
      * @param graph has an edge from each view to those that read it
      */
-    static void run(Graph<SchemaTableName> graph, Executor executor, Consumer<SchemaTableName> work)
+    static void run(Graph<SchemaTableName> graph, Map<SchemaTableName, Duration> times, int concurrency, Executor executor, Consumer<SchemaTableName> work)
     {
         if (Graphs.hasCycle(graph)) {
             Graph<SchemaTableName> closure = Graphs.transitiveClosure(graph, ADD_SELF_LOOPS_ALWAYS);
@@ -70,46 +74,48 @@ final class PipelineRun
                     .filter(view -> graph.successors(view).stream().anyMatch(reader -> closure.hasEdgeConnecting(reader, view)));
             throw new TrinoException(VIEW_IS_RECURSIVE, "Materialized views depend on themselves: %s. Replace or drop one of them".formatted(names(inCycle)));
         }
-        new PipelineRun(graph, executor, work).run();
+        new PipelineRun(new Agenda(graph, times, concurrency), executor, work).run();
     }
 
     private void run()
     {
-        // Where not all can start, those that the most views wait for go first
-        graph.nodes().stream()
-                .sorted(Comparator.<SchemaTableName>comparingInt(view -> -Graphs.reachableNodes(graph, view).size()).thenComparing(BY_NAME))
-                .forEach(this::start);
-        CompletableFuture.allOf(succeeded.values().toArray(CompletableFuture<?>[]::new)).join();
+        while (!agenda.isOver()) {
+            agenda.start().forEach(this::start);
+            Ending ending = takeUninterruptibly(endings);
+            ending.failure().ifPresent(failure -> failures.put(ending.view(), failure));
+            agenda.end(ending.view(), ending.failure().isEmpty());
+        }
         if (!failures.isEmpty()) {
             throw failure();
         }
     }
 
-    // A view reaches more views than any that reads it, so those under it have been started
     private void start(SchemaTableName view)
     {
-        List<CompletableFuture<Boolean>> upstream = graph.predecessors(view).stream().map(succeeded::get).collect(toImmutableList());
-        succeeded.put(view, CompletableFuture.allOf(upstream.toArray(CompletableFuture<?>[]::new))
-                .thenApplyAsync(_ -> upstream.stream().allMatch(CompletableFuture::join) && attempt(view), executor));
+        try {
+            executor.execute(() -> endings.add(attempt(view)));
+        }
+        catch (RejectedExecutionException e) {
+            endings.add(new Ending(view, Optional.of(e)));
+        }
     }
 
-    private boolean attempt(SchemaTableName view)
+    private Ending attempt(SchemaTableName view)
     {
         try {
             work.accept(view);
-            return true;
+            return new Ending(view, Optional.empty());
         }
-        catch (RuntimeException e) {
-            failures.put(view, e);
-            return false;
+        catch (Throwable e) {
+            return new Ending(view, Optional.of(e));
         }
     }
 
     private TrinoException failure()
     {
-        RuntimeException first = failures.values().iterator().next();
+        Throwable first = failures.values().iterator().next();
         String message = failures.values().stream().map(Throwable::getMessage).distinct().collect(joining("\n"));
-        String skipped = names(graph.nodes().stream().filter(view -> !succeeded.get(view).join() && !failures.containsKey(view)));
+        String skipped = names(agenda.unfinished().stream().filter(view -> !failures.containsKey(view)));
         if (!skipped.isEmpty()) {
             message += "\nNot refreshed as a result: " + skipped;
         }

@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.pipeline;
 
 import com.google.inject.Inject;
-import io.airlift.concurrent.BoundedExecutor;
 import io.opentelemetry.context.Context;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.spi.connector.SchemaTableName;
@@ -26,6 +25,7 @@ import java.util.function.Consumer;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.Executors.newCachedThreadPool;
 
 /**
@@ -33,12 +33,14 @@ import static java.util.concurrent.Executors.newCachedThreadPool;
  */
 public class Pipelines
 {
+    private final RefreshTimes times;
     private final int concurrency;
     private final ExecutorService executor = newCachedThreadPool(daemonThreadsNamed("openivm-pipeline-%s"));
 
     @Inject
-    public Pipelines(BackgroundConfig config)
+    public Pipelines(RefreshTimes times, BackgroundConfig config)
     {
+        this.times = requireNonNull(times, "times is null");
         this.concurrency = config.getMaxPipelineConcurrency();
     }
 
@@ -57,6 +59,6 @@ public class Pipelines
             work.accept(getOnlyElement(views));
             return;
         }
-        PipelineRun.run(lineage.graph(views), Context.current().wrap(new BoundedExecutor(executor, concurrency)), work);
+        PipelineRun.run(lineage.graph(views), times.of(views), concurrency, Context.current().wrap(executor), work);
     }
 }
