@@ -37,8 +37,10 @@ import static io.openivm.rules.tree.Plans.refs;
  */
 public record RunningAggregates(List<Accumulator> accumulators, List<Assignment> results)
 {
-    // A join's build side has its columns copied by one method, which the JVM limits. It holds the state, or the old and the new to reread groups.
-    private static final int MAX_JOINED_COLUMNS = 1_400;
+    // Trino copies the columns of a join's build side in one method, which the JVM limits, and a statement may have a million characters.
+    // One that rereads groups carries the old state beside the new.
+    private static final int MAX_LINEAR_COLUMNS = 1_000;
+    private static final int MAX_REREAD_COLUMNS = 300;
 
     /**
      * Empty if some function needs all the rows of its group, or if the state would be too wide.
@@ -62,7 +64,7 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
             results.addAll(assign(looseKeys, refs(columnsOf(representative.keys()))));
         }
         return Optional.of(new RunningAggregates(ImmutableList.copyOf(accumulators), ImmutableList.copyOf(results)))
-                .filter(running -> aggregate.keys().size() + running.state().size() * (running.isLinear() ? 1 : 2) <= MAX_JOINED_COLUMNS);
+                .filter(running -> running.state().size() <= (running.isLinear() ? MAX_LINEAR_COLUMNS : MAX_REREAD_COLUMNS));
     }
 
     public List<Assignment> state()

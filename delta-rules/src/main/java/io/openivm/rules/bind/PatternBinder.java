@@ -131,7 +131,7 @@ final class PatternBinder
         Map<String, Column> fields = new LinkedHashMap<>();
         Streams.forEachPair(passedNames.stream(), passed.stream(), (name, column) -> fields.put(((Identifier) name).getValue(), column));
         Set<String> mentioned = namesIn(builder.binder(), window.getFrame().orElseThrow().getChildren());
-        for (NamedColumn field : builder.scope().levels().getFirst()) {
+        for (NamedColumn field : builder.scope().levels().getFirst().fields()) {
             field.lowerCaseName()
                     .filter(name -> mentioned.contains(name) && outputs.contains(field.column()))
                     .ifPresent(name -> fields.put(name, field.column()));

@@ -15,6 +15,8 @@ package io.openivm.rules.bind;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import io.openivm.rules.spi.BindingException;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.Column;
@@ -42,8 +44,28 @@ import static io.openivm.rules.tree.Plans.concat;
  * @param queries the {@code WITH} queries, each of which is bound anew at each use
  * @param levels the columns, innermost relation first
  */
-record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Supplier<BoundRelation>> queries, List<List<NamedColumn>> levels)
+record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Supplier<BoundRelation>> queries, List<Level> levels)
 {
+    record Level(List<NamedColumn> fields, ListMultimap<Optional<String>, NamedColumn> byName)
+    {
+        static Level of(List<NamedColumn> fields)
+        {
+            return new Level(fields, Multimaps.index(fields, NamedColumn::lowerCaseName));
+        }
+
+        List<NamedColumn> candidatesFor(QualifiedName name)
+        {
+            return byName.get(Optional.of(name.getSuffix()));
+        }
+
+        boolean startsWithColumn(QualifiedName name)
+        {
+            return name.getPrefix()
+                    .map(prefix -> candidatesFor(prefix).stream().anyMatch(field -> field.answersTo(prefix)) || startsWithColumn(prefix))
+                    .orElse(false);
+        }
+    }
+
     static Scope of(ViewQuery view, Query parsed)
     {
         return new Scope(view, WithNames.in(parsed), ImmutableMap.of(), ImmutableList.of());
@@ -51,7 +73,7 @@ record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Suppli
 
     Scope with(List<NamedColumn> fields)
     {
-        return new Scope(view, withNames, queries, concat(ImmutableList.of(fields), levels));
+        return new Scope(view, withNames, queries, concat(ImmutableList.of(Level.of(fields)), levels));
     }
 
     Scope withQuery(WithQuery query, Supplier<BoundRelation> rows)
@@ -67,9 +89,9 @@ record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Suppli
     Scope replacing(Map<Column, Column> replacements)
     {
         return new Scope(view, withNames, queries, levels.stream()
-                .<List<NamedColumn>>map(fields -> fields.stream()
+                .map(level -> Level.of(level.fields().stream()
                         .map(field -> field.withColumn(replacements.getOrDefault(field.column(), field.column())))
-                        .collect(toImmutableList()))
+                        .collect(toImmutableList())))
                 .collect(toImmutableList()));
     }
 
@@ -83,9 +105,9 @@ record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Suppli
      */
     Optional<Column> column(QualifiedName name)
     {
-        for (List<NamedColumn> fields : levels) {
-            Optional<NamedColumn> match = find(fields, name);
-            if (match.isPresent() || startsWithColumn(fields, name)) {
+        for (Level level : levels) {
+            Optional<NamedColumn> match = find(level.candidatesFor(name), name);
+            if (match.isPresent() || level.startsWithColumn(name)) {
                 return match.map(NamedColumn::column);
             }
         }
@@ -94,7 +116,7 @@ record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Suppli
 
     boolean startsWithColumn(QualifiedName name)
     {
-        return levels.stream().anyMatch(fields -> startsWithColumn(fields, name));
+        return levels.stream().anyMatch(level -> level.startsWithColumn(name));
     }
 
     /**
@@ -102,8 +124,8 @@ record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Suppli
      */
     List<NamedColumn> fieldsOf(QualifiedName relation)
     {
-        for (List<NamedColumn> fields : levels) {
-            List<NamedColumn> matches = fields.stream().filter(field -> field.belongsTo(relation)).collect(toImmutableList());
+        for (Level level : levels) {
+            List<NamedColumn> matches = level.fields().stream().filter(field -> field.belongsTo(relation)).collect(toImmutableList());
             if (!matches.isEmpty()) {
                 return matches;
             }
@@ -131,12 +153,5 @@ record Scope(ViewQuery view, WithNames withNames, Map<NodeRef<WithQuery>, Suppli
             return new NotIncrementalException("The hidden column \"%s\" can change although the rows of its table do not".formatted(name.getSuffix()));
         }
         return new BindingException("Column '%s' cannot be resolved; it may have been dropped or renamed".formatted(name));
-    }
-
-    private static boolean startsWithColumn(List<NamedColumn> fields, QualifiedName name)
-    {
-        return name.getPrefix()
-                .map(prefix -> fields.stream().anyMatch(field -> field.answersTo(prefix)) || startsWithColumn(fields, prefix))
-                .orElse(false);
     }
 }

@@ -18,8 +18,10 @@ import io.openivm.rules.tree.Column;
 import io.trino.sql.tree.Identifier;
 
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -31,6 +33,7 @@ import static java.util.Locale.ENGLISH;
 public final class Names
 {
     private final Set<String> used = new HashSet<>();
+    private final Map<String, Integer> lastSuffixes = new HashMap<>();
 
     public Names(Collection<String> taken)
     {
@@ -40,8 +43,8 @@ public final class Names
     public String unique(String hint)
     {
         String name = hint;
-        for (int suffix = 2; !used.add(name); suffix++) {
-            name = hint + "_" + suffix;
+        while (!used.add(name)) {
+            name = hint + "_" + lastSuffixes.merge(hint, 2, (last, _) -> last + 1);
         }
         return name;
     }

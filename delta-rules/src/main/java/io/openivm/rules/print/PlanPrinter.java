@@ -77,13 +77,15 @@ import static java.util.Objects.requireNonNull;
  */
 public final class PlanPrinter
 {
+    private final Plan root;
     private final BiFunction<Input, Version, Relation> reader;
     private final Names aliases = new Names(ImmutableList.of("t"));
     private final Map<Plan.Shared, Identifier> sharedNames = new IdentityHashMap<>();
     private final List<WithQuery> withQueries = new ArrayList<>();
 
-    private PlanPrinter(BiFunction<Input, Version, Relation> reader)
+    private PlanPrinter(Plan root, BiFunction<Input, Version, Relation> reader)
     {
+        this.root = requireNonNull(root, "root is null");
         this.reader = requireNonNull(reader, "reader is null");
     }
 
@@ -93,7 +95,7 @@ public final class PlanPrinter
      */
     public static Query print(Plan plan, List<String> names, BiFunction<Input, Version, Relation> reader)
     {
-        PlanPrinter printer = new PlanPrinter(reader);
+        PlanPrinter printer = new PlanPrinter(plan, reader);
         QueryBody body = printer.block(plan).select(plan.outputs(), names.stream().map(Names::identifier).collect(toImmutableList()));
         return query(printer.withQueries, body);
     }
@@ -112,7 +114,7 @@ public final class PlanPrinter
             case Plan.OuterJoin join -> join(joinType(join.preserved()), bare(join.left()), bare(join.right()), join.conjuncts());
             case Plan.MarkJoin join -> markJoin(join);
             case Plan.Unnest unnest -> unnest(unnest);
-            case Plan.UnionAll union -> union(union);
+            case Plan.UnionAll union -> SketchUnions.needsBytes(union, root) ? block(SketchUnions.asBytes(union)) : union(union);
             case Plan.Aggregate aggregate -> aggregate(aggregate);
             case Plan.Window window -> window(window);
             case Plan.TopN topN -> block(ranked(topN));

@@ -38,6 +38,7 @@ import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.columnsOf;
+import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.NOWHERE;
@@ -68,6 +69,8 @@ final class BoundedWindowRule
     // Nor does a smaller stage repay planning the scans that prune by the sort key
     private static final long LARGE_STAGE_ROWS = 100_000;
     private static final long MAX_RANGE_PRUNED_SCANS = 2;
+    // Up to here each function names all columns to order its ties, which is how stored stages are known
+    private static final long MAX_REPEATED_COLUMNS = 20_000;
 
     private final Plan.Window window;
     private final Reach reach;
@@ -178,12 +181,15 @@ final class BoundedWindowRule
 
     private static Plan.Window withoutTies(Plan.Window window)
     {
-        SortItem last = ascending(identityOf(refs(window.input().outputs())));
+        Assignment identity = Assignment.of("identity", SqlType.VARBINARY, identityOf(refs(window.input().outputs())));
+        boolean isRepeated = (long) window.functions().size() * window.input().outputs().size() <= MAX_REPEATED_COLUMNS;
+        SortItem last = ascending(isRepeated ? identity.expression() : identity.column().ref());
         List<Expression> functions = Lists.transform(window.expressions(), function -> {
             FunctionCall call = (FunctionCall) function;
             WindowSpecification specification = windowOf(call);
             return over(call, specification.getPartitionBy(), append(specification.getOrderBy().orElseThrow().getSortItems(), last), specification.getFrame());
         });
-        return new Plan.Window(window.input(), window.partition(), assign(columnsOf(window.functions()), functions));
+        Plan input = isRepeated ? window.input() : extend(window.input(), identity);
+        return new Plan.Window(input, window.partition(), assign(columnsOf(window.functions()), functions));
     }
 }

@@ -126,10 +126,13 @@ final class Overloads
         return Optional.of(new Call(overload.getCanonicalName(), arguments, columns));
     }
 
-    // The arguments of a sketch besides its value, which have to be in range and the same for all rows
+    // The arguments of an aggregate that have to be in range and the same for all rows
     private static Optional<String> setting(FunctionMetadata overload, int position)
     {
         String name = overload.getCanonicalName();
+        if ((name.matches("min|max") && position == 1) || (name.matches("m(in|ax)_by") && position == 2)) {
+            return Optional.of("2");
+        }
         int value = name.matches("approx_most_frequent|numeric_histogram") ? 1 : 0;
         if (position == value || !name.matches("approx_.*|numeric_histogram|.digest_agg")) {
             return Optional.empty();

@@ -55,6 +55,16 @@ final class TestExactness
                 .refresh("UPDATE t SET x = (SELECT x FROM t WHERE id = 13) WHERE id = 12");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"approx_set(v)", "ROW(k, ARRAY[qdigest_agg(v)])"})
+    void testLooksUpValuesWithoutEquality(String sketch)
+    {
+        given("CREATE TABLE t (k bigint, v bigint)", "INSERT INTO t VALUES (1, 1), (1, 2), (NULL, 3), (2, NULL)")
+                .estimates(Estimates.HUGE)
+                .view("SELECT k, %s AS x FROM t GROUP BY k".formatted(sketch))
+                .refresh("UPDATE t SET v = 4 WHERE v > 1", "INSERT INTO t VALUES (2, 5)");
+    }
+
     @Test
     void testZeroChangesSignUnderJoin()
     {

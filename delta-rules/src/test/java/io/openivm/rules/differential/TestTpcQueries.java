@@ -25,6 +25,7 @@ import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+import java.util.List;
 import java.util.stream.Stream;
 
 import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
@@ -56,13 +57,23 @@ final class TestTpcQueries
         TpcTables tables = TpcTables.filled(query);
         ViewTester view = new ViewTester(tables.database()).view(query.sql());
         int initialRows = view.rows().size();
+        assertFindsSomething(view);
 
         tables.changeFacts();
         long written = view.estimates(Estimates.HUGE).refresh().written(VIEW_STAGE).rows();
         tables.changeFacts();
         tables.changeDimensions();
         written += view.estimates(Estimates.EXACT).refresh().written(VIEW_STAGE).rows();
+        assertFindsSomething(view);
         log.info("%s: %s stages, %s rows at first, %s written", query, view.plan().stages().size(), initialRows, written);
+    }
+
+    // A total of no rows is still a row
+    private static void assertFindsSomething(ViewTester view)
+    {
+        assertThat(view.rows().toList().stream().flatMap(List::stream))
+                .as("values of the view")
+                .anyMatch(value -> value != null && !value.equals(0L));
     }
 
     static Stream<TpcQuery> allQueries()
