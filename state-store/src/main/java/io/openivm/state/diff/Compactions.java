@@ -31,7 +31,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-
 /**
  * Tells the compactions that left every value as it was. One that wrote a value to a file or partition that cannot hold it
  * has changed the table's rows, whatever its snapshot says.

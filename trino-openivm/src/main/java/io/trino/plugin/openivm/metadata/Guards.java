@@ -90,8 +90,8 @@ final class Guards
         Table table = view.stored().table();
         boolean showsOthersRows = name.getTableName().contains("$all_")
                 ? Streams.stream(table.snapshots())
-                        .filter(snapshot -> RecordedSnapshot.of(snapshot).rows() > 0)
-                        .anyMatch(snapshot -> !OwnedRows.include(view, table, snapshot.snapshotId()))
+                  .filter(snapshot -> RecordedSnapshot.of(snapshot).rows() > 0)
+                  .anyMatch(snapshot -> !OwnedRows.include(view, table, snapshot.snapshotId()))
                 : view.frontier().isPresent() && OwnedRows.frontier(view).isEmpty();
         if (showsOthersRows) {
             throw new AccessDeniedException("%s shows rows that were computed for an earlier owner or query".formatted(name));
