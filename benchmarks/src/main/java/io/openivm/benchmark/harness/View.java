@@ -16,4 +16,10 @@ package io.openivm.benchmark.harness;
 /**
  * A query to maintain. It names its tables without a catalog, so that the view and the baseline can each use their own.
  */
-public record View(String name, String query) {}
+public record View(String name, String query)
+{
+    public View copy(String suffix)
+    {
+        return new View(name + "_" + suffix, query);
+    }
+}

@@ -173,8 +173,9 @@ public final class Workbench
     {
         return views.query(
                 """
-                SELECT view_name AS "View", step AS "Step", mode AS "Mode", format('%%,d', coalesce(s.rows_read, 0)) AS "Rows read",
-                    format('%%.2f s', coalesce(to_milliseconds(s.cpu_time), 0) / 1e3) AS "CPU", format('%%.2f s', to_milliseconds(s.elapsed) / 1e3) AS "Elapsed",
+                SELECT view_name AS "View", step AS "Step", coalesce(method, '') AS "Method", format('%%,d', coalesce(s.rows_read, 0)) AS "Rows read",
+                    format('%%.2f s', coalesce(to_milliseconds(s.cpu_time), 0) / 1e3) AS "CPU",
+                    format('%%.2f s', to_milliseconds(s.elapsed) / 1e3) AS "Elapsed",
                     format('%%.1f s', to_milliseconds(step_started_at - min(s.started_at) OVER ()) / 1e3) AS "Began"
                 FROM (%s) JOIN (SELECT * FROM openivm.system.refresh_steps WHERE schema_name = '%s') s USING (view_name, refresh_id)
                 ORDER BY s.elapsed DESC

@@ -57,8 +57,9 @@ public final class RegretSuite
 
     public static final class Options
     {
-        @Option(names = "--regret-views", split = ",", paramLabel = "NAME", description = "Any of q01 to q22, cleaning, latest, versions, sliding, spans, facts, balances")
-        List<String> views = ImmutableList.of("q01", "q03", "q05", "q13", "q18", "q20", "cleaning", "latest", "versions", "sliding", "spans", "facts", "balances");
+        @Option(names = "--regret-views", split = ",", paramLabel = "NAME", description = "Any of q01 to q22, and of the shapes in the default")
+        List<String> views = ImmutableList.of(
+                "q01", "q03", "q05", "q13", "q18", "q20", "cleaning", "latest", "versions", "sliding", "spans", "facts", "balances");
 
         @Option(names = "--regret-rates", split = ",", paramLabel = "PERCENT", description = "The regret suite's change rates, up to 50; 0 is one row")
         List<Double> rates = ImmutableList.of(0.0, 0.1, 1.0, 10.0, 50.0);
@@ -94,13 +95,13 @@ public final class RegretSuite
         try (Workbench bench = new Workbench(server)) {
             TpchChanges changes = new TpchChanges(server, bench.stock(), tpch);
             Progress.run("Building three copies of each view", () -> views.forEach(view -> MODES.forEach(mode -> {
-                bench.create(copy(view, mode));
-                bench.refresh(copy(view, mode));
+                bench.create(view.copy(mode));
+                bench.refresh(view.copy(mode));
             })));
             for (int i = 0; i < tpchOptions.warmUps; i++) {
                 Progress.run("Warming up", () -> {
                     changes.clustered(0.1);
-                    views.forEach(view -> MODES.forEach(mode -> bench.refresh(copy(view, mode), mode)));
+                    views.forEach(view -> MODES.forEach(mode -> bench.refresh(view.copy(mode), mode)));
                 });
             }
 
@@ -141,16 +142,11 @@ public final class RegretSuite
         // The modes take turns to go first, since the first one fills the caches for the others
         List<String> order = new ArrayList<>(MODES);
         Collections.rotate(order, turn);
-        Map<String, Double> times = Maps.toMap(order, mode -> bench.refresh(copy(view, mode), mode).seconds());
+        Map<String, Double> times = Maps.toMap(order, mode -> bench.refresh(view.copy(mode), mode).seconds());
         if (withBaseline) {
             bench.rebuildBaseline(view);
-            MODES.forEach(mode -> bench.checkEqualsBaseline(copy(view, mode), view));
+            MODES.forEach(mode -> bench.checkEqualsBaseline(view.copy(mode), view));
         }
-        return new Regret(view.name(), change, bench.lastMode(copy(view, "auto")), times.get("auto"), times.get("incremental"), times.get("full"));
-    }
-
-    private static View copy(View view, String mode)
-    {
-        return new View(view.name() + "_" + mode, view.query());
+        return new Regret(view.name(), change, bench.lastMode(view.copy("auto")), times.get("auto"), times.get("incremental"), times.get("full"));
     }
 }
