@@ -82,7 +82,9 @@ final class InnerJoinRule
             result = add(result, order.subList(0, step), input, CURRENT);
             if (changes.containsKey(input)) {
                 Delta term = term(input, changes.get(input), order.subList(0, step + 1));
-                result = Delta.sum(ImmutableList.of(result, term.narrow(result.columns())), result.columns()).withForm(Delta.Form.MAY_HAVE_PHANTOMS);
+                Delta sum = Delta.sum(ImmutableList.of(result, term.narrow(result.columns())), result.columns());
+                // If P only gained rows, each of its old rows is in both versions, and so has met every row of ΔR
+                result = result.appendOnly() ? sum : sum.withForm(Delta.Form.MAY_HAVE_PHANTOMS);
             }
         }
 

@@ -33,6 +33,7 @@ import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.atMost;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
@@ -93,8 +94,11 @@ record BagRule(Plan definition)
 
         Assignment nth = Assignment.of("nth", SqlType.BIGINT, over(call("row_number"), ImmutableList.of(row.ref())));
         Assignment found = Assignment.of("found", SqlType.BIGINT, over(call("count", layout.storedRow().ref()), ImmutableList.of(row.ref())));
-        Plan counted = new Plan.Window(select(matched, append(rows.outputs(), layout.storedRow())), ImmutableList.of(row), ImmutableList.of(nth, found));
-        Expression needed = ifElse(less(found.column().ref(), negate(weight)), missingRow(), or(not(removes), atMost(nth.column().ref(), negate(weight))));
+        // Numbering alone holds no rows, so the equal ones that stay are dropped before the others are counted
+        Plan numbered = new Plan.Window(select(matched, append(rows.outputs(), layout.storedRow())), ImmutableList.of(row), ImmutableList.of(nth));
+        Plan chosen = new Plan.Filter(numbered, or(not(removes), atMost(nth.column().ref(), negate(weight))));
+        Plan counted = new Plan.Window(chosen, ImmutableList.of(row), ImmutableList.of(found));
+        Expression needed = ifElse(less(found.column().ref(), negate(weight)), missingRow(), TRUE);
         return new Plan.Project(
                 new Plan.Filter(counted, needed),
                 concat(
