@@ -3,20 +3,20 @@
 
 WITH
   "$affected" AS (
-   SELECT t_4."customer"
+   SELECT t_6."customer"
    FROM
      (
       SELECT
-        t_3."id"
-      , t_3."customer"
-      , t_3."amount"
-      , sum(t_3."$weight") "weight"
+        t_5."id"
+      , t_5."customer"
+      , t_5."amount"
+      , sum(t_5."$weight") "weight"
       FROM
-        "test"."data"."orders$changes" t_3
-      GROUP BY t_3."id", t_3."customer", t_3."amount"
-   )  t_4
-   WHERE (t_4."weight" <> 0)
-   GROUP BY t_4."customer"
+        "test"."data"."orders$changes" t_5
+      GROUP BY t_5."id", t_5."customer", t_5."amount"
+   )  t_6
+   WHERE (t_6."weight" <> 0)
+   GROUP BY t_6."customer"
 )
 SELECT
   t_11."id"
@@ -43,29 +43,40 @@ FROM
       FROM
         (
          SELECT
-           t_6."id"
-         , t_6."rank"
-         , t_6."customer"
-         , CAST(null AS bigint) "stored_row"
+           t_8."id"
+         , IF((t_8."stored_row" IS NULL), t_8."rank_2", t_8."rank") "rank"
+         , t_8."customer"
+         , t_8."stored_row"
          FROM
            (
             SELECT
-              t_2."id"
-            , t_2."customer"
-            , t_2."amount"
-            , rank() OVER (PARTITION BY t_2."customer" ORDER BY t_2."amount" ASC) "rank"
+              t_4."id"
+            , t_4."customer"
+            , t_4."amount"
+            , t_4."rank"
+            , t_4."stored_row"
+            , rank() OVER (PARTITION BY t_4."customer", t_4."stored_row" ORDER BY t_4."amount" ASC) "rank_2"
             FROM
-              ("test"."data"."orders$current" t_2
-            INNER JOIN "$affected" t_5 ON ("$ivm_group_key"(t_2."customer") = "$ivm_group_key"(t_5."customer")))
-         )  t_6
-UNION ALL          SELECT
-           t_7."id"
-         , t_7."place" "rank"
-         , t_7."_ivm_customer" "customer"
-         , t_7."$stored_row" "stored_row"
-         FROM
-           ("test"."data"."$view$previous" t_7
-         INNER JOIN "$affected" t_8 ON ("$ivm_group_key"(t_7."_ivm_customer") = "$ivm_group_key"(t_8."customer")))
+              ((
+               SELECT
+                 t_2."id"
+               , t_2."customer"
+               , t_2."amount"
+               , CAST(null AS bigint) "rank"
+               , CAST(null AS bigint) "stored_row"
+               FROM
+                 "test"."data"."orders$current" t_2
+UNION ALL                SELECT
+                 t_3."id"
+               , t_3."_ivm_customer" "customer"
+               , CAST(null AS bigint) "amount"
+               , t_3."place" "rank"
+               , t_3."$stored_row" "stored_row"
+               FROM
+                 "test"."data"."$view$previous" t_3
+            )  t_4
+            INNER JOIN "$affected" t_7 ON ("$ivm_group_key"(t_4."customer") = "$ivm_group_key"(t_7."customer")))
+         )  t_8
       )  t_9
       GROUP BY t_9."id", t_9."rank", t_9."customer"
    )  t_10

@@ -16,6 +16,7 @@ package io.openivm.rules.stage;
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
+import io.openivm.rules.derive.Probe;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
@@ -76,11 +77,10 @@ record RecomputeRule(Plan.Unary definition, List<Column> inputKeys, List<Column>
             return RowDiff.between(derivation.versions().whole(definition, CURRENT), stored, layout);
         }
         Plan affected = affectedKeys(delta.cancelled().plan(), inputKeys, ImmutableList.of());
-        Plan input = derivation.lookups().inGroups(definition.input(), CURRENT, inputKeys, affected, affected.outputs(), TRUE).join(affected);
-        return RowDiff.between(
-                definition.withInput(select(input, definition.input().outputs())),
-                derivation.lookups().inGroups(stored, PREVIOUS, retained, affected, affected.outputs(), TRUE).join(affected),
-                layout);
+        Probe input = derivation.lookups().inGroups(definition.input(), CURRENT, inputKeys, affected, affected.outputs(), TRUE);
+        Probe replaced = derivation.lookups().inGroups(stored, PREVIOUS, retained, affected, affected.outputs(), TRUE);
+        return OnePass.writes(definition, input, replaced, affected, layout).orElseGet(() ->
+                RowDiff.between(definition.withInput(select(input.join(affected), definition.input().outputs())), replaced.join(affected), layout));
     }
 
     /**

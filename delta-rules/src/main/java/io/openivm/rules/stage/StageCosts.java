@@ -135,8 +135,9 @@ final class StageCosts
         double operatorWork = flow.rows() * perRow;
         double changed = min(2 * share * stored + flow.changed(), flow.changed() * ROWS_REWRITTEN_PER_CHANGED_ROW);
         double compared = kind == RuleKind.BOUNDED_WINDOW ? min(share * stored, changed) : share * stored;
-        // The affected keys are worked out for the input and again for the stored rows
-        double delta = (keys.isEmpty() ? 0 : 2 * flow.netted(input.outputs()).deltaWork())
+        // Unless one pass does it, the affected keys are worked out for the input and again for the stored rows
+        int evaluations = keys.isEmpty() ? 0 : kind == RuleKind.RECOMPUTE_KEYS && operator instanceof Plan.Window ? 1 : 2;
+        double delta = evaluations * flow.netted(input.outputs()).deltaWork()
                 + flow.lookup(share) + share * operatorWork + lookupStored(share) + comparison(compared);
         return new Effect(changed, delta, flow.queryWork() + operatorWork);
     }

@@ -51,6 +51,11 @@ public record Frontier(
         annotations = ImmutableMap.copyOf(annotations);
     }
 
+    public Frontier withSources(List<SourcePosition> positions)
+    {
+        return new Frontier(positions, states, planSignature, compilerVersion, trinoVersion, clock, refreshedAt, annotations);
+    }
+
     public Frontier withAnnotations(Map<String, String> changed)
     {
         Map<String, String> all = ImmutableMap.<String, String>builder().putAll(annotations).putAll(changed).buildKeepingLast();

@@ -47,4 +47,9 @@ public record SourcePosition(
         requireNonNull(snapshotId, "snapshotId is null");
         columns = ImmutableMap.copyOf(columns);
     }
+
+    public SourcePosition withCatalog(String name)
+    {
+        return new SourcePosition(name, schema, table, ref, tableUuid, snapshotId, columns);
+    }
 }

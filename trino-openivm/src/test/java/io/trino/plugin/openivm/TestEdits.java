@@ -156,6 +156,7 @@ final class TestEdits
     {
         create(TOTALS);
         replace("SELECT s.shop, SUM(s.amount) AS total, COUNT(*) AS n FROM iceberg.${schema}.sales s GROUP BY 1");
+        execute("CALL system.verify('${schema}.mv')");
         assertRefresh("mv", Decision.Method.NOOP, ReasonCode.UP_TO_DATE);
         execute("DELETE FROM sales WHERE id < 30");
         assertIncremental("mv");

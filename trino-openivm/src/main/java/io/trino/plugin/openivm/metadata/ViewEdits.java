@@ -28,6 +28,7 @@ import io.openivm.state.commit.ViewCommits;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.Inheritance;
 import io.openivm.state.record.RecordedSnapshot;
+import io.openivm.state.record.SourcePosition;
 import io.openivm.state.record.StoredColumn;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewDefinition;
@@ -37,6 +38,7 @@ import io.trino.plugin.openivm.plan.Dependencies;
 import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.plan.PlanCache;
 import io.trino.plugin.openivm.plan.StoredPlans;
+import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.storage.StageLayouts;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
@@ -54,6 +56,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.plugin.openivm.engine.IcebergProperties.PARTITIONING_PROPERTY;
 import static io.trino.plugin.openivm.engine.IcebergProperties.SORTED_BY_PROPERTY;
 import static java.util.Objects.requireNonNull;
@@ -111,7 +114,17 @@ public class ViewEdits
             return false;
         }
 
-        Frontier redefined = frontier.get().withAnnotations(compiled.dependencies().toAnnotations());
+        // The new query may name the same tables through another catalog
+        List<SourcePosition> sources = frontier.get().sources().stream()
+                .flatMap(position -> compiled.sources().keySet().stream()
+                        .filter(source -> Inspector.sourceOf(position.withCatalog(source.name().catalog())).equals(source))
+                        .map(source -> position.withCatalog(source.name().catalog())))
+                .collect(toImmutableSet())
+                .asList();
+        if (sources.stream().map(Inspector::sourceOf).distinct().count() != sources.size()) {
+            return false;
+        }
+        Frontier redefined = frontier.get().withSources(sources).withAnnotations(compiled.dependencies().toAnnotations());
         retention.update(view, ViewCommits.alter(view.stored(), edit.definition(), Optional.of(redefined), Optional.of(layout)));
         return true;
     }
