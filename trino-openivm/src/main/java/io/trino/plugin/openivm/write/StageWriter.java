@@ -31,6 +31,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Type.TypeID;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -86,7 +87,10 @@ public class StageWriter
         if (spec.fields().stream().allMatch(field -> field.transform().isIdentity())) {
             return Optional.of(new ConnectorTableLayout(names));
         }
-        if (columns.stream().allMatch(column -> column.kind() == StorageColumn.Kind.PLAIN)) {
+        // The engine's own truncation fails on the least integers
+        boolean truncatesIntegers = spec.fields().stream().anyMatch(field -> field.transform().toString().startsWith("truncate")
+                && spec.schema().findType(field.sourceId()).typeId() == TypeID.INTEGER);
+        if (!truncatesIntegers && columns.stream().allMatch(column -> column.kind() == StorageColumn.Kind.PLAIN)) {
             return Optional.of(new ConnectorTableLayout(writers.partitioning(spec), names, true));
         }
         return Optional.empty();

@@ -51,6 +51,17 @@ final class TestExactValues
     }
 
     @Test
+    void testTruncatedPartitionsOfLeastIntegers()
+    {
+        execute("CREATE TABLE t (k, b) AS VALUES (-2147483648, BIGINT '-9223372036854775808'), (1, 1)",
+                "CREATE MATERIALIZED VIEW v WITH (partitioning = ARRAY['truncate(k, 10)', 'truncate(b, 10)']) AS TABLE t");
+        schema.check("v");
+        assertThat(schema.column("SELECT k FROM v WHERE k < 0 AND b < 0")).containsExactly(Integer.MIN_VALUE);
+        execute("DELETE FROM t WHERE k < 0");
+        assertIncremental("v");
+    }
+
+    @Test
     void testCompactionThatChangesValues()
     {
         execute("CREATE TABLE t AS SELECT 1 k, ARRAY[MAP(ARRAY['z', 'm', 'a'], ARRAY[1, 2, 3])] a, TIMESTAMP '1969-12-31 23:59:59.5' ts, -0e0 d",
