@@ -137,8 +137,9 @@ public final class ClockConversions
             }
             case AtTimeZone at -> toZone(at.getValue(), hasOneOffset(at.getTimeZone()), zone);
             case AtLocal at -> toZone(at.getValue(), hasOneOffset(zone), zone);
-            case FunctionCall call when call.getName().getSuffix().equals("at_timezone") ->
-                    toZone(argumentsOf(call).getFirst(), hasOneOffset(argumentsOf(call).getLast()), zone);
+            case FunctionCall call when call.getName().getSuffix().equals("at_timezone") -> {
+                yield toZone(argumentsOf(call).getFirst(), hasOneOffset(argumentsOf(call).getLast()), zone);
+            }
             default -> null;
         });
     }
@@ -185,8 +186,9 @@ public final class ClockConversions
                 case Cast cast -> kinds.addAll(kindsOf(cast.getType()));
                 case JsonValue value -> value.getReturnedType().ifPresent(type -> kinds.addAll(kindsOf(type)));
                 case FunctionSpecification function -> function.getParameters().forEach(parameter -> kinds.addAll(kindsOf(parameter.getType())));
-                case GenericLiteral literal when literal.getType().equalsIgnoreCase("time") ->
-                        kinds.add(literal.getValue().matches(".*[+-].*") ? Kind.ZONED_TIME : Kind.TIME);
+                case GenericLiteral literal when literal.getType().equalsIgnoreCase("time") -> {
+                    kinds.add(literal.getValue().matches(".*[+-].*") ? Kind.ZONED_TIME : Kind.TIME);
+                }
                 default -> {}
             }
         }

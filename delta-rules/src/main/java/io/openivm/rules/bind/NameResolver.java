@@ -97,8 +97,9 @@ final class NameResolver
     Expression resolve(Expression expression)
     {
         return Expressions.replace(expression, node -> switch (node) {
-            case DereferenceExpression access when isJsonColumn(access.getBase()) && Syntax.asName(access).flatMap(scope::column).isEmpty() ->
-                    throw jsonAccessor();
+            case DereferenceExpression access when isJsonColumn(access.getBase()) && Syntax.asName(access).flatMap(scope::column).isEmpty() -> {
+                throw jsonAccessor();
+            }
             case SubscriptExpression access when isJsonColumn(access.getBase()) -> throw jsonAccessor();
             case MethodCall method when isJsonColumn(method.getReceiver()) -> throw jsonAccessor();
             case FunctionCall function when isMethod(function.getName()) -> Optional.of(method(function));

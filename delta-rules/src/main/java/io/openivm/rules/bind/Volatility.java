@@ -78,8 +78,9 @@ final class Volatility
             case CurrentPath _ -> dependsOnSession("current_path");
             case FunctionCall function when function.getName().getSuffix().equals("current_groups") -> dependsOnSession("current_groups()");
             case FunctionCall function when isNow(function) || isPatternFunction(function) -> null;
-            case FunctionCall function when !functions.apply(function.getName()).deterministic() ->
-                    "The function %s() is not deterministic".formatted(function.getName());
+            case FunctionCall function when !functions.apply(function.getName()).deterministic() -> {
+                yield "The function %s() is not deterministic".formatted(function.getName());
+            }
             default -> null;
         });
     }

@@ -118,8 +118,9 @@ public final class Subqueries
             }
             case Plan.Filter filter -> filter.withInput(innerJoin(outer, filter.input()));
             case Plan.Unnest unnest -> unnest.withInput(innerJoin(outer, unnest.input()));
-            case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && aggregate.aggregates().stream().allMatch(EmptyGroups::isKnown) ->
-                    globalAggregate(aggregate, correlation);
+            case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && aggregate.aggregates().stream().allMatch(EmptyGroups::isKnown) -> {
+                yield globalAggregate(aggregate, correlation);
+            }
             default -> {
                 Uncorrelated right = new Decorrelator(correlation).decorrelate(subquery);
                 yield new Plan.InnerJoin(ImmutableList.of(correlation.domain().outer(), right.plan()), correlation.joinConjuncts(right));

@@ -69,8 +69,9 @@ public final class Derivation
             case Plan.InnerJoin join -> InnerJoinRule.apply(join, this);
             case Plan.OuterJoin join -> OuterJoinRule.apply(join, this);
             case Plan.MarkJoin join -> MarkJoinRule.apply(join, this);
-            case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
-                    throw new IllegalArgumentException("not cut into a stage: " + plan.getClass().getSimpleName());
+            case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
+                throw new IllegalArgumentException("not cut into a stage: " + plan.getClass().getSimpleName());
+            }
         };
     }
 }

@@ -68,8 +68,9 @@ final class StartupFilters
             }
             case Plan.OuterJoin join when join.preserved() == Plan.OuterJoin.Side.LEFT -> throughChild(join, 0, startup, estimates);
             case Plan.Filter _, Plan.Unnest _, Plan.MarkJoin _ -> throughChild(plan, 0, startup, estimates);
-            case Plan.Values _, Plan.OuterJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
-                    extend(plan, new Assignment(startup, bigint(1)));
+            case Plan.Values _, Plan.OuterJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
+                yield extend(plan, new Assignment(startup, bigint(1)));
+            }
         };
         return select(exposed, append(plan.outputs(), startup));
     }

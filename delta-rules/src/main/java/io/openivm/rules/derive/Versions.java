@@ -110,18 +110,21 @@ public final class Versions
             case Plan.Filter filter -> new Plan.Filter(reducible(filter.input(), version, bound), at(filter.predicate(), version));
             case Plan.Project project -> project.withInput(reducible(project.input(), version, sourcesOf(project.assignments(), bound)));
             case Plan.Unnest unnest -> unnest.withInput(reducible(unnest.input(), version, among(bound, unnest.input())));
-            case Plan.UnionAll union ->
-                    mapChildren(union, child -> reducible(child, version, sourcesOf(assign(union.outputs(), refs(child.outputs())), bound)));
+            case Plan.UnionAll union -> {
+                yield mapChildren(union, child -> reducible(child, version, sourcesOf(assign(union.outputs(), refs(child.outputs())), bound)));
+            }
             case Plan.InnerJoin join -> innerJoin(join, version, bound);
             case Plan.OuterJoin join when join.preserved() == LEFT && !among(bound, join.left()).isEmpty() -> {
                 Plan preserved = reducible(join.left(), version, among(bound, join.left()));
                 yield select(matchesOf(preserved, join.right(), join.conjuncts(), version), join.outputs());
             }
-            case Plan.OuterJoin join when join.preserved() == LEFT && !bound.isEmpty() ->
-                    innerJoin(new Plan.InnerJoin(join.children(), join.conjuncts()), version, bound);
+            case Plan.OuterJoin join when join.preserved() == LEFT && !bound.isEmpty() -> {
+                yield innerJoin(new Plan.InnerJoin(join.children(), join.conjuncts()), version, bound);
+            }
             case Plan.MarkJoin join when !among(bound, join.left()).isEmpty() -> markJoin(join, version, among(bound, join.left()));
-            case Plan.Values _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
-                    mapChildren(plan, child -> reducible(child, version, ImmutableSet.of()));
+            case Plan.Values _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
+                yield mapChildren(plan, child -> reducible(child, version, ImmutableSet.of()));
+            }
         };
     }
 

@@ -200,8 +200,9 @@ public final class Plans
             case Plan.OuterJoin join -> new Plan.OuterJoin(join.preserved(), join.left(), join.right(), expressions);
             case Plan.MarkJoin join -> new Plan.MarkJoin(join.left(), join.right(), expressions, join.mark());
             case Plan.Unnest unnest -> new Plan.Unnest(unnest.input(), expressions, unnest.elements(), unnest.generator(), unnest.outer());
-            case Plan.Leaf _, Plan.UnionAll _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ ->
-                    throw new IllegalArgumentException("no scalar expressions to replace in " + plan.getClass().getSimpleName());
+            case Plan.Leaf _, Plan.UnionAll _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
+                throw new IllegalArgumentException("no scalar expressions to replace in " + plan.getClass().getSimpleName());
+            }
         };
     }
 
