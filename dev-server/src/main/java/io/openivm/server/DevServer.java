@@ -109,12 +109,13 @@ public final class DevServer
         for (TrinoNode node : nodes) {
             node.awaitStarted();
         }
+        awaitWorkers();
     }
 
     /**
      * A worker that has started gets no work until the coordinator has heard of it.
      */
-    void awaitWorkers()
+    private void awaitWorkers()
             throws IOException, InterruptedException
     {
         Instant deadline = Instant.now().plus(JOIN_TIMEOUT);

@@ -49,6 +49,7 @@ public final class DevServerBuilder
     private final Map<String, String> config = new HashMap<>();
     private final Map<String, String> coordinatorConfig = new HashMap<>();
     private final Map<String, String> files = new HashMap<>();
+    private final Map<String, String> environment = new HashMap<>();
     private final List<String> jvmOptions = new ArrayList<>();
     private final List<StockPlugin> plugins = new ArrayList<>(ImmutableList.of(
             new StockPlugin(BuildOutput.stockPluginJars("dev-server", ICEBERG), "io.trino.plugin.iceberg.IcebergPlugin"),
@@ -153,6 +154,12 @@ public final class DevServerBuilder
         return jvmOption("-Xmx" + size);
     }
 
+    public DevServerBuilder environment(String name, String value)
+    {
+        environment.put(name, value);
+        return this;
+    }
+
     public DevServerBuilder jvmOption(String option)
     {
         jvmOptions.add(option);
@@ -175,7 +182,8 @@ public final class DevServerBuilder
         Path warehouse = Files.createDirectories(data.resolve("warehouse"));
         // The database's lock also keeps a second server out of this directory
         LocalMetastore metastore = new LocalMetastore(data);
-        Map<String, String> environment = ImmutableMap.of("OPENIVM_METASTORE_URL", metastore.jdbcUrl(), "OPENIVM_WAREHOUSE", warehouse.toString());
+        environment("OPENIVM_METASTORE_URL", metastore.jdbcUrl());
+        environment("OPENIVM_WAREHOUSE", warehouse.toString());
 
         Path installation = data.resolve("trino-server");
         List<TrinoNode> nodes = new ArrayList<>();
@@ -192,7 +200,6 @@ public final class DevServerBuilder
                 configure(node, coordinator);
             }
             server.startStoppedNodes();
-            server.awaitWorkers();
             return server;
         }
         catch (IOException | InterruptedException | RuntimeException e) {

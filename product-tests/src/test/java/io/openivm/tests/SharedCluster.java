@@ -14,12 +14,11 @@
 package io.openivm.tests;
 
 import io.openivm.server.DevServer;
-
-import java.io.IOException;
-import java.sql.SQLException;
+import io.openivm.server.DevServerBuilder;
+import io.openivm.tests.conformance.Metastores;
 
 /**
- * A coordinator and two workers with the catalogs of {@code etc/catalog}, started once for all tests that leave them running.
+ * A coordinator and two workers with the catalogs of {@code etc/catalog} and one for each metastore, started once for all tests.
  */
 public final class SharedCluster
 {
@@ -28,14 +27,14 @@ public final class SharedCluster
     private SharedCluster() {}
 
     public static synchronized DevServer get()
-            throws IOException, InterruptedException, SQLException
+            throws Exception
     {
         if (server == null) {
-            server = DevServer.builder()
-                    .workers(2)
-                    .shortLived()
-                    .start()
-                    .closeOnExit();
+            DevServerBuilder builder = DevServer.builder()
+                    .workers(Integer.getInteger("openivm.workers", 2))
+                    .shortLived();
+            Metastores.get().addCatalogs(builder);
+            server = builder.start().closeOnExit();
         }
         return server;
     }

@@ -22,6 +22,7 @@ import io.openivm.server.DevServerBuilder;
 import io.openivm.server.Loopback;
 import io.openivm.server.StockPlugin;
 import io.openivm.server.client.SqlClient;
+import io.openivm.tests.conformance.Metastores;
 import io.openivm.tests.services.Programs;
 import io.openivm.tests.services.Services;
 
@@ -41,7 +42,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /**
  * Two clusters on the same metastores, each started when a test first needs it.
  */
-final class Clusters
+public final class Clusters
 {
     static final String SERVICE_USER = "refresher";
     static final String MISTYPED = "on_mistyped";
@@ -77,7 +78,7 @@ final class Clusters
     /**
      * One node with passwords over TLS, file-based access rules, resource groups and {@code retry-policy=TASK}.
      */
-    static synchronized Secured secured()
+    public static synchronized Secured secured()
             throws Exception
     {
         if (secured == null) {
@@ -113,6 +114,8 @@ final class Clusters
                 .plugin(plugin("exchange-filesystem", "io.trino.plugin.exchange.filesystem.FileSystemExchangePlugin"))
                 .etcFile("password-authenticator.properties", "password-authenticator.name=file\nfile.password-file=etc/passwords\n")
                 .etcFile("passwords", passwordFile(SERVICE_USER, "admin", "alice", "bob", "carol", "cramped", "single"))
+                .etcFile("group-provider.properties", "group-provider.name=file\nfile.group-file=etc/groups\n")
+                .etcFile("groups", "keepers:admin\n")
                 .etcFile("access-control.properties", "access-control.name=file\nsecurity.config-file=etc/rules.json\n")
                 .etcFile("rules.json", resource("rules.json"))
                 .etcFile("resource-groups.properties", "resource-groups.configuration-manager=file\nresource-groups.config-file=etc/resource-groups.json\n")
@@ -128,6 +131,7 @@ final class Clusters
         Services.get().addSharedCatalogs(builder, login);
         Services.get().addRestCatalog(builder, MISTYPED, login);
         builder.catalog(MISTYPED, ImmutableMap.of("openivm.trino.password", WRONG_PASSWORD));
+        Metastores.get().addRivalCatalogs(builder, login, "keepers");
         return new Secured(builder.start().closeOnExit(), uri, keyStore);
     }
 
@@ -167,9 +171,9 @@ final class Clusters
         return Resources.toString(Resources.getResource("secured/" + name), UTF_8);
     }
 
-    record Secured(DevServer server, URI uri, Path keyStore)
+    public record Secured(DevServer server, URI uri, Path keyStore)
     {
-        SqlClient connect(String user)
+        public SqlClient connect(String user)
         {
             return connect(user, passwordOf(user));
         }

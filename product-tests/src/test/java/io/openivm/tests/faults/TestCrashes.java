@@ -17,6 +17,7 @@ import io.openivm.server.DevServer;
 import io.openivm.server.TrinoNode;
 import io.openivm.server.client.SqlClient;
 import io.openivm.server.client.StatementException;
+import io.openivm.tests.SalesView;
 import io.openivm.tests.services.Programs;
 import io.openivm.tests.services.RestCatalogServer;
 import io.openivm.tests.services.Services;
@@ -32,8 +33,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-import static io.openivm.tests.faults.SalesView.STATE_TABLES;
-import static io.openivm.tests.faults.SalesView.VIEW;
+import static io.openivm.tests.SalesView.STATE_TABLES;
+import static io.openivm.tests.SalesView.VIEW;
 import static io.openivm.tests.services.Eventually.eventually;
 import static io.openivm.tests.services.RestCatalogServer.Outcome.ANSWERED;
 import static io.openivm.tests.services.RestCatalogServer.Outcome.APPLIED_WITHOUT_ANSWER;
@@ -42,7 +43,6 @@ import static io.openivm.tests.services.Services.POSTGRESQL;
 import static io.openivm.tests.services.Services.REST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
 @Isolated
@@ -68,33 +68,6 @@ final class TestCrashes
     {
         client.close();
         cluster.startStoppedNodes();
-    }
-
-    @Test
-    void testCoordinatorKilledBetweenStateAndView()
-            throws Exception
-    {
-        SalesView view = SalesView.create(client, REST, "coordinator_killed");
-        Collection<List<Object>> before = view.storedRows();
-        view.insert();
-        SalesView scheduled = SalesView.create(client, REST, "scheduled_across_restart");
-        client.execute("ALTER MATERIALIZED VIEW %s SET PROPERTIES target_lag = '2s'".formatted(scheduled.name()));
-        rest.onNextCommit(view.schema(), VIEW, cluster.coordinator()::kill, LOST);
-        try (SqlClient doomed = cluster.connect()) {
-            // The driver would try to reach the dead server for two minutes
-            Thread caller = Thread.ofPlatform().daemon().start(() -> catchThrowable(() -> view.through(doomed).refresh("incremental")));
-            eventually(() -> assertThat(cluster.coordinator().isRunning()).isFalse());
-            cluster.startStoppedNodes();
-            caller.interrupt();
-        }
-
-        assertThat(view.storedRows()).isEqualTo(before);
-        view.insert();
-        view.assertRefreshesIncrementally();
-
-        scheduled.insert();
-        eventually(scheduled::assertCurrent);
-        client.execute("DROP MATERIALIZED VIEW " + scheduled.name());
     }
 
     @Test

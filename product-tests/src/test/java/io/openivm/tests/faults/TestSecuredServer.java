@@ -14,6 +14,7 @@
 package io.openivm.tests.faults;
 
 import io.openivm.server.client.SqlClient;
+import io.openivm.tests.SalesView;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

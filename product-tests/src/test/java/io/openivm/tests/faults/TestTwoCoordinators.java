@@ -15,6 +15,7 @@ package io.openivm.tests.faults;
 
 import com.google.common.collect.ImmutableMap;
 import io.openivm.server.client.SqlClient;
+import io.openivm.tests.SalesView;
 import io.openivm.tests.services.RestCatalogServer;
 import io.openivm.tests.services.Services;
 import org.junit.jupiter.api.AfterEach;
@@ -30,8 +31,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-import static io.openivm.tests.faults.SalesView.STATE_TABLES;
-import static io.openivm.tests.faults.SalesView.VIEW;
+import static io.openivm.tests.SalesView.STATE_TABLES;
+import static io.openivm.tests.SalesView.VIEW;
 import static io.openivm.tests.services.Eventually.eventually;
 import static io.openivm.tests.services.RestCatalogServer.Outcome.ANSWERED;
 import static io.openivm.tests.services.Services.POSTGRESQL;

@@ -26,7 +26,7 @@ import java.util.Map;
 import static com.google.common.base.Verify.verify;
 
 /**
- * Resolves {@code local:///} as Trino's local file system does.
+ * Resolves {@code local:///} and {@code file:///} as Trino's local file system does.
  */
 record LocalFileIo(File root)
         implements FileIO
@@ -58,7 +58,7 @@ record LocalFileIo(File root)
 
     private File resolve(String location)
     {
-        return root.toPath().resolve(location.substring("local:///".length())).toFile();
+        return root.toPath().resolve(location.replaceFirst("^(local|file):/+", "")).toFile();
     }
 
     private record LocalFile(String location, File file)

@@ -58,7 +58,7 @@ public final class PostgreSqlServer
     public Connection connect()
             throws SQLException
     {
-        return DriverManager.getConnection(url(), USER, "");
+        return DriverManager.getConnection(url(port), USER, "");
     }
 
     public void start()
@@ -76,26 +76,35 @@ public final class PostgreSqlServer
         run("pg_ctl", "stop", "--wait", "--mode=immediate");
     }
 
-    Map<String, String> catalogProperties()
+    public int port()
+    {
+        return port;
+    }
+
+    /**
+     * @param port this server's, or that of a proxy for it
+     */
+    public Map<String, String> catalogProperties(int port, String catalogName, String warehouse)
     {
         return ImmutableMap.<String, String>builder()
                 .put("iceberg.catalog.type", "jdbc")
-                .put("iceberg.jdbc-catalog.catalog-name", "warehouse")
+                .put("iceberg.jdbc-catalog.catalog-name", catalogName)
                 .put("iceberg.jdbc-catalog.driver-class", "org.postgresql.Driver")
-                .put("iceberg.jdbc-catalog.connection-url", url())
+                .put("iceberg.jdbc-catalog.connection-url", url(port))
                 .put("iceberg.jdbc-catalog.connection-user", USER)
+                .put("iceberg.jdbc-catalog.connection-password", "unchecked")
                 // Without these, Iceberg's pool keeps the connections that a restart has broken
                 .put("iceberg.jdbc-catalog.retryable-status-codes", "57P01,57P02,57P03")
-                .put("iceberg.jdbc-catalog.default-warehouse-dir", "local:///postgresql")
+                .put("iceberg.jdbc-catalog.default-warehouse-dir", warehouse)
                 .buildOrThrow();
     }
 
     Map<String, String> connectorProperties()
     {
-        return ImmutableMap.of("connector.name", "postgresql", "connection-url", url(), "connection-user", USER);
+        return ImmutableMap.of("connector.name", "postgresql", "connection-url", url(port), "connection-user", USER);
     }
 
-    private String url()
+    private static String url(int port)
     {
         return "jdbc:postgresql://%s:%s/postgres?sslmode=disable".formatted(Loopback.ADDRESS, port);
     }

@@ -13,6 +13,8 @@
  */
 package io.openivm.tests.services;
 
+import io.openivm.server.BuildOutput;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,13 +51,30 @@ public final class Programs
     }
 
     /**
+     * The directory that {@code product-tests/programs/install} put a program in.
+     */
+    public static Optional<Path> installed(String name)
+    {
+        Path cache = Optional.ofNullable(System.getenv("XDG_CACHE_HOME")).map(Path::of).orElseGet(() -> Path.of(System.getProperty("user.home"), ".cache"));
+        return Optional.of(cache.resolve("openivm", name)).filter(home -> Files.exists(home.resolve("recipe")));
+    }
+
+    /**
+     * A file of {@code product-tests/programs}.
+     */
+    public static String launcher(String path)
+    {
+        return BuildOutput.home().resolve("product-tests/programs", path).toString();
+    }
+
+    /**
      * Skips the calling test if its service could not be started for want of a program, or fails it in CI.
      */
     public static <T> T require(Optional<T> service, String program)
     {
         return service.orElseGet(() -> {
             assertThat(System.getenv("CI")).as("CI, with %s not installed", program).isNotEqualTo("true");
-            String message = "Skipping tests that need %s, which is not on the PATH".formatted(program);
+            String message = "Skipping tests that need %s, which is not installed. See docs/metastores.md".formatted(program);
             System.err.println(message);
             return abort(message);
         });

@@ -15,17 +15,20 @@ package io.openivm.tests.services;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
 import io.openivm.server.Loopback;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalogAdapter;
 import org.apache.iceberg.rest.RESTCatalogServlet;
 import org.eclipse.jetty.ee11.servlet.ServletContextHandler;
 import org.eclipse.jetty.ee11.servlet.ServletHolder;
 import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -61,18 +64,36 @@ public final class RestCatalogServer
 
     private record Interception(Pattern table, Runnable action, Outcome outcome) {}
 
-    RestCatalogServer(Path warehouse)
+    /**
+     * @param root the directory that locations are relative to
+     * @param namespacesHaveLocations without them, as on S3 Tables, the server chooses where each table goes
+     */
+    public RestCatalogServer(Path root, String warehouse, boolean namespacesHaveLocations)
             throws Exception
     {
-        catalog = new JdbcCatalog(_ -> new LocalFileIo(warehouse.toFile()), null, true);
+        catalog = new JdbcCatalog(_ -> new LocalFileIo(root.toFile()), null, true)
+        {
+            @Override
+            public Map<String, String> loadNamespaceMetadata(Namespace namespace)
+            {
+                return Maps.filterKeys(super.loadNamespaceMetadata(namespace), name -> namespacesHaveLocations || !name.equals("location"));
+            }
+        };
         catalog.initialize("rest", ImmutableMap.of(
-                "uri", "jdbc:h2:mem:rest;DB_CLOSE_DELAY=-1;MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE",
+                "uri", "jdbc:h2:mem:rest_%s;DB_CLOSE_DELAY=-1;MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE".formatted(port),
                 "jdbc.schema-version", "V1",
-                "warehouse", "local:///rest"));
+                "warehouse", warehouse));
         ServletContextHandler context = new ServletContextHandler();
         context.addServlet(new ServletHolder(new InterceptingServlet()), "/*");
         server.setHandler(context);
+        // A test may hold a request back for longer than the default
+        ((ServerConnector) server.getConnectors()[0]).setIdleTimeout(0);
         server.start();
+    }
+
+    public int port()
+    {
+        return port;
     }
 
     public Catalog catalog()

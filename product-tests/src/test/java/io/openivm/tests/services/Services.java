@@ -22,6 +22,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -42,6 +44,7 @@ public final class Services
 
     private final Path directory = Files.createTempDirectory("openivm-services");
     private final Path warehouse = newDirectory("warehouse");
+    private final List<Process> processes = new ArrayList<>();
     private Optional<RestCatalogServer> rest = Optional.empty();
     private Optional<PostgreSqlServer> postgreSql = Optional.empty();
     private Optional<SeaweedServer> seaweed = Optional.empty();
@@ -52,7 +55,7 @@ public final class Services
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
         // PostgreSQL may run under another account
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx--x--x"));
-        Optional<Path> weed = Programs.find("weed");
+        Optional<Path> weed = Programs.installed("seaweedfs").map(home -> home.resolve("bin/weed"));
         if (weed.isPresent()) {
             seaweed = Optional.of(new SeaweedServer(weed.get(), newDirectory("seaweed")));
         }
@@ -60,7 +63,7 @@ public final class Services
         if (initdb.isPresent()) {
             postgreSql = Optional.of(new PostgreSqlServer(initdb.get(), newDirectory("postgresql")));
         }
-        rest = Optional.of(new RestCatalogServer(warehouse));
+        rest = Optional.of(new RestCatalogServer(warehouse, "local:///rest", true));
     }
 
     public static synchronized Services get()
@@ -82,9 +85,14 @@ public final class Services
         return Programs.require(postgreSql, "initdb (PostgreSQL)");
     }
 
+    public boolean hasPostgreSql()
+    {
+        return postgreSql.isPresent();
+    }
+
     public SeaweedServer seaweed()
     {
-        return Programs.require(seaweed, "weed (SeaweedFS)");
+        return Programs.require(seaweed, "seaweedfs");
     }
 
     public Path newDirectory(String name)
@@ -94,12 +102,29 @@ public final class Services
     }
 
     /**
+     * Starts a program in a directory of its own, and ends it with the tests.
+     */
+    public synchronized Process launch(String name, ProcessBuilder program)
+            throws IOException
+    {
+        Path home = newDirectory(name);
+        Process process = program.directory(home.toFile()).redirectError(log(name).toFile()).start();
+        processes.add(process);
+        return process;
+    }
+
+    public Path log(String program)
+    {
+        return directory.resolve(program + ".log");
+    }
+
+    /**
      * Adds the catalogs whose metastore several clusters can share.
      */
     public void addSharedCatalogs(DevServerBuilder builder, Map<String, String> openIvmProperties)
     {
         addRestCatalog(builder, REST, openIvmProperties);
-        postgreSql.ifPresent(server -> addLocalCatalog(builder, POSTGRESQL, openIvmProperties).catalog(POSTGRESQL, server.catalogProperties()));
+        postgreSql.ifPresent(server -> addLocalCatalog(builder, POSTGRESQL, openIvmProperties).catalog(POSTGRESQL, server.catalogProperties(server.port(), "warehouse", "local:///postgresql")));
     }
 
     public void addRestCatalog(DevServerBuilder builder, String name, Map<String, String> openIvmProperties)
@@ -146,8 +171,12 @@ public final class Services
         builder.plugin(new StockPlugin(classPath, PostgreSqlPlugin.class.getName())).catalog(DATABASE, postgreSql.get().connectorProperties());
     }
 
-    private void stop()
+    private synchronized void stop()
     {
+        for (Process process : processes) {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly().onExit().join();
+        }
         try {
             seaweed.ifPresent(SeaweedServer::stop);
             if (postgreSql.isPresent()) {

@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.openivm.tests.faults;
+package io.openivm.tests;
 
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
@@ -24,15 +24,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A table, and a view of it that keeps a state table, so that a refresh has two statements and two commits.
  */
-record SalesView(SqlClient client, String catalog, String schema)
+public record SalesView(SqlClient client, String catalog, String schema)
 {
-    static final String VIEW = "totals";
-    static final String STATE_TABLES = "openivm__state_.*";
+    public static final String VIEW = "totals";
+    public static final String STATE_TABLES = "openivm__state_.*";
 
     /**
      * Creates the schema too, and refreshes the view for the first time.
      */
-    static SalesView create(SqlClient client, String catalog, String schema)
+    public static SalesView create(SqlClient client, String catalog, String schema)
     {
         client.execute("CREATE SCHEMA %s.%s".formatted(catalog, schema));
         SalesView view = new SalesView(client, catalog, schema);
@@ -42,27 +42,27 @@ record SalesView(SqlClient client, String catalog, String schema)
         return view;
     }
 
-    void createView()
+    public void createView()
     {
         client.execute("CREATE MATERIALIZED VIEW %s AS %s".formatted(name(), query()));
     }
 
-    SalesView through(SqlClient other)
+    public SalesView through(SqlClient other)
     {
         return new SalesView(other, catalog, schema);
     }
 
-    String table()
+    public String table()
     {
         return "%s.%s.sales".formatted(catalog, schema);
     }
 
-    String name()
+    public String name()
     {
         return "%s.%s.%s".formatted(catalog, schema, VIEW);
     }
 
-    String query()
+    public String query()
     {
         return "SELECT store, count(*) AS sales, sum(amount) AS total FROM %s GROUP BY store HAVING sum(amount) > 100".formatted(table());
     }
@@ -70,27 +70,27 @@ record SalesView(SqlClient client, String catalog, String schema)
     /**
      * Changes the view's rows in such a way that applying the change twice, or not at all, shows.
      */
-    void insert()
+    public void insert()
     {
         client.execute("INSERT INTO %s VALUES (0, 1, 5), (0, 11, 60)".formatted(table()));
     }
 
-    void refresh(String mode)
+    public void refresh(String mode)
     {
         client.execute("CALL %s.system.refresh(view => '%s.%s', mode => '%s')".formatted(catalog, schema, VIEW, mode));
     }
 
-    Multiset<List<Object>> storedRows()
+    public Multiset<List<Object>> storedRows()
     {
         return ImmutableMultiset.copyOf(client.query("TABLE " + name()).values());
     }
 
-    void assertCurrent()
+    public void assertCurrent()
     {
         assertThat(storedRows()).isNotEmpty().containsExactlyInAnyOrderElementsOf(client.query(query()).values());
     }
 
-    void assertRefreshesIncrementally()
+    public void assertRefreshesIncrementally()
     {
         refresh("incremental");
         assertCurrent();

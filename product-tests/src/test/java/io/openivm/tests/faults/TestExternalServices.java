@@ -15,6 +15,7 @@ package io.openivm.tests.faults;
 
 import io.openivm.server.client.SqlClient;
 import io.openivm.server.client.StatementException;
+import io.openivm.tests.SalesView;
 import io.openivm.tests.services.PostgreSqlServer;
 import io.openivm.tests.services.RestCatalogServer;
 import io.openivm.tests.services.SeaweedServer;
@@ -44,7 +45,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
 @Isolated
 @Execution(SAME_THREAD)
-final class TestMetastores
+final class TestExternalServices
 {
     private SqlClient client;
 
@@ -62,17 +63,11 @@ final class TestMetastores
     }
 
     @Test
-    void testRestCatalog()
-    {
-        assertMainJobAndDrop(SalesView.create(client, REST, "main_job"));
-    }
-
-    @Test
     void testPostgreSqlThatGoesAway()
             throws Exception
     {
         PostgreSqlServer postgreSql = Services.get().postgreSql();
-        SalesView view = SalesView.create(client, POSTGRESQL, "main_job");
+        SalesView view = SalesView.create(client, POSTGRESQL, "outage");
         Collection<List<Object>> before = view.storedRows();
         view.insert();
 
@@ -86,7 +81,6 @@ final class TestMetastores
 
         assertThat(view.storedRows()).isEqualTo(before);
         view.assertRefreshesIncrementally();
-        assertMainJobAndDrop(view);
     }
 
     @Test
@@ -116,8 +110,8 @@ final class TestMetastores
     {
         SeaweedServer seaweed = Services.get().seaweed();
         seaweed.createBucket();
-        SalesView view = SalesView.create(client, S3, "main_job");
-        String location = client.query("SELECT regexp_extract(max(file_path), 's3://[^/]+/(.*/)data/', 1) FROM %s.main_job.\"totals$files\"".formatted(S3))
+        SalesView view = SalesView.create(client, S3, "out_of_space");
+        String location = client.query("SELECT regexp_extract(max(file_path), 's3://[^/]+/(.*/)data/', 1) FROM %s.out_of_space.\"totals$files\"".formatted(S3))
                 .onlyValue(String.class);
 
         // The worker fails to write rows, and then the coordinator fails to write the commit
@@ -125,13 +119,12 @@ final class TestMetastores
             Collection<List<Object>> before = view.storedRows();
             view.insert();
             seaweed.refuseWrites(location + directory);
-            assertThatThrownBy(() -> view.refresh("incremental")).hasMessageContaining("Cannot refresh materialized view main_job.totals");
+            assertThatThrownBy(() -> view.refresh("incremental")).hasMessageContaining("Cannot refresh materialized view out_of_space.totals");
             assertThat(view.storedRows()).isEqualTo(before);
 
             seaweed.allowWrites(location + directory);
             view.assertRefreshesIncrementally();
         }
-        assertMainJobAndDrop(view);
     }
 
     @Test
@@ -160,24 +153,5 @@ final class TestMetastores
         client.execute("DROP MATERIALIZED VIEW needle");
 
         assertThat(rest.openedTables("crowded")).contains("needle", "events").noneMatch(table -> table.startsWith("bystander_"));
-    }
-
-    private void assertMainJobAndDrop(SalesView view)
-    {
-        view.insert();
-        client.execute("UPDATE %s SET amount = amount + 3, store = 4 WHERE id %% 100 = 17".formatted(view.table()));
-        client.execute("DELETE FROM %s WHERE store = 2 AND id > 50".formatted(view.table()));
-        view.assertRefreshesIncrementally();
-
-        client.execute("ALTER MATERIALIZED VIEW %s RENAME TO %s_moved".formatted(view.name(), view.name()));
-        client.execute("ALTER MATERIALIZED VIEW %s_moved RENAME TO %s".formatted(view.name(), view.name()));
-        client.execute("ALTER TABLE %s EXECUTE optimize".formatted(view.table()));
-        view.insert();
-        view.assertRefreshesIncrementally();
-
-        client.execute("DROP MATERIALIZED VIEW " + view.name());
-        client.execute("DROP TABLE " + view.table());
-        // Fails if anything of the view is left
-        client.execute("DROP SCHEMA %s.%s".formatted(view.catalog(), view.schema()));
     }
 }
