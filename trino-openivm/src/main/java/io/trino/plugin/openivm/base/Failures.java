@@ -58,6 +58,11 @@ public final class Failures
     {
         String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
         Throwable cause = getRootCause(failure);
+        // Hive's refusal arrives as a commit of unknown outcome, and may name a column that users cannot see
+        if (message.contains("have types incompatible with the existing columns in their respective positions")) {
+            return "The Hive metastore does not let the types of its columns change. " +
+                    "Set hive.metastore.disallow.incompatible.col.type.changes=false there, or drop the view and create it again";
+        }
         boolean isNews = cause.toString().startsWith(IOException.class.getName() + ": ") && !message.contains(cause.getMessage());
         return isNews ? "%s: %s".formatted(message, cause.getMessage()) : message;
     }
