@@ -18,7 +18,8 @@ import io.trino.plugin.openivm.testing.TestingOpenIvm;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.api.parallel.Execution;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,43 +30,62 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import static com.google.common.io.MoreFiles.listFiles;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
 /**
- * Runs every {@code .sql} file in the directory {@code -Dopenivm.scenarios}, or those that match
- * {@code -Dopenivm.scenarios.filter}, each in a new schema.
+ * Runs every {@code .sql} file in {@code src/test/resources/scenarios} or in the directory {@code -Dopenivm.scenarios}, or those that
+ * match {@code -Dopenivm.scenarios.filter}, each in a new schema: on one node and on two workers, which take other plans.
  * <p>
  * A statement ends with {@code ;} at the end of a line. {@code -- check v} refreshes a view and compares it with its
  * query, and {@code -- check v incremental} does so in that mode. {@code ${catalog}} and {@code ${schema}} are the
  * session's, and {@code ${snapshot:t:N}} is the id of the Nth snapshot of a table.
  */
-@EnabledIfSystemProperty(named = "openivm.scenarios", matches = ".+")
+@Execution(SAME_THREAD)
 final class TestScenarios
 {
     private static final Pattern CHECK = Pattern.compile("-- check (\\S+)( incremental)?\\s*");
     private static final Pattern SNAPSHOT = Pattern.compile("\\$\\{snapshot:([^:]+):(\\d+)}");
 
     @TestFactory
-    List<DynamicTest> testScenarios()
+    Stream<DynamicTest> testOnSharedTrino()
+            throws IOException
+    {
+        return DynamicTest.stream(files().stream(), TestScenarios::name, file -> run(TestingOpenIvm.shared(), file));
+    }
+
+    @TestFactory
+    @DisabledIfSystemProperty(named = "openivm.workers", matches = ".+", disabledReason = "The shared Trino has the workers that were asked for")
+    Stream<DynamicTest> testOnTwoWorkers()
+            throws IOException
+    {
+        List<Path> files = files();
+        TestingOpenIvm trino = TestingOpenIvm.start(2);
+        return DynamicTest.stream(files.stream(), TestScenarios::name, file -> run(trino, file)).onClose(trino::close);
+    }
+
+    private static List<Path> files()
             throws IOException
     {
         Pattern filter = Pattern.compile(System.getProperty("openivm.scenarios.filter", ""));
-        try (Stream<Path> files = Files.list(Path.of(System.getProperty("openivm.scenarios")))) {
-            List<DynamicTest> tests = files
-                    .filter(file -> file.toString().endsWith(".sql") && filter.matcher(file.getFileName().toString()).find())
-                    .sorted()
-                    .map(file -> dynamicTest(file.getFileName().toString(), () -> run(file)))
-                    .toList();
-            assertThat(tests).isNotEmpty();
-            return tests;
-        }
+        List<Path> files = listFiles(Path.of(System.getProperty("openivm.scenarios", "src/test/resources/scenarios"))).stream()
+                .filter(file -> name(file).endsWith(".sql") && filter.matcher(name(file)).find())
+                .sorted()
+                .toList();
+        assertThat(files).isNotEmpty();
+        return files;
     }
 
-    private static void run(Path file)
+    private static String name(Path file)
+    {
+        return file.getFileName().toString();
+    }
+
+    private static void run(TestingOpenIvm trino, Path file)
             throws IOException
     {
-        try (TestingSchema created = TestingSchema.create()) {
+        try (TestingSchema created = TestingSchema.create(trino)) {
             TestingSchema schema = created;
             StringBuilder statement = new StringBuilder();
             List<String> lines = Files.readAllLines(file);

@@ -19,6 +19,8 @@ import io.openivm.state.record.StatePosition;
 import io.openivm.state.upkeep.Expiry;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.plugin.openivm.view.ViewDirectory;
+import io.trino.plugin.openivm.view.ViewReaders;
 import org.apache.iceberg.BaseTable;
 import org.junit.jupiter.api.Test;
 
@@ -26,7 +28,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 
 import static com.google.common.collect.Iterables.concat;
 import static com.google.common.collect.Iterables.getOnlyElement;
@@ -156,6 +160,27 @@ final class TestUpkeep
 
         assertThat(schema.snapshots("unrelated")).hasSize(1);
         assertIncremental("total");
+    }
+
+    @Test
+    void testOnlyReadersAreOpened()
+    {
+        execute("CREATE TABLE t AS SELECT 0 AS v",
+                "CREATE MATERIALIZED VIEW mv AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW unrelated AS SELECT v FROM t",
+                "CREATE MATERIALIZED VIEW total AS SELECT sum(v) AS v FROM mv",
+                "REFRESH MATERIALIZED VIEW total");
+        schema.trino().getInstance(ViewDirectory.class).discover();
+        ViewReaders readers = schema.trino().getInstance(ViewReaders.class);
+        Function<String, Instant> lastOpened = view -> readers.lastSeen(schema.nameOf(view)).orElseThrow().time();
+
+        // Discovery opens every view now and then
+        assertEventually(() -> {
+            Instant start = Instant.now();
+            execute("CALL system.tidy('${schema}.mv')");
+            assertThat(lastOpened.apply("total")).isAfter(start);
+            assertThat(lastOpened.apply("unrelated")).isBefore(start);
+        });
     }
 
     @Test

@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.storage;
 import com.google.common.collect.ImmutableMap;
 import io.trino.execution.QueryStats;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.TestingOpenIvm;
 import io.trino.spi.QueryId;
 import org.junit.jupiter.api.Test;
 
@@ -23,6 +24,7 @@ import java.util.Map;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 final class TestColocation
         extends AbstractTestInSchema
@@ -30,6 +32,7 @@ final class TestColocation
     @Test
     void testSmallUpdateRunsInOneTask()
     {
+        assumeTrue(TestingOpenIvm.WORKERS <= 1);
         execute("CREATE TABLE orders AS SELECT orderkey, custkey, orderstatus FROM tpch.tiny.orders",
                 "CREATE TABLE customer AS SELECT custkey, nationkey FROM tpch.tiny.customer");
         String query = "SELECT nationkey, orderstatus, count(*) AS orders FROM orders JOIN customer USING (custkey) GROUP BY 1, 2";

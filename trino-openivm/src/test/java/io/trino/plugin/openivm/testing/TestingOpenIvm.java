@@ -52,12 +52,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * One Trino for all the tests of a JVM, with the catalogs {@code openivm}, {@code iceberg} (the stock connector
  * on the same warehouse), {@code tpch}, {@code tpcds} and {@code memory}. Tests keep apart by using a {@link TestingSchema} each.
+ * It is one node, unless {@code -Dopenivm.workers} gives it workers.
  */
 public final class TestingOpenIvm
+        implements AutoCloseable
 {
     public static final String CATALOG = "openivm";
+    public static final int WORKERS = Integer.getInteger("openivm.workers", 0);
 
-    private static final Supplier<TestingOpenIvm> SHARED = Suppliers.memoize(TestingOpenIvm::start);
+    private static final Supplier<TestingOpenIvm> SHARED = Suppliers.memoize(() -> {
+        TestingOpenIvm trino = start(WORKERS);
+        Runtime.getRuntime().addShutdownHook(new Thread(trino::close));
+        return trino;
+    });
 
     private final DistributedQueryRunner queryRunner;
     private final Path warehouse;
@@ -75,17 +82,20 @@ public final class TestingOpenIvm
         return SHARED.get();
     }
 
-    private static TestingOpenIvm start()
+    /**
+     * Another Trino than the shared one. With any workers, its coordinator does not act as one.
+     */
+    public static TestingOpenIvm start(int workers)
     {
         try {
             Logging.initialize().setLevel("org.apache.iceberg", Level.WARN);
             Path warehouse = Files.createTempDirectory("openivm-warehouse");
             DistributedQueryRunner queryRunner = DistributedQueryRunner.builder(testSessionBuilder().setCatalog(CATALOG).setSchema(Optional.empty()).build())
-                    .setWorkerCount(0)
+                    .setWorkerCount(workers)
+                    .addCoordinatorProperty("node-scheduler.include-coordinator", String.valueOf(workers == 0))
                     .addExtraProperty("query.max-history", "300")
                     .build();
             queryRunner.registerResource(() -> MoreFiles.deleteRecursively(warehouse, ALLOW_INSECURE));
-            Runtime.getRuntime().addShutdownHook(new Thread(queryRunner::close));
 
             TestingOpenIvm trino = new TestingOpenIvm(queryRunner, warehouse);
             trino.createCatalogs();
@@ -143,6 +153,12 @@ public final class TestingOpenIvm
                 .put("iceberg.allowed-extra-properties", "*")
                 .put("iceberg.register-table-procedure.enabled", "true")
                 .buildOrThrow();
+    }
+
+    @Override
+    public void close()
+    {
+        queryRunner.close();
     }
 
     public DistributedQueryRunner queryRunner()

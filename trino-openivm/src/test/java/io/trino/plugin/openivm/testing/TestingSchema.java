@@ -50,7 +50,11 @@ public final class TestingSchema
 
     public static TestingSchema create()
     {
-        TestingOpenIvm trino = TestingOpenIvm.shared();
+        return create(TestingOpenIvm.shared());
+    }
+
+    public static TestingSchema create(TestingOpenIvm trino)
+    {
         TestingSchema schema = new TestingSchema(trino, Session.builder(trino.queryRunner().getDefaultSession()).setSchema("test_" + randomNameSuffix()).build());
         schema.execute("CREATE SCHEMA " + schema.name());
         return schema;
