@@ -100,7 +100,7 @@ final class ExpressionSignatures
             case CoalesceExpression coalesce -> Hashes.of("coalesce", of(coalesce.getOperands()));
             case IfExpression choice -> Hashes.of("if", of(choice.getCondition()), of(choice.getTrueValue()), of(choice.getFalseValue()));
             case SearchedCaseExpression choice -> Hashes.of("case", append(of(choice.getWhenClauses()), of(choice.getDefaultValue())));
-            case WhenClause when -> Hashes.of("when", of(when.getOperand()), of(when.getResult()));
+            case WhenClause branch when branch.getMatch() instanceof WhenClause.Operand(Expression test) -> Hashes.of("when", of(test), of(branch.getResult()));
             case SubscriptExpression subscript -> Hashes.of("subscript", of(subscript.getBase()), of(subscript.getIndex()));
             case TryExpression attempt -> Hashes.of("try", of(attempt.getInnerExpression()));
             case FunctionCall call when call.getProcessingMode().isEmpty() && Expressions.patternFrame(call).isEmpty() -> call(call);
