@@ -18,6 +18,7 @@ import com.google.common.collect.ImmutableMap;
 import com.sun.management.OperatingSystemMXBean;
 import io.openivm.benchmark.report.Report;
 import io.openivm.benchmark.suite.AgeingSuite;
+import io.openivm.benchmark.suite.MemorySuite;
 import io.openivm.benchmark.suite.PipelineSuite;
 import io.openivm.benchmark.suite.RegretSuite;
 import io.openivm.benchmark.suite.ScalingSuite;
@@ -56,7 +57,7 @@ public final class BenchmarkMain
 {
     enum SuiteName
     {
-        TPCH, PIPELINE, WAREHOUSE, REGRET, SCALING, AGEING
+        TPCH, PIPELINE, WAREHOUSE, REGRET, MEMORY, SCALING, AGEING
     }
 
     @Parameters(paramLabel = "SUITE", description = "Any of ${COMPLETION-CANDIDATES}")
@@ -148,6 +149,7 @@ public final class BenchmarkMain
             case PIPELINE -> new PipelineSuite(factor, !noBaseline);
             case WAREHOUSE -> new WarehouseSuite(factor, warehouseOptions, !noBaseline);
             case REGRET -> new RegretSuite(new Tpch(factor), regretOptions, tpchOptions, !noBaseline);
+            case MEMORY -> new MemorySuite(12 * rows);
             case SCALING -> new ScalingSuite(rows);
             case AGEING -> new AgeingSuite(rows, refreshes);
         };

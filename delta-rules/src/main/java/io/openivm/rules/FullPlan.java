@@ -217,6 +217,12 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
         }
 
         @Override
+        public Optional<StageStatement> streamedUpdate(Inputs inputs)
+        {
+            throw onlyRebuilt();
+        }
+
+        @Override
         public StageStatement convert(Inputs inputs, StoredStage origin, Version version)
         {
             throw onlyRebuilt();

@@ -17,7 +17,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.analysis.Fallibility;
-import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
@@ -36,15 +35,12 @@ import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.assignEach;
-import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.unionAll;
-import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
-import static io.openivm.rules.tree.Sql.equal;
 import static io.openivm.rules.tree.Sql.negate;
 import static io.openivm.rules.tree.Sql.notEqual;
 import static io.openivm.rules.tree.Sql.nullOf;
@@ -149,7 +145,7 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
     // The old left rows that a changed right row may match. More than those would do no harm.
     private static Plan touched(Plan leftInput, Delta rightDelta, List<Expression> conjuncts, Counts left, Derivation derivation)
     {
-        List<Equality> keys = Equality.between(conjuncts, leftInput, rightDelta.plan());
+        Optional<ChangedKeys> keys = ChangedKeys.of(leftInput, rightDelta, conjuncts);
         if (keys.isEmpty()) {
             List<Expression> condition = Expressions.conjuncts(and(Lists.transform(conjuncts, Fallibility::mayHold)));
             Probe probe = derivation.lookups().matching(leftInput, PREVIOUS, condition, rightDelta.plan());
@@ -160,13 +156,8 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
             return left.attach(matched, leftInput.outputs(), copies.column().ref(), copies.column().ref());
         }
 
-        // Keys are made distinct in the type that they are compared in, or a left row could match two of them
-        List<Assignment> values = keys.stream()
-                .map(key -> Assignment.of("key", SqlType.UNKNOWN, Expressions.inCommonType(key.right(), key.left(), leftInput.outputs())))
-                .collect(toImmutableList());
-        Plan changedKeys = new Plan.Aggregate(new Plan.Project(rightDelta.plan(), values), columnsOf(values), ImmutableList.of());
-        List<Expression> condition = zip(keys, values, (key, value) -> equal(key.left(), value.column().ref()));
-        Plan matched = derivation.lookups().matching(leftInput, PREVIOUS, condition, changedKeys).join(changedKeys);
+        Plan changedKeys = keys.orElseThrow().rows();
+        Plan matched = derivation.lookups().matching(leftInput, PREVIOUS, keys.orElseThrow().conjuncts(), changedKeys).join(changedKeys);
         return left.attach(matched, leftInput.outputs(), bigint(1), bigint(1));
     }
 

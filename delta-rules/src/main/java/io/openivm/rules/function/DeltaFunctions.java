@@ -30,6 +30,7 @@ public final class DeltaFunctions
                 IdentityFunction.class,
                 GroupKeyFunction.class,
                 CopiesFunction.class,
+                CountRowFunction.class,
                 SumAggregation.class,
                 SumProductAggregation.class,
                 SumFunctions.class,

@@ -33,6 +33,8 @@ public interface MaintenancePlan
 
     String MISSING_ROW = "A row to retract is not in the stored state";
 
+    String TOO_MANY_ROWS = "The change reaches too many rows to hold in memory, and has to be streamed";
+
     Strategy strategy();
 
     /**

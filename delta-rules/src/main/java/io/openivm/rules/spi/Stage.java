@@ -68,8 +68,14 @@ public interface Stage
     /**
      * The writes that take the stage from its previous version to the current one, or empty if no input changed.
      * The query fails, with {@link MaintenancePlan#MISSING_ROW} in its message, if a row to retract is not stored.
+     * It may fail with {@link MaintenancePlan#TOO_MANY_ROWS}, if the change reaches much of a large table.
      */
     Optional<StageStatement> update(Inputs inputs);
+
+    /**
+     * Writes with the effect of {@link #update}, for when that has found too many rows to hold.
+     */
+    Optional<StageStatement> streamedUpdate(Inputs inputs);
 
     /**
      * Empty if there is no choice to make, or nothing to make it by.

@@ -16,7 +16,9 @@ package io.openivm.rules.stage;
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
+import io.openivm.rules.derive.Estimates;
 import io.openivm.rules.derive.RowIdentity;
+import io.openivm.rules.derive.RowLimits;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
@@ -26,6 +28,7 @@ import io.trino.sql.tree.Expression;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 import static io.openivm.rules.spi.Version.PREVIOUS;
 import static io.openivm.rules.tree.Plans.append;
@@ -37,6 +40,7 @@ import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.atMost;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
+import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.ifElse;
 import static io.openivm.rules.tree.Sql.less;
 import static io.openivm.rules.tree.Sql.negate;
@@ -50,8 +54,12 @@ import static io.openivm.rules.tree.Sql.string;
  * Stores the rows of a stateless plan: {@code R' = R + ΔR}. A row of weight {@code -k} removes k of the stored rows that are identical to it.
  */
 record BagRule(Plan definition)
-        implements StageRule
+        implements StreamingRule
 {
+    // Holding this many rows takes about the memory of a rebuild's writers. Beyond this share, a rebuild is not much slower
+    private static final long MIN_HELD_ROWS = 400_000;
+    private static final long ROWS_PER_HELD_ROW = 16;
+
     @Override
     public String name()
     {
@@ -79,11 +87,30 @@ record BagRule(Plan definition)
     @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
-        return changes(derivation, layout).map(delta -> delta.appendOnly() ? delta.plan() : apply(delta.consolidated().detached(), derivation, layout));
+        return changes(derivation, layout).map(delta -> apply(delta, derivation, layout, (rows, _) -> rows));
     }
 
-    private static Plan apply(Delta delta, Derivation derivation, Layout layout)
+    @Override
+    public Optional<Plan> limitedWrites(Derivation derivation, Layout layout)
     {
+        Estimates estimates = derivation.estimates();
+        long allowance = Math.max(MIN_HELD_ROWS, estimates.rows(definition) / ROWS_PER_HELD_ROW);
+        RowLimits limits = new RowLimits(definition, allowance, estimates);
+        return changes(derivation, layout).map(delta -> apply(limits.limit(delta, !delta.appendOnly()), derivation, layout, limits::limitRepeats));
+    }
+
+    @Override
+    public Optional<Plan> streamedWrites(Derivation derivation, Layout layout)
+    {
+        return GroupReplacement.writes(definition, derivation, layout);
+    }
+
+    private static Plan apply(Delta changes, Derivation derivation, Layout layout, BiFunction<Plan, Expression, Plan> limitRepeats)
+    {
+        if (changes.appendOnly()) {
+            return changes.plan();
+        }
+        Delta delta = changes.consolidated().detached();
         Expression weight = delta.weight().ref();
         Expression removes = less(weight, number(0));
         Plan rows = RowIdentity.numbered(delta.plan());
@@ -97,7 +124,7 @@ record BagRule(Plan definition)
         // Numbering alone holds no rows, so the equal ones that stay are dropped before the others are counted
         Plan numbered = new Plan.Window(select(matched, append(rows.outputs(), layout.storedRow())), ImmutableList.of(row), ImmutableList.of(nth));
         Plan chosen = new Plan.Filter(numbered, or(not(removes), atMost(nth.column().ref(), negate(weight))));
-        Plan counted = new Plan.Window(chosen, ImmutableList.of(row), ImmutableList.of(found));
+        Plan counted = new Plan.Window(limitRepeats.apply(chosen, greater(nth.column().ref(), number(1))), ImmutableList.of(row), ImmutableList.of(found));
         Expression needed = ifElse(less(found.column().ref(), negate(weight)), missingRow(), TRUE);
         return new Plan.Project(
                 new Plan.Filter(counted, needed),

@@ -183,7 +183,19 @@ public final class CompiledStage
     public Optional<StageStatement> update(Inputs inputs)
     {
         Derivation derivation = derivation(inputs);
-        return rule.writes(derivation, layout).map(writes -> statement(writes, inputs, sessionProperties(derivation)));
+        return (rule instanceof StreamingRule streaming ? streaming.limitedWrites(derivation, layout) : rule.writes(derivation, layout))
+                .map(writes -> statement(writes, inputs, sessionProperties(derivation)));
+    }
+
+    @Override
+    public Optional<StageStatement> streamedUpdate(Inputs inputs)
+    {
+        if (!(rule instanceof StreamingRule streaming)) {
+            return update(inputs);
+        }
+        Derivation derivation = derivation(inputs);
+        return streaming.streamedWrites(derivation, layout)
+                .map(writes -> statement(writes, inputs, UpdateSessions.streamingPropertiesFor(operator, derivation)));
     }
 
     @Override

@@ -21,6 +21,8 @@ import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Probe;
 import io.openivm.rules.derive.RowIdentity;
+import io.openivm.rules.derive.RowLimits;
+import io.openivm.rules.derive.StreamedDeltas;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -75,8 +77,11 @@ import static java.util.Objects.requireNonNull;
  * A group that loses an extreme is read again. A group with no rows left goes, unless the aggregation has no keys.
  */
 final class RunningAggregateRule
-        implements StageRule
+        implements StreamingRule
 {
+    // Holding this many rows takes about 20 MB. Beyond this share, streaming all rows is not much slower
+    private static final long MIN_HELD_ROWS = 150_000;
+    private static final long ROWS_PER_HELD_ROW = 40;
     // Grouping this many stored rows again is quicker than evaluating the change twice
     private static final long MAX_REGROUPED_ROWS = 500_000;
 
@@ -123,7 +128,26 @@ final class RunningAggregateRule
     @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
-        return changedGroups(derivation, layout).map(groups -> {
+        return writes(inputChanges(derivation), derivation, layout);
+    }
+
+    @Override
+    public Optional<Plan> limitedWrites(Derivation derivation, Layout layout)
+    {
+        long allowance = Math.max(MIN_HELD_ROWS, derivation.estimates().rows(aggregate) / ROWS_PER_HELD_ROW);
+        RowLimits limits = new RowLimits(aggregate, allowance, derivation.estimates());
+        return writes(inputChanges(derivation).map(delta -> limits.limit(delta, false)), derivation, layout);
+    }
+
+    @Override
+    public Optional<Plan> streamedWrites(Derivation derivation, Layout layout)
+    {
+        return writes(new StreamedDeltas(derivation).delta(aggregate.input()), derivation, layout);
+    }
+
+    private Optional<Plan> writes(Optional<Delta> changes, Derivation derivation, Layout layout)
+    {
+        return changedGroups(changes, derivation, layout).map(groups -> {
             Expression copies = unlessRowIsMissing(ifElse(exists(), bigint(1), bigint(0)));
             List<Assignment> values = layout.values().stream()
                     .map(value -> Fallibility.mayFail(value.expression()) ? new Assignment(value.column(), onlyIf(exists(), value.expression())) : value)
@@ -140,7 +164,7 @@ final class RunningAggregateRule
         if (running.hasTies()) {
             return Optional.empty();
         }
-        return changedGroups(derivation, layout).map(groups -> {
+        return changedGroups(inputChanges(derivation), derivation, layout).map(groups -> {
             Column isNew = Column.create("is_new", SqlType.BOOLEAN);
             Assignment weight = new Assignment(Delta.newWeight(), ifElse(isNew.ref(), bigint(1), bigint(-1)));
             List<Assignment> eitherState = zip(state, oldState, (now, before) -> new Assignment(now, ifElse(isNew.ref(), now.ref(), before.ref())));
@@ -169,11 +193,16 @@ final class RunningAggregateRule
         });
     }
 
-    // The groups whose state changes: their keys, their new state, their old state and their stored row
-    private Optional<Plan> changedGroups(Derivation derivation, Layout layout)
+    // A row that is removed and added again as it was should not count as a lost extreme
+    private Optional<Delta> inputChanges(Derivation derivation)
     {
-        // A row that is removed and added again as it was must not count as a lost extreme
-        return derivation.delta(aggregate.input()).map(delta -> running.isLinear() ? delta : delta.cancelled()).map(delta -> {
+        return derivation.delta(aggregate.input()).map(delta -> running.isLinear() ? delta : delta.cancelled());
+    }
+
+    // The groups whose state changes: their keys, their new state, their old state and their stored row
+    private Optional<Plan> changedGroups(Optional<Delta> inputChanges, Derivation derivation, Layout layout)
+    {
+        return inputChanges.map(delta -> {
             Summary summary = summarize(delta);
             Plan changes = summary.groups();
             List<Expression> losses = summary.losses();

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.tree.Plan;
 
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 
 import static io.openivm.rules.tree.Plans.nodesOf;
@@ -26,16 +27,30 @@ import static io.openivm.rules.tree.Plans.nodesOf;
  */
 final class UpdateSessions
 {
-    // Above this, changed rows are no longer copied to every worker
+    // Above this, the rows of a hash table are no longer copied to every worker
     private static final long MAX_BROADCAST_ROWS = 2_000_000;
 
     private UpdateSessions() {}
 
     static Map<String, String> propertiesFor(Plan operator, Derivation derivation)
     {
+        return properties(operator, derivation.estimates().changedRows(operator));
+    }
+
+    /**
+     * For streamed writes, whose hash tables hold every input but the largest.
+     */
+    static Map<String, String> streamingPropertiesFor(Plan operator, Derivation derivation)
+    {
+        LongSummaryStatistics rows = nodesOf(operator).stream().filter(Plan.Scan.class::isInstance).mapToLong(derivation.estimates()::rows).summaryStatistics();
+        return properties(operator, rows.getSum() - rows.getMax());
+    }
+
+    private static Map<String, String> properties(Plan operator, long hashedRows)
+    {
         return ImmutableMap.of(
                 "join_reordering_strategy", "NONE",
-                "join_distribution_type", derivation.estimates().changedRows(operator) <= MAX_BROADCAST_ROWS ? "BROADCAST" : "PARTITIONED",
+                "join_distribution_type", hashedRows <= MAX_BROADCAST_ROWS ? "BROADCAST" : "PARTITIONED",
                 "push_aggregation_through_outer_join", "false",
                 "enable_dynamic_row_filtering", "false",
                 // Trino holds no scan back for a dynamic filter that another branch of a union uses in the join's own task

@@ -42,7 +42,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -131,18 +130,18 @@ final class Refresh
     }
 
     /**
-     * @param byDelta whether a stage that has the choice applies its delta, or is computed again and compared
+     * @param method for a stage that has the choice
      */
-    void run(Stage stage, Carryover carryover, boolean byDelta)
+    void run(Stage stage, Carryover carryover, UpdateMethod method)
     {
         carryover.origin().ifPresent(origin -> stages.put(stage.name(), stored.get(origin.name())));
         switch (carryover) {
             case Carryover.None _ -> fill(stage, stage.rebuild(this, Version.CURRENT));
-            case Carryover.Outdated _ -> update(stage, false);
-            case Carryover.Kept _ -> update(stage, byDelta);
+            case Carryover.Outdated _ -> update(stage, UpdateMethod.RECOMPUTE);
+            case Carryover.Kept _ -> update(stage, method);
             case Carryover.Converted(StoredStage origin) when stage.stored().isView() -> fill(stage, stage.convert(this, origin, Version.CURRENT));
-            case Carryover.Converted(StoredStage origin) -> refill(stage, stage.convert(this, origin, Version.PREVIOUS), byDelta);
-            case Carryover.Restored _ -> refill(stage, stage.rebuild(this, Version.PREVIOUS), byDelta);
+            case Carryover.Converted(StoredStage origin) -> refill(stage, stage.convert(this, origin, Version.PREVIOUS), method);
+            case Carryover.Restored _ -> refill(stage, stage.rebuild(this, Version.PREVIOUS), method);
         }
         written.add(stage.name());
     }
@@ -160,11 +159,11 @@ final class Refresh
                 .allMatch(work -> work >= 0 && Double.isFinite(work)));
     }
 
-    private void refill(Stage stage, StageStatement previousRows, boolean byDelta)
+    private void refill(Stage stage, StageStatement previousRows, UpdateMethod method)
     {
         fill(stage, previousRows);
         stages.put(stage.name(), stages.get(stage.name()).settle());
-        update(stage, byDelta);
+        update(stage, method);
     }
 
     private void fill(Stage stage, StageStatement statement)
@@ -175,9 +174,9 @@ final class Refresh
         write(stage, statement, History.of(Rows.of(columns, ImmutableList.of())));
     }
 
-    private void update(Stage stage, boolean byDelta)
+    private void update(Stage stage, UpdateMethod method)
     {
-        (byDelta ? stage.update(this) : Optional.of(stage.recompute(this))).ifPresent(statement -> write(stage, statement, stages.get(stage.name())));
+        method.statement(stage, this).ifPresent(statement -> write(stage, statement, stages.get(stage.name())));
     }
 
     Map<String, History> stages()

@@ -78,7 +78,7 @@ public final class ViewTester
     private MaintenancePlan plan;
     private StoredPlan stored = StoredPlan.NONE;
     private final Set<String> lost = new HashSet<>();
-    private boolean byDelta = true;
+    private UpdateMethod method = UpdateMethod.valueOf(System.getProperty("openivm.update-method", "DELTA"));
     private Map<String, Carryover> carryovers = ImmutableMap.of();
     private Map<String, History> stages = ImmutableMap.of();
     private List<StageStatement> statements = ImmutableList.of();
@@ -217,7 +217,16 @@ public final class ViewTester
      */
     public ViewTester recomputing()
     {
-        byDelta = false;
+        method = UpdateMethod.RECOMPUTE;
+        return this;
+    }
+
+    /**
+     * From now on, every stage is updated as if its change had reached too many rows to hold.
+     */
+    public ViewTester streaming()
+    {
+        method = UpdateMethod.STREAMED_DELTA;
         return this;
     }
 
@@ -310,7 +319,7 @@ public final class ViewTester
                 if (checksReads && carryovers.get(stage.name()) instanceof Carryover.Kept kept && kept.stage().name().equals(stage.name())) {
                     refresh.checkEstimates(stage);
                 }
-                refresh.run(stage, carryovers.get(stage.name()), byDelta);
+                refresh.run(stage, carryovers.get(stage.name()), method);
             }
             oracle.check("the view after " + subject, viewRows(refresh.stages()));
         }

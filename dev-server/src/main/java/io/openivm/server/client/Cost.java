@@ -20,9 +20,10 @@ import static java.util.Objects.requireNonNull;
 /**
  * What some work took: the time as its caller saw it, and the rest by Trino's own query statistics.
  *
+ * @param peakMemory the most bytes of user memory that any one statement took
  * @param refreshStatements how many statements the plugin sent on the work's behalf
  */
-public record Cost(Duration elapsed, Duration cpu, long rowsRead, long bytesRead, int refreshStatements)
+public record Cost(Duration elapsed, Duration cpu, long rowsRead, long bytesRead, long peakMemory, int refreshStatements)
 {
     public Cost
     {

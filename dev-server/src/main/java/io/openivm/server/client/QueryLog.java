@@ -66,6 +66,7 @@ public final class QueryLog
                 statements.stream().map(LoggedStatement::cpu).reduce(Duration.ZERO, Duration::plus),
                 statements.stream().mapToLong(LoggedStatement::rowsRead).sum(),
                 statements.stream().mapToLong(LoggedStatement::bytesRead).sum(),
+                statements.stream().mapToLong(LoggedStatement::peakMemory).max().orElse(0),
                 (int) statements.stream().filter(statement -> statement.source().equals(REFRESH_SOURCE)).count());
     }
 
@@ -96,7 +97,7 @@ public final class QueryLog
         }
     }
 
-    private record LoggedStatement(String id, String source, boolean done, Duration cpu, long rowsRead, long bytesRead)
+    private record LoggedStatement(String id, String source, boolean done, Duration cpu, long rowsRead, long bytesRead, long peakMemory)
     {
         static LoggedStatement fromJson(JsonNode query)
         {
@@ -107,7 +108,8 @@ public final class QueryLog
                     Set.of("FINISHED", "FAILED").contains(query.required("state").asText()),
                     io.airlift.units.Duration.valueOf(statistics.required("totalCpuTime").asText()).toJavaTime(),
                     statistics.required("processedInputPositions").asLong(),
-                    DataSize.valueOf(statistics.required("physicalInputDataSize").asText()).toBytes());
+                    DataSize.valueOf(statistics.required("physicalInputDataSize").asText()).toBytes(),
+                    DataSize.valueOf(statistics.required("peakUserMemoryReservation").asText()).toBytes());
         }
     }
 }

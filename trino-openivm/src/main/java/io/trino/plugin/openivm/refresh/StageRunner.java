@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.refresh;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.spi.StageStatement;
@@ -206,7 +207,7 @@ final class StageRunner
             case RECOMPUTE -> stage.recompute(inputs);
             default -> delta.orElseThrow();
         };
-        execute(stage, choice, statement, write, () -> {
+        Runnable afterwards = () -> {
             if (stage.stored().isView()) {
                 viewWrite.set(write);
             }
@@ -214,7 +215,17 @@ final class StageRunner
                 OptionalLong written = commitState(stage, states.get(stage.name()).table(), table, write);
                 inputs.setStage(stage.name(), new TableChange(table, stored.current(), written, services.diffs().diff(table, stored.current(), written)));
             }
-        });
+        };
+        try {
+            execute(stage, choice, statement, write, afterwards);
+        }
+        catch (StatementFailedException e) {
+            if (choice.method() != Method.DELTA || !e.getMessage().startsWith(MaintenancePlan.TOO_MANY_ROWS)) {
+                throw e;
+            }
+            // Its time is not recorded, since it says nothing about the changes that the estimates describe
+            statements.write(stage, choice, stage.streamedUpdate(inputs).orElseThrow(), write, afterwards);
+        }
     }
 
     private OptionalLong commitState(Stage stage, String name, BaseTable table, StageWrite write)
