@@ -78,6 +78,14 @@ public interface Stage
     Optional<StageStatement> streamedUpdate(Inputs inputs);
 
     /**
+     * Whether those would replace every stored row, which a rebuild does more cheaply.
+     */
+    default boolean streamsEveryRow(Inputs inputs)
+    {
+        return false;
+    }
+
+    /**
      * Empty if there is no choice to make, or nothing to make it by.
      *
      * @param sizes for those inputs whose change has been measured

@@ -188,6 +188,12 @@ public final class CompiledStage
     }
 
     @Override
+    public boolean streamsEveryRow(Inputs inputs)
+    {
+        return kind == RuleKind.APPLY_DELTA && GroupReplacement.keys(definition, derivation(inputs).estimates()).isEmpty();
+    }
+
+    @Override
     public Optional<StageStatement> streamedUpdate(Inputs inputs)
     {
         if (!(rule instanceof StreamingRule streaming)) {

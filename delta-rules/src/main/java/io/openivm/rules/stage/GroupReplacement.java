@@ -80,7 +80,7 @@ final class GroupReplacement
     }
 
     // With several changed inputs there are none, and all rows are one group
-    private static List<Column> keys(Plan operator, Estimates estimates)
+    static List<Column> keys(Plan operator, Estimates estimates)
     {
         Set<Input> changed = nodesOf(operator).stream()
                 .filter(node -> node instanceof Plan.Scan && estimates.changedRows(node) > 0)

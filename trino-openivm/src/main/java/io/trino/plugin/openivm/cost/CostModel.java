@@ -113,7 +113,7 @@ public final class CostModel
             case DELTA -> work.delta() + work.writeChanges();
             case RECOMPUTE -> work.query() + work.comparison() + work.writeChanges();
             case REBUILD -> work.query() + work.writeAll();
-            case SURVEY, CONVERT, RESTORE -> throw new IllegalArgumentException("Not chosen by cost: " + method);
+            case SURVEY, STREAM, CONVERT, RESTORE -> throw new IllegalArgumentException("Not chosen by cost: " + method);
         };
     }
 

@@ -26,6 +26,10 @@ public enum Method
     SURVEY,
     DELTA,
     /**
+     * Applies a delta that reaches too many rows to hold in memory.
+     */
+    STREAM,
+    /**
      * Computes all rows, and writes those that differ from the stored ones.
      */
     RECOMPUTE,

@@ -57,6 +57,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 import static com.google.common.base.Throwables.throwIfUnchecked;
 import static io.trino.spi.StandardErrorCode.CLUSTER_OUT_OF_MEMORY;
@@ -194,20 +195,37 @@ final class StageRunner
             return;
         }
         StageChoice choice = plan.choose(stage, inputs, statements::survey);
-        if (choice.method() == Method.REBUILD && stage.stored().isView()) {
-            build(stage, choice);
+        try {
+            update(stage, stored, choice, () -> switch (choice.method()) {
+                case REBUILD -> stage.rebuild(inputs, Version.CURRENT);
+                case RECOMPUTE -> stage.recompute(inputs);
+                default -> delta.orElseThrow();
+            });
+        }
+        catch (StatementFailedException e) {
+            if (choice.method() != Method.DELTA || !e.getMessage().startsWith(MaintenancePlan.TOO_MANY_ROWS)) {
+                throw e;
+            }
+            if (plan.choosesByCost() && stage.streamsEveryRow(inputs)) {
+                update(stage, stored, new StageChoice(Method.REBUILD, choice.costs()), () -> stage.rebuild(inputs, Version.CURRENT));
+            }
+            else {
+                update(stage, stored, new StageChoice(Method.STREAM, choice.costs()), () -> stage.streamedUpdate(inputs).orElseThrow());
+            }
+        }
+    }
+
+    private void update(Stage stage, TableChange stored, StageChoice choice, Supplier<StageStatement> statement)
+    {
+        boolean rebuilds = choice.method() == Method.REBUILD;
+        if (rebuilds && stage.stored().isView()) {
+            fill(stage, choice, statement.get());
             return;
         }
 
         BaseTable table = stored.table();
-        boolean rebuilds = choice.method() == Method.REBUILD;
         StageWrite write = rebuilds ? StageWrite.rebuild(table) : StageWrite.update(table, stored.current().orElseThrow());
-        StageStatement statement = switch (choice.method()) {
-            case REBUILD -> stage.rebuild(inputs, Version.CURRENT);
-            case RECOMPUTE -> stage.recompute(inputs);
-            default -> delta.orElseThrow();
-        };
-        Runnable afterwards = () -> {
+        execute(stage, choice, statement.get(), write, () -> {
             if (stage.stored().isView()) {
                 viewWrite.set(write);
             }
@@ -215,17 +233,7 @@ final class StageRunner
                 OptionalLong written = commitState(stage, states.get(stage.name()).table(), table, write);
                 inputs.setStage(stage.name(), new TableChange(table, stored.current(), written, services.diffs().diff(table, stored.current(), written)));
             }
-        };
-        try {
-            execute(stage, choice, statement, write, afterwards);
-        }
-        catch (StatementFailedException e) {
-            if (choice.method() != Method.DELTA || !e.getMessage().startsWith(MaintenancePlan.TOO_MANY_ROWS)) {
-                throw e;
-            }
-            // Its time is not recorded, since it says nothing about the changes that the estimates describe
-            statements.write(stage, choice, stage.streamedUpdate(inputs).orElseThrow(), write, afterwards);
-        }
+        });
     }
 
     private OptionalLong commitState(Stage stage, String name, BaseTable table, StageWrite write)
@@ -244,7 +252,7 @@ final class StageRunner
             Optional<StageEstimate> work = switch (choice.method()) {
                 case DELTA, RECOMPUTE -> estimated;
                 case REBUILD -> estimateWith(stage, write.rowsAdded());
-                case SURVEY, CONVERT, RESTORE -> Optional.empty();
+                case SURVEY, STREAM, CONVERT, RESTORE -> Optional.empty();
             };
             work.ifPresent(known -> plan.timings().finished(stage, choice, known, step.elapsed(), step.statement().orElseThrow().cpu()));
         }
