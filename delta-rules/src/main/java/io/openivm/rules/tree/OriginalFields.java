@@ -13,7 +13,6 @@
  */
 package io.openivm.rules.tree;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.openivm.rules.spi.SqlType;
 import io.trino.sql.tree.DataType;
@@ -101,7 +100,7 @@ public final class OriginalFields
 
     private static DataTypeParameter last(GenericDataType type)
     {
-        return Iterables.getLast(type.getArguments(), null);
+        return type.getArguments().isEmpty() ? null : type.getArguments().getLast();
     }
 
     private static Expression lambda(Expression body, Identifier... arguments)
