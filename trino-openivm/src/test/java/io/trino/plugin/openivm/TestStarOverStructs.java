@@ -24,7 +24,8 @@ final class TestStarOverStructs
     @Test
     void testStarKeepsItsFields()
     {
-        String query = """
+        String query =
+                """
                 SELECT DISTINCT u.*, c.buyer.*
                 FROM carts c CROSS JOIN UNNEST(items) u
                 """;

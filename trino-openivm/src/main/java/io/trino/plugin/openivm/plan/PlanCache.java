@@ -70,9 +70,6 @@ import static java.util.Locale.ENGLISH;
  * limitations under the License.
  */
 
-
-
-
 /**
  * Compiles views, and keeps each plan for as long as every name in it resolves as it did.
  */
