@@ -25,11 +25,15 @@ import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
 
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.columnsOf;
@@ -53,14 +57,14 @@ record Layout(String stage, List<Assignment> values, List<Field> fields, int vis
     static Layout create(List<Assignment> visible, List<String> names, List<Column> retained, List<Column> operatorOutputs)
     {
         List<Assignment> values = new ArrayList<>();
+        Map<Expression, Column> unstored = new HashMap<>();
+        operatorOutputs.forEach(column -> unstored.put(column.ref(), column));
         for (Assignment value : visible) {
-            values.add(operatorOutputs.stream()
-                    .filter(column -> column.ref().equals(value.expression()) && !columnsOf(values).contains(column))
-                    .findFirst()
-                    .map(Assignment::identity)
-                    .orElseGet(() -> new Assignment(value.column().copy(), value.expression())));
+            Column output = unstored.remove(value.expression());
+            values.add(output == null ? new Assignment(value.column().copy(), value.expression()) : Assignment.identity(output));
         }
-        retained.stream().distinct().filter(column -> !columnsOf(values).contains(column)).forEach(column -> values.add(Assignment.identity(column)));
+        Set<Column> stored = new HashSet<>(columnsOf(values));
+        retained.stream().filter(stored::add).forEach(column -> values.add(Assignment.identity(column)));
         if (values.isEmpty()) {
             values.add(Assignment.of("unit", SqlType.BOOLEAN, TRUE));
         }
@@ -118,7 +122,9 @@ record Layout(String stage, List<Assignment> values, List<Field> fields, int vis
     Plan.Scan stored(List<Column> columns)
     {
         Map<Column, String> read = new LinkedHashMap<>();
-        columns.forEach(column -> read.put(column, fieldOf(column)));
+        Map<Column, String> names = new HashMap<>();
+        Streams.forEachPair(columns().stream(), fields.stream(), (column, field) -> names.put(column, field.name()));
+        columns.forEach(column -> read.put(column, names.get(column)));
         read.put(storedRow, Inputs.STORED_ROW);
         return new Plan.Scan(new Input.State(stage), Version.PREVIOUS, read);
     }

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.Isolated;
 
 import java.io.IOException;
-import java.io.StringReader;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -285,7 +285,7 @@ final class TestConformance
     {
         return on(Metastore.chosenOr(Metastore.values()), metastore -> {
             Properties example = new Properties();
-            example.load(new StringReader(Files.readString(metastore.exampleFile())));
+            example.load(Reader.of(Files.readString(metastore.exampleFile())));
             Map<String, String> tested = metastores.catalogProperties(metastore, 0);
             assertThat(example.stringPropertyNames())
                     .isSubsetOf(Sets.union(tested.keySet(), Set.of("openivm.source-catalogs", "fs.s3.enabled", "s3.region")));

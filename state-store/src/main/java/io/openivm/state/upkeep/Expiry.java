@@ -14,7 +14,6 @@
 package io.openivm.state.upkeep;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import io.openivm.state.commit.SharedFiles;
 import io.openivm.state.commit.StateCommits;
 import io.openivm.state.record.Inheritance;
@@ -108,7 +107,7 @@ public final class Expiry
     {
         Set<String> paths = new HashSet<>();
         try (CloseableIterable<FileScanTask> tasks = createMetadataTableInstance(table, type).newScan().select(column).planFiles();
-                CloseableIterable<StructLike> rows = CloseableIterable.concat(Iterables.transform(tasks, task -> task.asDataTask().rows()))) {
+                CloseableIterable<StructLike> rows = CloseableIterable.concat(CloseableIterable.transform(tasks, task -> task.asDataTask().rows()))) {
             rows.forEach(row -> paths.add(row.get(0, CharSequence.class).toString()));
         }
         catch (IOException e) {

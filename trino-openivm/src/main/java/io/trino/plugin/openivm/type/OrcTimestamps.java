@@ -48,7 +48,13 @@ public final class OrcTimestamps
 
     public static boolean occurIn(Type type)
     {
-        return type instanceof TimestampType || type instanceof TimestampWithTimeZoneType || type.getTypeParameters().stream().anyMatch(OrcTimestamps::occurIn);
+        return switch (type) {
+            case TimestampType _, TimestampWithTimeZoneType _ -> true;
+            case ArrayType array -> occurIn(array.getElementType());
+            case MapType map -> occurIn(map.getKeyType()) || occurIn(map.getValueType());
+            case RowType row -> row.getFields().stream().anyMatch(field -> occurIn(field.getType()));
+            default -> false;
+        };
     }
 
     /**
