@@ -51,7 +51,11 @@ import java.util.concurrent.Callable;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
-@Command(name = "bin/openivm bench", description = "Times refreshes against recomputing through the stock catalog, and checks every result", showDefaultValues = true, sortOptions = false)
+@Command(
+        name = "bin/openivm bench",
+        description = "Times refreshes against recomputing through the stock catalog, and checks every result",
+        showDefaultValues = true,
+        sortOptions = false)
 public final class BenchmarkMain
         implements Callable<Integer>
 {

@@ -46,7 +46,8 @@ public final class ViewCompiler
         QueryDependencies dependencies = QueryDependencies.of(view, catalog);
         try {
             if (dependencies.sources().isEmpty() && !dependencies.externals().isEmpty()) {
-                throw new NotIncrementalException("The query reads no Iceberg table of this catalog or of openivm.source-catalogs, so there are no snapshots to compare");
+                throw new NotIncrementalException(
+                        "The query reads no Iceberg table of this catalog or of openivm.source-catalogs, so there are no snapshots to compare");
             }
             BoundQuery bound = Binder.bind(view, catalog);
             return new IncrementalPlan(new BoundQuery(Normalizer.normalize(bound.plan(), catalog), bound.names()));

@@ -162,8 +162,8 @@ final class TestCommits
     {
         TestingTables tables = refreshedView();
         StoredView view = tables.view();
-        tables.load("view").updateProperties().set("openivm.format-version", "2").commit();
-        assertThatThrownBy(tables::view).isInstanceOf(UnreadableRecordException.class).hasMessageContaining("format version 2");
+        tables.load("view").updateProperties().set("openivm.format-version", "3").commit();
+        assertThatThrownBy(tables::view).isInstanceOf(UnreadableRecordException.class).hasMessageContaining("format version 3");
         assertThatThrownBy(() -> ViewCommits.advance(view, SECOND)).isInstanceOf(UnreadableRecordException.class);
         assertThat(Snapshots.current(tables.load("view"))).isEqualTo(view.intactSnapshot());
     }

@@ -151,7 +151,8 @@ public final class Workbench
     public void checkEqualsBaseline(View view, View baseline)
     {
         // A stale view could be expanded into its query, which would agree with the baseline whatever is stored
-        verify(views.query("SELECT is_fresh FROM openivm.system.views WHERE " + isView(view)).onlyValue(Boolean.class), "%s is stale after its refresh", view.name());
+        boolean isFresh = views.query("SELECT is_fresh FROM openivm.system.views WHERE " + isView(view)).onlyValue(Boolean.class);
+        verify(isFresh, "%s is stale after its refresh", view.name());
         long differences = views.countDifferences("SELECT * FROM " + view.name(), "SELECT * FROM iceberg.%s.%s".formatted(BASELINES, baseline.name()));
         verify(differences == 0, "%s differs from its baseline in %s rows", view.name(), differences);
     }

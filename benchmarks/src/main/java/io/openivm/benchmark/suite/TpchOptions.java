@@ -36,7 +36,10 @@ public final class TpchOptions
     @Option(names = "--changes", split = ",", paramLabel = "KIND", description = "Any of ${COMPLETION-CANDIDATES}")
     List<Scenario> scenarios = ImmutableList.of(Scenario.CLUSTERED, Scenario.SCATTERED);
 
-    @Option(names = "--rates", split = ",", paramLabel = "PERCENT", description = "Change rates, from 0.01 to 50. Kinds other than clustered and scattered use the first.")
+    @Option(names = "--rates",
+            split = ",",
+            paramLabel = "PERCENT",
+            description = "Change rates, from 0.01 to 50. Kinds other than clustered and scattered use the first.")
     List<Double> rates = ImmutableList.of(0.1);
 
     @Option(names = "--repetitions", paramLabel = "N", description = "Changes measured for each kind and rate; each view's median is reported")

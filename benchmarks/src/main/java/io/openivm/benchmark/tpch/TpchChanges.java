@@ -72,7 +72,8 @@ public final class TpchChanges
             // Copies of the deleted rows would cancel them in most views, and leave nothing to write
             long half = keyRange / 2;
             String columns = columns(table, column -> column.equals(table.orderKey()) ? column + " + " + half : column);
-            client.execute("INSERT INTO %1$s SELECT %2$s FROM %1$s WHERE %3$s BETWEEN %4$s AND %5$s".formatted(table.qualifiedName(), columns, table.orderKey(), first + half, lastDeletedKey + half));
+            client.execute(
+                    "INSERT INTO %1$s SELECT %2$s FROM %1$s WHERE %3$s BETWEEN %4$s AND %5$s".formatted(table.qualifiedName(), columns, table.orderKey(), first + half, lastDeletedKey + half));
             client.execute("DELETE FROM %s WHERE %s BETWEEN %s AND %s".formatted(table.qualifiedName(), table.orderKey(), first, lastDeletedKey));
         }
     }
@@ -112,7 +113,8 @@ public final class TpchChanges
     public void dimensions(double percent)
     {
         UnaryOperator<String> sample = nextSample(percent);
-        client.execute("UPDATE tpch.customer SET c_nationkey = (c_nationkey + 1) % 25, c_mktsegment = 'BUILDING', c_acctbal = -c_acctbal WHERE " + sample.apply("c_custkey"));
+        client.execute(
+                "UPDATE tpch.customer SET c_nationkey = (c_nationkey + 1) % 25, c_mktsegment = 'BUILDING', c_acctbal = -c_acctbal WHERE " + sample.apply("c_custkey"));
         client.execute("UPDATE tpch.supplier SET s_nationkey = (s_nationkey + 1) % 25, s_acctbal = -s_acctbal WHERE " + sample.apply("s_suppkey"));
         client.execute("UPDATE tpch.part SET p_size = p_size % 50 + 1, p_brand = 'Brand#23', p_type = 'PROMO PLATED TIN' WHERE " + sample.apply("p_partkey"));
     }

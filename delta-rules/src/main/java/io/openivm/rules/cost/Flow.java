@@ -53,7 +53,13 @@ public record Flow(double rows, double changed, double carried, boolean removes,
      */
     Flow mapped(double rowsPerRow, double workPerRow)
     {
-        return new Flow(rows * rowsPerRow, changed * rowsPerRow, carried * rowsPerRow, removes, queryWork + rows * workPerRow, deltaWork + carried * workPerRow);
+        return new Flow(
+                rows * rowsPerRow,
+                changed * rowsPerRow,
+                carried * rowsPerRow,
+                removes,
+                queryWork + rows * workPerRow,
+                deltaWork + carried * workPerRow);
     }
 
     Flow plus(Flow other)

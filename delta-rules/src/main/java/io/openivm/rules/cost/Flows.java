@@ -156,7 +156,9 @@ public final class Flows
         List<Flow> children = join.children().stream().map(child -> of(child).netted(child.outputs())).collect(toImmutableList());
         int largest = Collections.max(IntStream.range(0, children.size()).boxed().toList(), comparingDouble(input -> children.get(input).rows()));
         JoinGraph graph = new JoinGraph(join);
-        List<Integer> order = Stream.concat(graph.component(largest, children.size()).stream(), IntStream.range(0, children.size()).boxed()).distinct().toList();
+        List<Integer> order = Stream.concat(graph.component(largest, children.size()).stream(), IntStream.range(0, children.size()).boxed())
+                .distinct()
+                .toList();
 
         double rows = children.get(largest).rows();
         double joinWork = 0;

@@ -135,7 +135,8 @@ public final class Surveys
         Plan sample = new Plan.Filter(rows, equal(call("mod", row.column().ref(), bigint(scale)), bigint(0)));
         Assignment net = Assignment.of("net", SqlType.BIGINT, call("sum", weight.ref()));
         Assignment total = Assignment.of("total", SqlType.BIGINT, call("sum", call("abs", net.column().ref())));
-        Plan counted = new Plan.Aggregate(new Plan.Aggregate(sample, ImmutableList.of(row.column()), ImmutableList.of(net)), ImmutableList.of(), ImmutableList.of(total));
+        Plan netted = new Plan.Aggregate(sample, ImmutableList.of(row.column()), ImmutableList.of(net));
+        Plan counted = new Plan.Aggregate(netted, ImmutableList.of(), ImmutableList.of(total));
         Assignment result = Assignment.of("net_rows", SqlType.BIGINT, coalesce(total.column().ref(), bigint(0)));
         return new Figure(input, Optional.empty(), scale, new Plan.Project(counted, ImmutableList.of(result)));
     }

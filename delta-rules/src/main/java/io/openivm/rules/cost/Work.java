@@ -92,6 +92,8 @@ public final class Work
     // In values of eight bytes
     private static double width(List<Column> columns)
     {
-        return columns.stream().mapToDouble(column -> column.type().isNested() ? 6 : column.type().isOneOf("varchar", "char", "varbinary", "json") ? 2.5 : 1).sum();
+        return columns.stream()
+                .mapToDouble(column -> column.type().isNested() ? 6 : column.type().isOneOf("varchar", "char", "varbinary", "json") ? 2.5 : 1)
+                .sum();
     }
 }

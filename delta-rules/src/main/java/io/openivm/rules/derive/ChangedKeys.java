@@ -14,23 +14,34 @@
 package io.openivm.rules.derive;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.openivm.rules.analysis.Equality;
+import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
+import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.BetweenPredicate;
+import io.trino.sql.tree.ComparisonPredicate;
 import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.Predicated;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.columnsOf;
+import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.zip;
+import static io.openivm.rules.tree.Sql.atMost;
+import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.equal;
 
 /**
- * The join keys in the change of a join's right input, each once.
+ * The join keys in the change of a join's right input, each once, and the span of any range that the join puts on the left rows.
  *
  * @param conjuncts match a left row to at most one of them
  */
@@ -49,8 +60,52 @@ record ChangedKeys(Plan rows, List<Expression> conjuncts)
         List<Assignment> values = keys.stream()
                 .map(key -> Assignment.of("key", SqlType.UNKNOWN, Expressions.inCommonType(key.right(), key.left(), left.outputs())))
                 .collect(toImmutableList());
+        List<Span> spans = conjuncts.stream().flatMap(conjunct -> spansOf(conjunct, left, right.plan())).collect(toImmutableList());
+        Plan rows = new Plan.Project(right.plan(), concat(values, Lists.transform(spans, Span::bound)));
         return Optional.of(new ChangedKeys(
-                new Plan.Aggregate(new Plan.Project(right.plan(), values), columnsOf(values), ImmutableList.of()),
-                zip(keys, values, (key, value) -> equal(key.left(), value.column().ref()))));
+                new Plan.Aggregate(rows, columnsOf(values), Lists.transform(spans, Span::widest)),
+                concat(zip(keys, values, (key, value) -> equal(key.left(), value.column().ref())), Lists.transform(spans, Span::condition))));
+    }
+
+    /**
+     * One end of a range that a value of the left rows must be in.
+     */
+    private record Span(Expression value, boolean isLower, Assignment bound)
+    {
+        Assignment widest()
+        {
+            return new Assignment(bound.column(), call(isLower ? "min" : "max", bound.column().ref()));
+        }
+
+        Expression condition()
+        {
+            return isLower ? atMost(bound.column().ref(), value) : atMost(value, bound.column().ref());
+        }
+    }
+
+    private static Stream<Span> spansOf(Expression conjunct, Plan left, Plan right)
+    {
+        Set<String> read = Expressions.references(conjunct);
+        List<Column> columns = concat(left.outputs(), right.outputs()).stream().filter(column -> read.contains(column.name())).collect(toImmutableList());
+        // Other types have values, such as NaN, that min and max order differently from a comparison
+        boolean isOrdered = columns.stream().allMatch(column -> column.type().isOneOf("date", "timestamp", "bigint", "integer", "smallint", "decimal"));
+        if (!(conjunct instanceof Predicated test) || !isOrdered || Fallibility.mayFail(conjunct)) {
+            return Stream.empty();
+        }
+        List<List<Expression>> ascending = switch (test.getPredicate()) {
+            case BetweenPredicate between when !between.isNegated() && !between.isSymmetric() -> ImmutableList.of(
+                    ImmutableList.of(Expressions.inCommonType(between.getMin(), between.getMax(), columns), test.getValue()),
+                    ImmutableList.of(test.getValue(), Expressions.inCommonType(between.getMax(), between.getMin(), columns)));
+            case ComparisonPredicate comparison -> switch (comparison.getOperator()) {
+                case LESS_THAN, LESS_THAN_OR_EQUAL -> ImmutableList.of(ImmutableList.of(test.getValue(), comparison.getRight()));
+                case GREATER_THAN, GREATER_THAN_OR_EQUAL -> ImmutableList.of(ImmutableList.of(comparison.getRight(), test.getValue()));
+                case EQUAL, NOT_EQUAL -> ImmutableList.of();
+            };
+            default -> ImmutableList.of();
+        };
+        return ascending.stream().flatMap(pair -> Equality.between(ImmutableList.of(equal(pair.getFirst(), pair.getLast())), left, right).stream().map(sides -> {
+            Expression bound = Expressions.inCommonType(sides.right(), sides.left(), columns);
+            return new Span(sides.left(), sides.right().equals(pair.getFirst()), Assignment.of("bound", SqlType.UNKNOWN, bound));
+        }));
     }
 }

@@ -98,7 +98,8 @@ public final class KeyRange
         Probe probe = lookup.apply(unionAll(ImmutableList.of(
                 extend(near, assign(standIns, ImmutableList.of(key.ref(), key.ref()))),
                 extend(far, assign(standIns, ImmutableList.of(greatest, least))))));
-        List<Expression> inRange = ImmutableList.of(atMost(from.column().ref(), standIns.getFirst().ref()), atMost(standIns.getLast().ref(), to.column().ref()));
+        Expression isNotBelow = atMost(from.column().ref(), standIns.getFirst().ref());
+        List<Expression> inRange = ImmutableList.of(isNotBelow, atMost(standIns.getLast().ref(), to.column().ref()));
         return new Probe(probe.rows(), concat(probe.conjuncts(), inRange));
     }
 

@@ -28,6 +28,7 @@ import io.trino.sql.tree.Expression;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -157,12 +158,18 @@ public final class Lookups
         List<Column> standIns = copiesOf(keys);
         Plan complete = filter(versions.reducible(large, version, namesOf(keys)), keys.stream().map(key -> isNotNull(key.ref())).collect(toImmutableList()));
         List<Plan> branches = Lists.newArrayList(extend(complete, assign(standIns, refs(keys))));
+        Set<String> present = new HashSet<>(Nullability.neverNull(large));
         List<Expression> earlierKeysPresent = new ArrayList<>();
         for (Column key : keys) {
-            if (!Nullability.neverNull(large).contains(key.name())) {
+            if (!present.contains(key.name())) {
                 Plan incomplete = filter(withNullKey(large, version, key), append(earlierKeysPresent, isNull(key.ref())));
-                branches.add(extend(incomplete, assign(standIns, Lists.transform(keys, Lookups::orStandIn))));
+                // NULLs may be most of the rows, as under an outer join, so the keys that the branch has still prune
+                List<Expression> values = keys.stream()
+                        .map(other -> present.contains(other.name()) ? other.ref() : orStandIn(other))
+                        .collect(toImmutableList());
+                branches.add(extend(incomplete, assign(standIns, values)));
                 earlierKeysPresent.add(isNotNull(key.ref()));
+                present.add(key.name());
             }
         }
 

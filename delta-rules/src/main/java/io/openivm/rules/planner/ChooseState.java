@@ -134,7 +134,7 @@ final class ChooseState
         PlanSize size = PlanSize.of(input);
         boolean tooLarge = (running.isPresent() ? 1 : 3) * size.deltaScans() + 3 * size.scans() > MAX_DELTA_SCANS - 4;
         if (tooLarge || (running.isEmpty() && hasOnlyComputedKeys(input, keysOf(operator)))) {
-            input = store(input, input.outputs());
+            input = store(input, input.outputs(), Lookups.pruningKeys(keysOf(operator)));
         }
         return operator.withInput(input);
     }
@@ -198,12 +198,17 @@ final class ChooseState
 
     private Plan store(Plan operator, List<Column> columns)
     {
+        return store(operator, columns, ImmutableList.of());
+    }
+
+    private Plan store(Plan operator, List<Column> columns, List<Column> readerKeys)
+    {
         Names unique = new Names(ImmutableList.of());
         List<String> names = columns.stream()
                 .map(column -> unique.unique(Column.hintOf(column.name()).replaceFirst("^(?![a-z])", "c")))
                 .collect(toImmutableList());
         String id = "stored_" + (stored.size() + 1);
-        stored.add(new StoredOperator(id, operator, identities(columns), names));
+        stored.add(new StoredOperator(id, operator, identities(columns), names, Lists.transform(readerKeys, key -> names.get(columns.indexOf(key)))));
 
         Map<Column, String> fields = new LinkedHashMap<>();
         Streams.forEachPair(columns.stream(), names.stream(), fields::put);

@@ -46,7 +46,12 @@ final class Format1
 
     static StoredPlan stagesOf(RulePlan rules, String signature)
     {
-        List<CompiledStage> stages = LayOutTables.apply(rules, StoredPlan.NONE, Statistics.NONE, Format1::text).stages();
+        // Its tables are sorted by the types of their columns alone
+        RulePlan asStored = new RulePlan(Lists.transform(rules.entries(), entry -> {
+            StoredOperator stored = entry.stored();
+            return new RulePlan.Entry(new StoredOperator(stored.id(), stored.operator(), stored.visible(), stored.names()), entry.rule());
+        }));
+        List<CompiledStage> stages = LayOutTables.apply(asStored, StoredPlan.NONE, Statistics.NONE, Format1::text).stages();
         String all = stages.stream().map(stage -> stage.name() + text(stage)).collect(joining("\n"));
         if (!Hashing.sha256().hashString(all, UTF_8).toString().equals(signature)) {
             return StoredPlan.NONE;

@@ -39,7 +39,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static java.util.Comparator.comparing;
@@ -87,14 +89,14 @@ final class LayOutTables
     {
         LayOutTables pass = new LayOutTables(earlier, statistics, identity);
         plan.entries().subList(0, plan.entries().size() - 1).forEach(pass::place);
-        CompiledStage view = pass.layOut(pass.draft(plan.entries().getLast()), MaintenancePlan.VIEW_STAGE);
+        CompiledStage view = pass.layOut(pass.draft(plan.entries().getLast()), MaintenancePlan.VIEW_STAGE, ImmutableList.of());
         return new StageGraph(append(ImmutableList.copyOf(pass.stagesByIdentity.values()), view));
     }
 
     private void place(RulePlan.Entry entry)
     {
         StageDraft draft = draft(entry);
-        CompiledStage candidate = layOut(draft, kindOf(entry) + "_" + (stagesByIdentity.size() + 1));
+        CompiledStage candidate = layOut(draft, kindOf(entry) + "_" + (stagesByIdentity.size() + 1), entry.stored().readerKeys());
         CompiledStage stage = stagesByIdentity.computeIfAbsent(identity.apply(candidate), _ -> candidate);
         if (stagesByIdentity.size() >= MAX_STAGES) {
             throw new NotIncrementalException("The query needs more than %s stages. Split it into several materialized views".formatted(MAX_STAGES));
@@ -116,7 +118,7 @@ final class LayOutTables
         return new StageDraft(entry.rule(), operator, entry.stored().visible(), entry.stored().names(), meanings::get);
     }
 
-    private CompiledStage layOut(StageDraft draft, String name)
+    private CompiledStage layOut(StageDraft draft, String name, List<String> readerKeys)
     {
         boolean isView = name.equals(MaintenancePlan.VIEW_STAGE);
         List<String> ownNames = ImmutableList.copyOf(draft.columns().keySet());
@@ -127,7 +129,7 @@ final class LayOutTables
                 .filter(stored -> !isView || stored.columns().equals(draft.columns()))
                 .findFirst()
                 .map(stored -> draft.finish(name, ImmutableList.copyOf(matchFields(draft, stored).values()), stored.lookupFields()))
-                .orElseGet(() -> draft.finish(name, ownNames, lookupFields(draft)));
+                .orElseGet(() -> draft.finish(name, ownNames, withReaderKeyFirst(readerKeys, lookupFields(draft))));
     }
 
     // For each field of the draft, in order, one of the table's that has the same values
@@ -139,6 +141,11 @@ final class LayOutTables
         }
         ListMultimap<String, String> unmatched = Multimaps.invertFrom(Multimaps.forMap(table.columns()), ArrayListMultimap.create());
         return ImmutableMap.copyOf(Maps.transformValues(own, signature -> unmatched.get(signature).removeFirst()));
+    }
+
+    private static List<String> withReaderKeyFirst(List<String> readerKeys, List<String> own)
+    {
+        return Stream.concat(readerKeys.stream().limit(1), own.stream()).distinct().limit(Math.max(1, own.size())).collect(toImmutableList());
     }
 
     // A flag or a small code comes first by its type, but finds a row less well than a text key does

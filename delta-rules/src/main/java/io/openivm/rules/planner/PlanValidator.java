@@ -64,7 +64,8 @@ final class PlanValidator
             boolean readsExternal = inputsOf(operator).stream().anyMatch(Input.External.class::isInstance);
             verify(!readsExternal || Operators.isExternal(operator), "%s reads an external table that is not mirrored", stored.id());
 
-            List<Field> fields = Streams.zip(stored.names().stream(), stored.visible().stream(), (name, value) -> new Field(name, value.column().type())).toList();
+            List<Field> fields = Streams.zip(stored.names().stream(), stored.visible().stream(), (name, value) -> new Field(name, value.column().type()))
+                    .toList();
             verify(tables.put(new Input.State(stored.id()), fields) == null, "%s is stored twice", stored.id());
         }
         verify(plan.operators().getLast().isView(), "the view is not the last to be stored");

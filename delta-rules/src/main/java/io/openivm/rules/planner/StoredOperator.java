@@ -26,13 +26,20 @@ import java.util.List;
  * @param id how the scans of later operators name it
  * @param visible what its readers see, in terms of its outputs
  * @param names the field that each of those is read as
+ * @param readerKeys the fields that its reader looks rows up by, if that is why it is stored
  */
-record StoredOperator(String id, Plan operator, List<Assignment> visible, List<String> names)
+record StoredOperator(String id, Plan operator, List<Assignment> visible, List<String> names, List<String> readerKeys)
 {
     StoredOperator
     {
         visible = ImmutableList.copyOf(visible);
         names = ImmutableList.copyOf(names);
+        readerKeys = ImmutableList.copyOf(readerKeys);
+    }
+
+    StoredOperator(String id, Plan operator, List<Assignment> visible, List<String> names)
+    {
+        this(id, operator, visible, names, ImmutableList.of());
     }
 
     boolean isView()

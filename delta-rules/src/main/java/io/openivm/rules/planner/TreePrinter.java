@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.and;
@@ -65,7 +66,8 @@ final class TreePrinter
 
     void output(int depth, List<Assignment> values, List<String> fields)
     {
-        line(depth, "output " + Streams.zip(fields.stream(), values.stream(), (field, value) -> named(field, expression(value.expression()))).collect(joining(", ")));
+        Stream<String> outputs = Streams.zip(fields.stream(), values.stream(), (field, value) -> named(field, expression(value.expression())));
+        line(depth, "output " + outputs.collect(joining(", ")));
     }
 
     void tree(int depth, Plan plan)

@@ -13,10 +13,12 @@
  */
 package io.openivm.rules.spi;
 
+import com.google.common.cache.CacheBuilder;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.DataType;
 
 import java.util.List;
+import java.util.Map;
 
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
@@ -34,6 +36,8 @@ public record SqlType(String text)
     public static final SqlType UNKNOWN = new SqlType("unknown");
 
     private static final SqlParser PARSER = new SqlParser();
+    // Each refresh casts to the same few types many times
+    private static final Map<String, DataType> PARSED = CacheBuilder.newBuilder().maximumSize(10_000).<String, DataType>build().asMap();
 
     public SqlType
     {
@@ -47,7 +51,7 @@ public record SqlType(String text)
 
     public DataType syntax()
     {
-        return PARSER.createType(text);
+        return PARSED.computeIfAbsent(text, PARSER::createType);
     }
 
     /**

@@ -112,11 +112,14 @@ final class BoundedWindowRule
     {
         return derivation.delta(window.input()).map(delta -> {
             Optional<Double> partitionRows = derivation.estimates().rowsPerKey(window.input(), window.partition());
-            if (partitionRows.filter(rows -> rows <= SMALL_PARTITION_ROWS + reach.typicalRows()).isPresent() && !window.partition().isEmpty()) {
+            Plan stored = layout.stored(retained());
+            boolean isLarge = derivation.estimates().rows(stored) >= LARGE_STAGE_ROWS;
+            boolean hasSmallPartitions = partitionRows.filter(rows -> rows <= SMALL_PARTITION_ROWS + reach.typicalRows()).isPresent();
+            // Planning the delta of a join twice takes longer than going over the partitions of a small stage
+            if (!window.partition().isEmpty() && (hasSmallPartitions || (!isLarge && PlanSize.of(window.input()).scans() > 1))) {
                 return new RecomputeRule(window, window.partition(), window.partition()).writes(delta, derivation, layout);
             }
-            Plan stored = layout.stored(retained());
-            boolean prunesByRange = derivation.estimates().rows(stored) >= LARGE_STAGE_ROWS
+            boolean prunesByRange = isLarge
                     && (partitionRows.isPresent() || reach.typicalRows() > SMALL_FRAME_ROWS)
                     && PlanSize.of(window.input()).scans() <= MAX_RANGE_PRUNED_SCANS
                     && KeyRange.prunes(stored, key);
@@ -146,7 +149,8 @@ final class BoundedWindowRule
     private FunctionCall withFrameOnlyIf(Expression isNeeded, FunctionCall call)
     {
         WindowSpecification window = windowOf(call);
-        if (reach.unit() != WindowFrame.Type.ROWS || reach.typicalRows() <= SMALL_FRAME_ROWS || window.getFrame().filter(BoundedWindowRule::hasOwnRow).isEmpty()) {
+        boolean isLong = reach.unit() == WindowFrame.Type.ROWS && reach.typicalRows() > SMALL_FRAME_ROWS;
+        if (!isLong || window.getFrame().filter(BoundedWindowRule::hasOwnRow).isEmpty()) {
             return call;
         }
         BiFunction<FrameBound, FrameBound.Type, FrameBound> shrunk = (bound, outwards) -> bound.getType() == outwards

@@ -152,7 +152,8 @@ public final class CompiledStage
     @Override
     public List<String> rules()
     {
-        return Stream.concat(Stream.of(rule.name()), nodesOf(operator).stream().flatMap(node -> Operators.deltaRule(node).stream())).distinct().collect(toImmutableList());
+        Stream<String> deltaRules = nodesOf(operator).stream().flatMap(node -> Operators.deltaRule(node).stream());
+        return Stream.concat(Stream.of(rule.name()), deltaRules).distinct().collect(toImmutableList());
     }
 
     @Override

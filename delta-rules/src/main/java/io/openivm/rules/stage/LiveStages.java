@@ -26,6 +26,7 @@ import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Query;
 
 import java.util.HashMap;
@@ -138,7 +139,8 @@ public final class LiveStages
         if (writes.outputs().contains(layout.storedRow())) {
             Assignment removed = new Assignment(layout.storedRow().copy(), layout.storedRow().ref());
             Column isRemoved = Column.create("removed", SqlType.BOOLEAN);
-            Plan marked = new Plan.MarkJoin(stored, new Plan.Project(writes, ImmutableList.of(removed)), ImmutableList.of(equal(layout.storedRow().ref(), removed.column().ref())), isRemoved);
+            Expression isSameRow = equal(layout.storedRow().ref(), removed.column().ref());
+            Plan marked = new Plan.MarkJoin(stored, new Plan.Project(writes, ImmutableList.of(removed)), ImmutableList.of(isSameRow), isRemoved);
             kept = new Plan.Filter(marked, not(isRemoved.ref()));
         }
         return unionAll(ImmutableList.of(select(kept, columns), added));

@@ -87,7 +87,8 @@ final class DemoCommand
             heading("Round %s of %s: insert, update and delete, then refresh.".formatted(round, ROUNDS));
             change(client, round);
             Cost refresh = log.measure(() -> show(client, REFRESH));
-            Cost recompute = log.measure(() -> Progress.run("Recomputing the query into a table, to compare", () -> client.execute("CREATE OR REPLACE TABLE recomputed AS " + QUERY)));
+            String rebuild = "CREATE OR REPLACE TABLE recomputed AS " + QUERY;
+            Cost recompute = log.measure(() -> Progress.run("Recomputing the query into a table, to compare", () -> client.execute(rebuild)));
             checkEqualsQuery(client, "SELECT * FROM recomputed");
             addCost(costs, "round " + round, "refresh", refresh);
             addCost(costs, "", "full recompute", recompute);

@@ -118,7 +118,8 @@ public final class ViewCommits
             switch (write) {
                 case RowWrite.Update update -> {
                     check(isIntact(view, table), "The rows of the view were changed by another writer");
-                    check(!update.files().removesRows() || table.currentSnapshot().snapshotId() == update.baseSnapshotId(), "The view was compacted during the refresh");
+                    boolean isAsRead = table.currentSnapshot().snapshotId() == update.baseSnapshotId();
+                    check(!update.files().removesRows() || isAsRead, "The view was compacted during the refresh");
                 }
                 case RowWrite.Rebuild rebuild -> {
                     pending.apply(rebuild.layout()::replace);
@@ -137,7 +138,9 @@ public final class ViewCommits
     {
         long first = view.snapshot(snapshotId).sequenceNumber();
         long last = view.snapshot(laterSnapshotId).sequenceNumber();
-        List<Snapshot> since = Streams.stream(view.snapshots()).filter(snapshot -> snapshot.sequenceNumber() > first && snapshot.sequenceNumber() <= last).toList();
+        List<Snapshot> since = Streams.stream(view.snapshots())
+                .filter(snapshot -> snapshot.sequenceNumber() > first && snapshot.sequenceNumber() <= last)
+                .toList();
         return since.stream()
                 .map(snapshot -> PropertyUtil.propertyAsLong(snapshot.summary(), STALE_SINCE, snapshot.timestampMillis()))
                 .min(Comparator.naturalOrder())

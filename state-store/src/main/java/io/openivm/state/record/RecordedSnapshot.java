@@ -95,6 +95,7 @@ public record RecordedSnapshot(long id, long sequenceNumber, int schemaId, long 
 
     private static long rows(Snapshot snapshot)
     {
-        return PropertyUtil.propertyAsLong(snapshot.summary(), TOTAL_RECORDS_PROP, 0) - PropertyUtil.propertyAsLong(snapshot.summary(), TOTAL_POS_DELETES_PROP, 0);
+        long deleted = PropertyUtil.propertyAsLong(snapshot.summary(), TOTAL_POS_DELETES_PROP, 0);
+        return PropertyUtil.propertyAsLong(snapshot.summary(), TOTAL_RECORDS_PROP, 0) - deleted;
     }
 }

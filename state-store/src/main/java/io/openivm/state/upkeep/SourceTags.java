@@ -46,7 +46,8 @@ public final class SourceTags
             throw new SnapshotExpiredException(source.name(), snapshotId);
         }
         long age = max(0, now.toEpochMilli() - snapshot.timestampMillis());
-        if (existing != null && existing.snapshotId() == snapshotId && existing.maxRefAgeMs() != null && existing.maxRefAgeMs() - age > retention.toMillis() / 2) {
+        boolean isInPlace = existing != null && existing.snapshotId() == snapshotId;
+        if (isInPlace && existing.maxRefAgeMs() != null && existing.maxRefAgeMs() - age > retention.toMillis() / 2) {
             return;
         }
         ManageSnapshots update = source.manageSnapshots();

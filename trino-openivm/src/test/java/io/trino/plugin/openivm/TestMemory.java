@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.parallel.Execution;
 
 import java.util.concurrent.atomic.AtomicReference;
@@ -70,12 +71,14 @@ final class TestMemory
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "openivm.memory.rows", matches = "\\d+", disabledReason = "Takes the same way as the inner join")
     void testLeftJoin()
     {
         renameBusiestShop("SELECT id, amount, name FROM facts f LEFT JOIN shops s ON f.shop = s.shop");
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "openivm.memory.rows", matches = "\\d+", disabledReason = "Takes the same way as the other aggregates")
     void testAggregateOverJoins()
     {
         renameBusiestShop("SELECT name, kind, sum(amount) AS total FROM facts f JOIN shops s ON f.shop = s.shop JOIN items i ON f.item = i.item GROUP BY 1, 2");

@@ -38,6 +38,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.sql.tree.AllColumns;
 import io.trino.sql.tree.Identifier;
+import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Table;
 import jakarta.annotation.PreDestroy;
 import okhttp3.HttpUrl;
@@ -106,7 +107,16 @@ public class TrinoClient
                 .addInterceptor(userAgent(SOURCE))
                 .addInterceptor(chain -> chain.proceed(inCurrentTrace(chain.request())));
         setupTimeouts(builder, REQUEST_TIMEOUT_SECONDS, SECONDS);
-        setupSsl(builder, config.getKeyStorePath(), config.getKeyStorePassword(), Optional.empty(), false, config.getTrustStorePath(), config.getTrustStorePassword(), Optional.empty(), false);
+        setupSsl(
+                builder,
+                config.getKeyStorePath(),
+                config.getKeyStorePassword(),
+                Optional.empty(),
+                false,
+                config.getTrustStorePath(),
+                config.getTrustStorePassword(),
+                Optional.empty(),
+                false);
         config.getPassword().ifPresent(password -> builder.addInterceptor(basicAuth(config.getUser().orElseThrow(), password)));
         config.getAccessToken().ifPresent(token -> builder.addInterceptor(tokenAuth(token)));
         httpClient = builder.build();
@@ -167,7 +177,8 @@ public class TrinoClient
     {
         String queryId;
         try {
-            queryId = execute(context, formatSql(simpleQuery(selectList(new AllColumns(NOWHERE)), new Table(relation.toQualifiedName()), Sql.FALSE))).statistics().queryId();
+            Query noRows = simpleQuery(selectList(new AllColumns(NOWHERE)), new Table(relation.toQualifiedName()), Sql.FALSE);
+            queryId = execute(context, formatSql(noRows)).statistics().queryId();
         }
         catch (TrinoException e) {
             if (Failures.hasCode(e, PERMISSION_DENIED)) {

@@ -104,7 +104,8 @@ public final class CostModel
      */
     public StageChoice whole()
     {
-        return StageChoice.of(stage.stored().isView() ? Method.REBUILD : stage.estimate(inputs, ImmutableMap.of()).map(this::wholeMethod).orElse(Method.RECOMPUTE));
+        Method cheaper = stage.estimate(inputs, ImmutableMap.of()).map(this::wholeMethod).orElse(Method.RECOMPUTE);
+        return StageChoice.of(stage.stored().isView() ? Method.REBUILD : cheaper);
     }
 
     static double workOf(Method method, StageEstimate work)

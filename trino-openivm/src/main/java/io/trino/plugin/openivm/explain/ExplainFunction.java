@@ -57,7 +57,11 @@ public class ExplainFunction
     }
 
     @Override
-    public TableFunctionAnalysis analyze(ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> arguments, ConnectorAccessControl accessControl)
+    public TableFunctionAnalysis analyze(
+            ConnectorSession session,
+            ConnectorTransactionHandle transaction,
+            Map<String, Argument> arguments,
+            ConnectorAccessControl accessControl)
     {
         if (!(((ScalarArgument) arguments.get(QUERY)).getValue() instanceof Slice text)) {
             throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "The query to explain is null");
@@ -71,7 +75,9 @@ public class ExplainFunction
             if (PARSER.createStatement(sql) instanceof Query query) {
                 return query;
             }
-            throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "Only a query can be explained: give the text that would follow CREATE MATERIALIZED VIEW ... AS");
+            throw new TrinoException(
+                    INVALID_FUNCTION_ARGUMENT,
+                    "Only a query can be explained: give the text that would follow CREATE MATERIALIZED VIEW ... AS");
         }
         catch (ParsingException e) {
             throw new TrinoException(SYNTAX_ERROR, "The query to explain is not valid SQL: " + e.getMessage(), e);

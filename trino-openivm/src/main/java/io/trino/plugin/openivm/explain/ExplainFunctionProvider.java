@@ -48,7 +48,11 @@ public final class ExplainFunctionProvider
     }
 
     @Override
-    public ScalarFunctionImplementation getScalarFunctionImplementation(FunctionId id, BoundSignature signature, FunctionDependencies dependencies, InvocationConvention convention)
+    public ScalarFunctionImplementation getScalarFunctionImplementation(
+            FunctionId id,
+            BoundSignature signature,
+            FunctionDependencies dependencies,
+            InvocationConvention convention)
     {
         return delegate.getScalarFunctionImplementation(id, signature, dependencies, convention);
     }
@@ -63,7 +67,11 @@ public final class ExplainFunctionProvider
             implements TableFunctionProcessorProvider
     {
         @Override
-        public TableFunctionSplitProcessor getSplitProcessor(ConnectorSession session, ConnectorTableFunctionHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorSplit split)
+        public TableFunctionSplitProcessor getSplitProcessor(
+                ConnectorSession session,
+                ConnectorTableFunctionHandle handle,
+                Optional<ConnectorTableCredentials> credentials,
+                ConnectorSplit split)
         {
             Iterator<TableFunctionProcessorState> states = ImmutableList.of(
                             TableFunctionProcessorState.Processed.produced(((Explanation) split).toPage()),

@@ -14,6 +14,9 @@
 package io.trino.plugin.openivm.history;
 
 import com.google.common.collect.ImmutableList;
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
 import io.airlift.json.JsonCodec;
 import io.airlift.log.Logger;
 import io.trino.filesystem.FileEntry;
@@ -33,10 +36,25 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
+import static com.google.common.base.Throwables.throwIfInstanceOf;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.airlift.json.JsonCodec.listJsonCodec;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
 
 /**
  * The stored history of one view. A write puts every record that it can find into a file at a new path, and only then
@@ -52,7 +70,11 @@ final class HistoryFiles
     private static final String FILE_NAME = "version-hint.text";
     // Where the first release wrote
     private static final String EARLIER_DIRECTORY = "openivm-history";
-    private static final int READ_ATTEMPTS = 3;
+    // Another writer may have replaced a file since the listing
+    private static final RetryPolicy<Object> AFTER_REPLACEMENT = RetryPolicy.builder()
+            .handle(IOException.class, UncheckedIOException.class)
+            .withMaxAttempts(3)
+            .build();
     private static final Duration LONGEST_WRITE = Duration.ofHours(1);
 
     private final TrinoFileSystem fileSystem;
@@ -114,17 +136,15 @@ final class HistoryFiles
     private Map<Location, List<RefreshRecord>> read()
             throws IOException
     {
-        for (int attempt = 1; ; attempt++) {
-            try {
+        try {
+            return Failsafe.with(AFTER_REPLACEMENT).get(() -> {
                 Map<Location, List<RefreshRecord>> files = readListed(directory);
                 return files.isEmpty() ? readListed(earlierDirectory) : files;
-            }
-            catch (IOException | UncheckedIOException e) {
-                // Another writer may have replaced a file since the listing
-                if (attempt == READ_ATTEMPTS) {
-                    throw e;
-                }
-            }
+            });
+        }
+        catch (FailsafeException e) {
+            throwIfInstanceOf(e.getCause(), IOException.class);
+            throw e;
         }
     }
 

@@ -19,6 +19,8 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.state.commit.LostRaceException;
@@ -76,7 +78,7 @@ import static org.apache.iceberg.util.LocationUtil.stripTrailingSlash;
  */
 public class ViewDefinitions
 {
-    private static final int MAX_ATTEMPTS = 10;
+    private static final RetryPolicy<Object> AFTER_RACES = RetryPolicy.builder().handle(LostRaceException.class).withMaxAttempts(10).build();
 
     private final ViewCatalogFactory catalogs;
     private final Grants grants;
@@ -111,7 +113,13 @@ public class ViewDefinitions
         this.rights = requireNonNull(rights, "rights is null");
     }
 
-    void create(ConnectorSession session, SchemaTableName name, ConnectorMaterializedViewDefinition statement, Map<String, Object> properties, boolean replace, Cancellation cancellation)
+    void create(
+            ConnectorSession session,
+            SchemaTableName name,
+            ConnectorMaterializedViewDefinition statement,
+            Map<String, Object> properties,
+            boolean replace,
+            Cancellation cancellation)
     {
         boolean refreshes = OpenIvmSessionProperties.isRefreshOnCreate(session);
         Optional<ViewEdits.Edit> uncommitted = changeAndGet("create", session, name, catalog -> {
@@ -184,7 +192,9 @@ public class ViewDefinitions
             MaterializedView view = views.get(name);
             Set<String> fixed = Sets.difference(properties.keySet(), Sets.union(ViewOptions.NAMES, ViewEdits.LAYOUT_PROPERTIES));
             if (!fixed.isEmpty()) {
-                throw new TrinoException(NOT_SUPPORTED, "The properties %s cannot be set. Change them with CREATE OR REPLACE MATERIALIZED VIEW".formatted(fixed));
+                throw new TrinoException(
+                        NOT_SUPPORTED,
+                        "The properties %s cannot be set. Change them with CREATE OR REPLACE MATERIALIZED VIEW".formatted(fixed));
             }
             ViewOptions options = view.options().with(properties);
             ViewDefinition definition = view.definition().withProperties(view.storedPropertiesWith(properties));
@@ -267,15 +277,11 @@ public class ViewDefinitions
 
     private <T> Optional<T> changeAndGet(String verb, ConnectorSession session, SchemaTableName name, Function<ViewCatalog, Optional<T>> change)
     {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return change.apply(catalogs.open(session));
-            }
-            catch (RuntimeException e) {
-                if (!(e instanceof LostRaceException) || attempt == MAX_ATTEMPTS) {
-                    throw Failures.explain("Cannot %s materialized view %s".formatted(verb, name), e);
-                }
-            }
+        try {
+            return Failsafe.with(AFTER_RACES).get(() -> change.apply(catalogs.open(session)));
+        }
+        catch (RuntimeException e) {
+            throw Failures.explain("Cannot %s materialized view %s".formatted(verb, name), e);
         }
     }
 
@@ -284,7 +290,9 @@ public class ViewDefinitions
         try (Grant grant = grants.open(name, definition, cancellation)) {
             CompiledView compiled = plans.compile(catalog, grant, definition);
             if (compiled.plan().strategy() == Strategy.FULL && new ViewOptions(definition.properties()).refreshMode() == RefreshMode.INCREMENTAL) {
-                throw new TrinoException(OPENIVM_NOT_INCREMENTAL, "Its query can only be refreshed in full: %s. Change the query, or set refresh_mode = 'auto'".formatted(compiled.plan().reason().orElseThrow()));
+                throw new TrinoException(
+                        OPENIVM_NOT_INCREMENTAL,
+                        "Its query can only be refreshed in full: %s. Change the query, or set refresh_mode = 'auto'".formatted(compiled.plan().reason().orElseThrow()));
             }
             return compiled;
         }
@@ -304,7 +312,11 @@ public class ViewDefinitions
         }
     }
 
-    private static ViewDefinition toDefinition(ConnectorSession session, ConnectorMaterializedViewDefinition statement, Map<String, Object> properties, Map<String, List<String>> sourceColumns)
+    private static ViewDefinition toDefinition(
+            ConnectorSession session,
+            ConnectorMaterializedViewDefinition statement,
+            Map<String, Object> properties,
+            Map<String, List<String>> sourceColumns)
     {
         return new ViewDefinition(
                 statement.getOriginalSql(),

@@ -114,7 +114,13 @@ final class ViewsMetadata
     }
 
     @Override
-    public void createMaterializedView(ConnectorSession session, SchemaTableName name, ConnectorMaterializedViewDefinition definition, Map<String, Object> properties, boolean replace, boolean ignoreExisting)
+    public void createMaterializedView(
+            ConnectorSession session,
+            SchemaTableName name,
+            ConnectorMaterializedViewDefinition definition,
+            Map<String, Object> properties,
+            boolean replace,
+            boolean ignoreExisting)
     {
         boolean exists = getMaterializedView(session, name).isPresent();
         if (exists && ignoreExisting) {
@@ -124,7 +130,9 @@ final class ViewsMetadata
             throw new TrinoException(ALREADY_EXISTS, "Materialized view '%s' already exists. Use CREATE OR REPLACE, or drop it first".formatted(name));
         }
         if (exists && !catalog().isMaterializedView(name)) {
-            throw new TrinoException(NOT_SUPPORTED, "Materialized view '%s' was created by Trino's Iceberg connector. Drop it, and create it in this catalog".formatted(name));
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Materialized view '%s' was created by Trino's Iceberg connector. Drop it, and create it in this catalog".formatted(name));
         }
         callers.whileRunning(session, cancellation -> definitions.create(session, name, definition, properties, replace, cancellation));
     }

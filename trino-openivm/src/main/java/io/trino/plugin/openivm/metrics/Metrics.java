@@ -58,7 +58,13 @@ public class Metrics
     private final Map<SchemaTableName, ViewStats> views = new ConcurrentHashMap<>();
 
     @Inject
-    public Metrics(CatalogName catalogName, MBeanExporter exporter, ViewDirectory directory, ViewCatalogFactory catalogs, FreshnessChecker freshness, Clock clock)
+    public Metrics(
+            CatalogName catalogName,
+            MBeanExporter exporter,
+            ViewDirectory directory,
+            ViewCatalogFactory catalogs,
+            FreshnessChecker freshness,
+            Clock clock)
     {
         this.catalogName = catalogName.toString();
         this.exporter = requireNonNull(exporter, "exporter is null");

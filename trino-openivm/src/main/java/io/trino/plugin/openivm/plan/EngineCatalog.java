@@ -212,7 +212,8 @@ final class EngineCatalog
 
     private List<Field> accessibleFields(TableName name, Optional<QueryPeriod> period)
     {
-        Table table = period.map(value -> new Table(NOWHERE, name.toQualifiedName(), value, Optional.empty())).orElseGet(() -> new Table(name.toQualifiedName()));
+        QualifiedName qualified = name.toQualifiedName();
+        Table table = period.map(value -> new Table(NOWHERE, qualified, value, Optional.empty())).orElseGet(() -> new Table(qualified));
         Query query = simpleQuery(selectList(new AllColumns(NOWHERE)), table);
         try {
             return describe(query);

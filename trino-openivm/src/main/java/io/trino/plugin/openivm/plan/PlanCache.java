@@ -171,7 +171,9 @@ public class PlanCache
         List<String> declared = definition.columns().stream().map(column -> column.name().toLowerCase(ENGLISH)).toList();
         List<String> actual = plan.columns().stream().map(column -> column.name().toLowerCase(ENGLISH)).toList();
         if (!declared.isEmpty() && !declared.equals(actual)) {
-            throw new TrinoException(INVALID_VIEW, "The view has the columns %s, but its query gives %s. Restore the columns of its sources, or replace the view with a query that lists its columns".formatted(declared, actual));
+            throw new TrinoException(
+                    INVALID_VIEW,
+                    "The view has the columns %s, but its query gives %s. Restore the columns of its sources, or replace the view with a query that lists its columns".formatted(declared, actual));
         }
     }
 

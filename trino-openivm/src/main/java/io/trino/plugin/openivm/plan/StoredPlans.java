@@ -59,7 +59,9 @@ public final class StoredPlans
 
     public static Map<String, String> toAnnotations(StoredPlan plan)
     {
-        List<Entry> stages = Lists.transform(plan.stages(), stage -> new Entry(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields()));
+        List<Entry> stages = Lists.transform(
+                plan.stages(),
+                stage -> new Entry(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields()));
         return ImmutableMap.of(ANNOTATION, CODEC.toJson(new Stages(stages)));
     }
 }

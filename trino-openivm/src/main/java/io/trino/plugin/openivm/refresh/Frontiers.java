@@ -74,7 +74,8 @@ public class Frontiers
                 .putAll(DistinctValues.toAnnotations(compiled.plan(), inputs))
                 .putAll(plan.timings().toAnnotations(compiled.plan()))
                 .buildOrThrow();
-        return new Frontier(sources, states, compiled.viewStage().stored().signature(), COMPILER_VERSION, trinoVersion, plan.clock(), plan.clock(), annotations);
+        String signature = compiled.viewStage().stored().signature();
+        return new Frontier(sources, states, signature, COMPILER_VERSION, trinoVersion, plan.clock(), plan.clock(), annotations);
     }
 
     /**
@@ -95,6 +96,7 @@ public class Frontiers
     private static SourcePosition position(Input.Source source, TableChange table, Set<String> columns)
     {
         TableName name = source.name();
-        return new SourcePosition(name.catalog(), name.schema(), name.table(), source.ref(), table.table().uuid().toString(), table.current(), Maps.filterKeys(ColumnBinding.of(table.table()), columns::contains));
+        Map<String, ColumnBinding> read = Maps.filterKeys(ColumnBinding.of(table.table()), columns::contains);
+        return new SourcePosition(name.catalog(), name.schema(), name.table(), source.ref(), table.table().uuid().toString(), table.current(), read);
     }
 }

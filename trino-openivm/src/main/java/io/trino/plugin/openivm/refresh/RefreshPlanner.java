@@ -81,7 +81,8 @@ public class RefreshPlanner
         CompiledView compiled = plans.replan(catalog, query, stored);
         Map<String, Optional<TableChange>> tables = new HashMap<>();
         Function<StoredStage, Optional<TableChange>> tableOf = stage -> tables.computeIfAbsent(stage.name(), _ -> open(catalog, view, frontier, stage));
-        Map<String, Carryover> carryovers = compiled.plan().carryOver(stored, stage -> tableOf.apply(stage).isPresent(), source -> inspection.changeOf(source).isPresent());
+        Predicate<Input.Source> hasPast = source -> inspection.changeOf(source).isPresent();
+        Map<String, Carryover> carryovers = compiled.plan().carryOver(stored, stage -> tableOf.apply(stage).isPresent(), hasPast);
         Map<String, StageStart> stages = Maps.toMap(carryovers.keySet(), name -> {
             Carryover carryover = name.equals(VIEW_STAGE) ? ofViewTable(view, compiled, carryovers.get(name)) : carryovers.get(name);
             return new StageStart(carryover, carryover.origin().flatMap(tableOf), carryover.origin().map(origin -> frontier.states().get(origin.name())));

@@ -15,6 +15,8 @@ package io.trino.plugin.openivm.refresh;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.record.StoredView;
 import io.trino.plugin.openivm.base.Failures;
@@ -33,10 +35,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
-import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -50,7 +51,7 @@ public class Refresher
     private static final int MAX_ATTEMPTS = 10;
     private static final int MAX_NODE_FAILURES = 3;
     private static final Duration NODE_FAILURE_DELAY = Duration.ofSeconds(1);
-    private static final long RETRY_MILLIS = 50;
+    private static final Duration MAX_RACE_DELAY = Duration.ofMillis(250);
 
     private final ViewCatalogFactory catalogs;
     private final RefreshAttempts attempts;
@@ -91,7 +92,8 @@ public class Refresher
             String action = "Cannot refresh materialized view " + request.view();
             Progress progress = new Progress(listeners, request);
             try {
-                RefreshAttempts.Outcome outcome = locks.withLock(request.view(), request.cancellation(), () -> refreshWithRetries(request, owner, edit, progress));
+                Supplier<RefreshAttempts.Outcome> refresh = () -> refreshWithRetries(request, owner, edit, progress);
+                RefreshAttempts.Outcome outcome = locks.withLock(request.view(), request.cancellation(), refresh);
                 return progress.finished(outcome.decision(), outcome.rowsAdded(), outcome.rowsRemoved());
             }
             catch (StatementFailedException e) {
@@ -124,37 +126,52 @@ public class Refresher
             BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit,
             Progress progress)
     {
-        int nodeFailures = 0;
-        for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-            request.cancellation().throwIfCancelled();
-            ViewCatalog catalog = catalogs.openAs(owner);
-            MaterializedView view = edit.apply(catalog, catalog.get(request.view()));
-            try {
-                Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));
-                if (outcome.isPresent()) {
-                    request.snapshots().refreshed(view.stored().table(), outcome.get().snapshotId());
-                    directory.keepListed(catalog, view.name());
-                    return outcome.get();
-                }
-            }
-            catch (RuntimeException e) {
-                if (isRetriedNodeFailure(request, e) && nodeFailures < MAX_NODE_FAILURES) {
-                    nodeFailures++;
-                    sleepUninterruptibly(NODE_FAILURE_DELAY.multipliedBy(nodeFailures));
-                    continue;
-                }
-                // Whatever broke, it does not matter if the view has been refreshed, replaced or dropped meanwhile
-                if (request.cancellation().isCancelled() || !(hasChanged(view, e) || e instanceof LostRaceException)) {
-                    throw e;
-                }
-                sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(RETRY_MILLIS * attempt)));
-            }
+        RetryPolicy<Optional<RefreshAttempts.Outcome>> afterRaces = RetryPolicy.<Optional<RefreshAttempts.Outcome>>builder()
+                .handleIf((outcome, failure) -> failure == null && outcome.isEmpty())
+                .withMaxAttempts(MAX_ATTEMPTS)
+                .withDelay(Duration.ofMillis(1), MAX_RACE_DELAY)
+                .build();
+        RetryPolicy<Optional<RefreshAttempts.Outcome>> afterNodeFailures = RetryPolicy.<Optional<RefreshAttempts.Outcome>>builder()
+                .handleIf((_, failure) -> isRetriedNodeFailure(request, failure))
+                .withMaxRetries(MAX_NODE_FAILURES)
+                .withBackoff(NODE_FAILURE_DELAY, NODE_FAILURE_DELAY.multipliedBy(MAX_NODE_FAILURES))
+                .build();
+        return Failsafe.with(afterRaces, afterNodeFailures)
+                .get(() -> attempt(request, owner, edit, progress))
+                .orElseThrow(() -> new TrinoException(
+                        OPENIVM_CONCURRENT_CHANGE,
+                        "It was changed by others during each of %s attempts. Refresh it again".formatted(MAX_ATTEMPTS)));
+    }
+
+    // Empty if the view or one under it has changed meanwhile
+    private Optional<RefreshAttempts.Outcome> attempt(
+            RefreshRequest request,
+            String owner,
+            BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit,
+            Progress progress)
+    {
+        request.cancellation().throwIfCancelled();
+        ViewCatalog catalog = catalogs.openAs(owner);
+        MaterializedView view = edit.apply(catalog, catalog.get(request.view()));
+        try {
+            Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));
+            outcome.ifPresent(done -> {
+                request.snapshots().refreshed(view.stored().table(), done.snapshotId());
+                directory.keepListed(catalog, view.name());
+            });
+            return outcome;
         }
-        throw new TrinoException(OPENIVM_CONCURRENT_CHANGE, "It was changed by others during each of %s attempts. Refresh it again".formatted(MAX_ATTEMPTS));
+        catch (RuntimeException e) {
+            // Whatever broke, it does not matter if the view has been refreshed, replaced or dropped meanwhile
+            if (request.cancellation().isCancelled() || !(hasChanged(view, e) || e instanceof LostRaceException)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     // A call that asks for the delta plan by name runs it once, and reports what happened
-    private static boolean isRetriedNodeFailure(RefreshRequest request, RuntimeException failure)
+    private static boolean isRetriedNodeFailure(RefreshRequest request, Throwable failure)
     {
         return failure instanceof StatementFailedException statement
                 && statement.isNodeFailure()

@@ -257,7 +257,13 @@ final class StageRunner
             work.ifPresent(known -> plan.timings().finished(stage, choice, known, step.elapsed(), step.statement().orElseThrow().cpu()));
         }
         catch (TrinoException e) {
-            boolean wasTooLarge = Failures.hasCode(e, EXCEEDED_LOCAL_MEMORY_LIMIT, EXCEEDED_GLOBAL_MEMORY_LIMIT, CLUSTER_OUT_OF_MEMORY, EXCEEDED_CPU_LIMIT, EXCEEDED_TIME_LIMIT);
+            boolean wasTooLarge = Failures.hasCode(
+                    e,
+                    EXCEEDED_LOCAL_MEMORY_LIMIT,
+                    EXCEEDED_GLOBAL_MEMORY_LIMIT,
+                    CLUSTER_OUT_OF_MEMORY,
+                    EXCEEDED_CPU_LIMIT,
+                    EXCEEDED_TIME_LIMIT);
             if (wasTooLarge && choice.method() == Method.DELTA) {
                 estimated.ifPresent(work -> plan.timings().failed(stage, work));
             }

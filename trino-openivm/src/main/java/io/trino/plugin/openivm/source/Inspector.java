@@ -132,7 +132,11 @@ public class Inspector
         }
     }
 
-    private Optional<Inspection.Obstacle> inspectSource(ViewCatalog catalog, SourcePosition position, SourceSnapshots snapshots, Map<Input.Source, TableChange> sources)
+    private Optional<Inspection.Obstacle> inspectSource(
+            ViewCatalog catalog,
+            SourcePosition position,
+            SourceSnapshots snapshots,
+            Map<Input.Source, TableChange> sources)
     {
         Input.Source source = sourceOf(position);
         Optional<SchemaTableName> name = catalog.localName(source.name());
@@ -148,7 +152,9 @@ public class Inspector
         Map<String, ColumnBinding> columns = ColumnBinding.of(table);
         for (Map.Entry<String, ColumnBinding> column : position.columns().entrySet()) {
             if (!column.getValue().equals(columns.get(column.getKey()))) {
-                return obstacle(ReasonCode.COLUMN_CHANGED, "Column %s of %s was dropped, renamed or given another type".formatted(column.getKey(), source.name()));
+                return obstacle(
+                        ReasonCode.COLUMN_CHANGED,
+                        "Column %s of %s was dropped, renamed or given another type".formatted(column.getKey(), source.name()));
             }
         }
 

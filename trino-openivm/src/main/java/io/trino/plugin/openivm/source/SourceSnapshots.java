@@ -58,7 +58,9 @@ public final class SourceSnapshots
     OptionalLong snapshot(Table table, Optional<String> ref, OptionalLong consumed)
     {
         Key key = new Key(table.uuid(), ref);
-        OptionalLong fixed = ViewRecord.isView(table.properties()) ? snapshots.getOrDefault(key, head(table, ref)) : snapshots.computeIfAbsent(key, _ -> head(table, ref));
+        OptionalLong fixed = ViewRecord.isView(table.properties()) ? snapshots.getOrDefault(key, head(table, ref)) : snapshots.computeIfAbsent(
+                key,
+                _ -> head(table, ref));
         if (fixed.isPresent() && table.snapshot(fixed.orElseThrow()) == null) {
             // The table may have been loaded before the snapshot was made
             table.refresh();

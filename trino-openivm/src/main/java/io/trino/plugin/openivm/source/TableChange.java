@@ -81,7 +81,10 @@ public record TableChange(BaseTable table, OptionalLong previous, OptionalLong c
      */
     public boolean isRebuiltView()
     {
-        return ViewRecord.isView(table.properties()) && previous.isPresent() && current.isPresent() && !SnapshotUtil.isAncestorOf(table, current.orElseThrow(), previous.orElseThrow());
+        return ViewRecord.isView(table.properties()) && previous.isPresent() && current.isPresent() && !SnapshotUtil.isAncestorOf(
+                table,
+                current.orElseThrow(),
+                previous.orElseThrow());
     }
 
     TableVersion version(Version version)

@@ -94,7 +94,13 @@ public class StageTables
         }
     }
 
-    public void createView(ConnectorSession session, Metastore catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout, Optional<String> location)
+    public void createView(
+            ConnectorSession session,
+            Metastore catalog,
+            SchemaTableName name,
+            ViewDefinition definition,
+            TableLayout layout,
+            Optional<String> location)
     {
         Optional<String> chosen = location.or(() -> defaultLocation(session, catalog, name));
         if (chosen.isEmpty()) {
@@ -110,7 +116,12 @@ public class StageTables
     /**
      * Where a REST namespace has no location, the metastore assigns one and creates the table at once, before it is a view.
      */
-    private static void createViewAtAssignedLocation(ConnectorSession session, Metastore catalog, SchemaTableName name, ViewDefinition definition, TableLayout layout)
+    private static void createViewAtAssignedLocation(
+            ConnectorSession session,
+            Metastore catalog,
+            SchemaTableName name,
+            ViewDefinition definition,
+            TableLayout layout)
     {
         loadOrCreate(session, catalog, companion(name), COMPANION_LAYOUT);
         Transaction creation = newTable(session, catalog, name, layout, Optional.empty());

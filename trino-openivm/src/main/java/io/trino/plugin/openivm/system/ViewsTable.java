@@ -63,7 +63,14 @@ public class ViewsTable
     private final RefreshHistory history;
 
     @Inject
-    public ViewsTable(VisibleViews views, DryRuns dryRuns, FreshnessChecker freshness, RefreshHistory history, Scheduler scheduler, Clock clock, TypeManager types)
+    public ViewsTable(
+            VisibleViews views,
+            DryRuns dryRuns,
+            FreshnessChecker freshness,
+            RefreshHistory history,
+            Scheduler scheduler,
+            Clock clock,
+            TypeManager types)
     {
         super(new SchemaTableName("system", "views"), ImmutableList.of(
                 Column.text(VisibleViews.SCHEMA_NAME, row -> row.visible().schemaName()),
@@ -135,7 +142,11 @@ public class ViewsTable
 
     record Classification(Optional<Strategy> strategy, Optional<String> reason) {}
 
-    record Row(VisibleView visible, Supplier<Classification> classification, Supplier<Optional<MaterializedViewFreshness>> freshness, Supplier<List<RefreshRecord.Failure>> failures)
+    record Row(
+            VisibleView visible,
+            Supplier<Classification> classification,
+            Supplier<Optional<MaterializedViewFreshness>> freshness,
+            Supplier<List<RefreshRecord.Failure>> failures)
     {
         MaterializedView view()
         {

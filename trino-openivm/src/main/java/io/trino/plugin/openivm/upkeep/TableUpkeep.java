@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.upkeep;
 
 import com.google.inject.Inject;
+import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.commit.RewriteCommits;
 import io.openivm.state.commit.RowWrite;
 import io.openivm.state.commit.SharedFiles;
@@ -99,7 +100,8 @@ public class TableUpkeep
         StoredView view = loaded.orElseThrow();
         Expiry.expireView(view, cutoff, consumed);
         for (StatePosition position : view.states()) {
-            StageTables.load(session, catalog, new SchemaTableName(name.getSchemaName(), position.table())).ifPresent(state -> Expiry.expireState(view, state, cutoff));
+            SchemaTableName stateName = new SchemaTableName(name.getSchemaName(), position.table());
+            StageTables.load(session, catalog, stateName).ifPresent(state -> Expiry.expireState(view, state, cutoff));
         }
     }
 

@@ -127,7 +127,8 @@ public class UpkeepQueue
             return;
         }
         earlier.ifPresent(entry -> entry.task().cancel(false));
-        waiting.put(view, new Waiting(refreshes, executor.schedule(() -> afterRefreshes(view), refreshes == REFRESHES_PER_BATCH ? 0 : delay.toMillis(), MILLISECONDS)));
+        long wait = refreshes == REFRESHES_PER_BATCH ? 0 : delay.toMillis();
+        waiting.put(view, new Waiting(refreshes, executor.schedule(() -> afterRefreshes(view), wait, MILLISECONDS)));
     }
 
     private void afterRefreshes(SchemaTableName view)

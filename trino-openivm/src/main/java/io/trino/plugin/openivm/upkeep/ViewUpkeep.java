@@ -105,7 +105,8 @@ public class ViewUpkeep
     {
         compact(view, cancellation);
         long overdue = clock.instant().minus(snapshotRetention.multipliedBy(5).dividedBy(4)).toEpochMilli();
-        if (Streams.stream(view.stored().table().snapshots()).filter(snapshot -> snapshot.timestampMillis() < overdue).count() >= UpkeepQueue.REFRESHES_PER_BATCH) {
+        long expirable = Streams.stream(view.stored().table().snapshots()).filter(snapshot -> snapshot.timestampMillis() < overdue).count();
+        if (expirable >= UpkeepQueue.REFRESHES_PER_BATCH) {
             expire(view, cancellation);
         }
     }

@@ -79,7 +79,8 @@ final class RowComparison
     static Query unequal(Relation stored, Query expected, List<Field> shown, List<Field> compared)
     {
         List<Field> floats = compared.stream().filter(RowComparison::isFloating).toList();
-        return compare(UNEQUAL, stored, expected, shown, Lists.transform(compared, field -> isFloating(field) ? Sql.isNull(reference(field)) : reference(field)), floats);
+        List<Expression> keys = Lists.transform(compared, field -> isFloating(field) ? Sql.isNull(reference(field)) : reference(field));
+        return compare(UNEQUAL, stored, expected, shown, keys, floats);
     }
 
     /**
@@ -87,7 +88,9 @@ final class RowComparison
      */
     static Query unexpected(Relation stored, Query candidates, List<Field> columns)
     {
-        List<Expression> exact = Lists.transform(columns, field -> isFloating(field) ? Sql.plus(Sql.cast(reference(field), new SqlType("real")), Sql.number(0)) : reference(field));
+        List<Expression> exact = Lists.transform(
+                columns,
+                field -> isFloating(field) ? Sql.plus(Sql.cast(reference(field), new SqlType("real")), Sql.number(0)) : reference(field));
         return compare(UNEXPECTED, stored, candidates, columns, exact, ImmutableList.of());
     }
 
@@ -100,8 +103,10 @@ final class RowComparison
                 as(Sql.cast(Sql.array(Lists.transform(floats, field -> Sql.coalesce(reference(field), Sql.number(0)))), doubles), "floats"),
                 as(Sql.cast(Sql.array(Lists.transform(floats, field -> field.type().isOneOf("real") ? REAL_TOLERANCE : DOUBLE_TOLERANCE)), doubles), "tolerances"));
         Relation rows = Selects.unionAll(side(stored, items, Sql.TRUE), side(QueryUtil.subquery(expected), items, Sql.FALSE));
-        With with = new With(NOWHERE, false, ImmutableList.of(named("$rows", QueryUtil.simpleQuery(QueryUtil.selectList(new AllColumns(NOWHERE)), rows)), named("$pairs", parse(PAIRS))));
-        return new Query(NOWHERE, ImmutableList.of(), ImmutableList.of(), Optional.of(with), new TableSubquery(NOWHERE, parse(verdict)), Optional.empty(), Optional.empty(), Optional.empty());
+        WithQuery allRows = named("$rows", QueryUtil.simpleQuery(QueryUtil.selectList(new AllColumns(NOWHERE)), rows));
+        With with = new With(NOWHERE, false, ImmutableList.of(allRows, named("$pairs", parse(PAIRS))));
+        TableSubquery body = new TableSubquery(NOWHERE, parse(verdict));
+        return new Query(NOWHERE, ImmutableList.of(), ImmutableList.of(), Optional.of(with), body, Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     private static Query side(Relation rows, List<SelectItem> items, Expression isStored)

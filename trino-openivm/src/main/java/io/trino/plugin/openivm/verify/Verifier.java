@@ -91,7 +91,8 @@ public class Verifier
         try (Grant grant = grants.open(view.name(), view.definition(), cancellation)) {
             MaintenancePlan plan = plans.get(catalog, grant, view.definition()).plan();
             if (plan.strategy() == Strategy.FULL && inspection.isStale() && inspection.obstacle().isEmpty()) {
-                throw cannotTell("Its strategy is full, so its query can only be run over the present rows of its sources, and those have changed. Refresh the view first");
+                throw cannotTell(
+                        "Its strategy is full, so its query can only be run over the present rows of its sources, and those have changed. Refresh the view first");
             }
             PlanInputs inputs = atFrontier(catalog, view, plan);
             grant.allowRead(new StageAlias(view.name(), MaintenancePlan.VIEW_STAGE).name(), view.stored().table());
@@ -127,7 +128,9 @@ public class Verifier
     private static PlanInputs atFrontier(ViewCatalog catalog, MaterializedView view, MaintenancePlan plan)
     {
         Frontier frontier = view.frontier().orElseThrow();
-        Map<Input.Source, TableChange> sources = frontier.sources().stream().collect(toImmutableMap(Inspector::sourceOf, position -> consumed(catalog, position)));
+        Map<Input.Source, TableChange> sources = frontier.sources()
+                .stream()
+                .collect(toImmutableMap(Inspector::sourceOf, position -> consumed(catalog, position)));
         PlanInputs inputs = new PlanInputs(catalog.name(), view, plan.stages(), sources, frontier.clock());
         inputs.setStage(MaintenancePlan.VIEW_STAGE, TableChange.none(view.stored().table(), Snapshots.current(view.stored().table())));
         return inputs;

@@ -82,7 +82,9 @@ public class Grants
         }
         Grant grant = grants.get(token);
         if (grant == null || !grant.context().user().equals(session.getUser())) {
-            throw new TrinoException(OPENIVM_CONNECTION_FAILED, "This coordinator is not running the refresh that sent this statement. openivm.trino.url must lead to the coordinator whose catalog file it is in");
+            throw new TrinoException(
+                    OPENIVM_CONNECTION_FAILED,
+                    "This coordinator is not running the refresh that sent this statement. openivm.trino.url must lead to the coordinator whose catalog file it is in");
         }
         return Optional.of(grant);
     }

@@ -172,7 +172,9 @@ public final class ViewCatalog
                 return new TrinoException(NOT_SUPPORTED, "'%s' is %s, not a materialized view. Create a materialized view over it"
                         .formatted(name, table(name).isPresent() ? "a table" : "an ordinary view"));
             }
-            return new TrinoException(TABLE_NOT_FOUND, "Materialized view '%s' does not exist in catalog %s. system.metadata.materialized_views lists those that do".formatted(name, catalogName));
+            return new TrinoException(
+                    TABLE_NOT_FOUND,
+                    "Materialized view '%s' does not exist in catalog %s. system.metadata.materialized_views lists those that do".formatted(name, catalogName));
         });
     }
 

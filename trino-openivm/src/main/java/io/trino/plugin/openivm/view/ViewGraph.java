@@ -75,7 +75,9 @@ public final class ViewGraph
     public static void checkNoCycle(ViewCatalog catalog, SchemaTableName name, ViewDefinition definition)
     {
         if (reachable(catalog, queryOf(definition), true).contains(name)) {
-            throw new TrinoException(VIEW_IS_RECURSIVE, "Materialized view '%s' would read itself through the views under it. Replace one of them to break the cycle".formatted(name));
+            throw new TrinoException(
+                    VIEW_IS_RECURSIVE,
+                    "Materialized view '%s' would read itself through the views under it. Replace one of them to break the cycle".formatted(name));
         }
     }
 

@@ -163,7 +163,10 @@ public record ViewOptions(Map<String, String> values)
             duration = Duration.valueOf(text);
         }
         catch (IllegalArgumentException e) {
-            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "'%s' is not a duration: write a number and a unit, such as '30s', '5m', '2h' or '7d'".formatted(text), e);
+            throw new TrinoException(
+                    INVALID_MATERIALIZED_VIEW_PROPERTY,
+                    "'%s' is not a duration: write a number and a unit, such as '30s', '5m', '2h' or '7d'".formatted(text),
+                    e);
         }
         if (duration.getValue(SECONDS) < 1 || duration.getValue(DAYS) > 36_500) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "The duration '%s' must be between '1s' and '36500d'".formatted(text));
@@ -175,7 +178,9 @@ public record ViewOptions(Map<String, String> values)
         ImmutableMap.Builder<String, String> properties = ImmutableMap.builder();
         map.forEach((name, value) -> {
             if (value == null || !SESSION_PROPERTY_NAME.matcher(name.toString()).matches()) {
-                throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "'%s' must be the name of a session property, with a value that is not null".formatted(name));
+                throw new TrinoException(
+                        INVALID_MATERIALIZED_VIEW_PROPERTY,
+                        "'%s' must be the name of a session property, with a value that is not null".formatted(name));
             }
             properties.put(name.toString(), value.toString());
         });
