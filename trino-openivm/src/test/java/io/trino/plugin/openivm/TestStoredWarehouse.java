@@ -23,6 +23,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,7 +41,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
 /**
  * Every release must open and refresh what earlier ones wrote. Never rewrite an archive: for a new stored format, add one
- * with {@code -Dopenivm.new-warehouse=format_2}.
+ * with {@code -Dopenivm.new-warehouse=format_3}.
  */
 @Execution(SAME_THREAD)
 @TestMethodOrder(OrderAnnotation.class)
@@ -49,12 +51,13 @@ final class TestStoredWarehouse
     private static final Path ARCHIVES = Path.of("src/test/resources/warehouses");
     private static final List<String> VIEWS = ImmutableList.of("lines", "totals", "busy", "stacked");
 
-    @Test
-    void testFormat1()
+    @ParameterizedTest
+    @ValueSource(strings = {"format_1", "format_2"})
+    void testFormat(String archive)
             throws IOException
     {
-        unpack("format_1");
-        try (TestingSchema schema = open("format_1")) {
+        unpack(archive);
+        try (TestingSchema schema = open(archive)) {
             assertThat(schema.column("SELECT city || ' ' || CAST(total AS varchar) FROM totals")).containsExactlyInAnyOrder("Oslo 12.50", "Lima 14.00");
             assertThat(schema.freshness("totals")).isEqualTo("STALE");
             assertIncremental(schema);
