@@ -17,11 +17,6 @@ import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.ErrorType;
 
-import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_CONCURRENT_CHANGE;
-import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_INTERNAL_ERROR;
-import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
-import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STORAGE_ERROR;
-import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_VERIFICATION_FAILED;
 import static io.trino.spi.ErrorType.EXTERNAL;
 import static io.trino.spi.ErrorType.INSUFFICIENT_RESOURCES;
 import static io.trino.spi.ErrorType.INTERNAL_ERROR;
@@ -38,7 +33,10 @@ public enum OpenIvmErrorCode
     OPENIVM_STORAGE_ERROR(5, EXTERNAL),
     OPENIVM_INTERNAL_ERROR(6, INTERNAL_ERROR),
     OPENIVM_VERIFICATION_FAILED(7, INTERNAL_ERROR),
-    OPENIVM_NOT_VERIFIABLE(8, USER_ERROR);
+    OPENIVM_NOT_VERIFIABLE(8, USER_ERROR),
+    OPENIVM_EXPECTATION_FAILED(9, USER_ERROR),
+    OPENIVM_SNAPSHOT_EXPIRED(10, USER_ERROR),
+    OPENIVM_PURGE_INCOMPLETE(11, USER_ERROR);
 
     private final ErrorCode errorCode;
 
