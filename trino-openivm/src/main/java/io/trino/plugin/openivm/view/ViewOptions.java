@@ -21,16 +21,20 @@ import io.airlift.json.JsonCodec;
 import io.airlift.units.Duration;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
+import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.TypeManager;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.airlift.json.JsonCodec.listJsonCodec;
 import static io.airlift.json.JsonCodec.mapJsonCodec;
 import static io.trino.spi.StandardErrorCode.INVALID_MATERIALIZED_VIEW_PROPERTY;
 import static io.trino.spi.session.PropertyMetadata.booleanProperty;
@@ -52,12 +56,33 @@ public record ViewOptions(Map<String, String> values)
     private static final String PAUSED = "paused";
     private static final String LIVE_READS = "live_reads";
     private static final String RETAIN_SOURCES = "retain_sources";
+    private static final String REFRESH_SCHEDULE = "refresh_schedule";
+    private static final String MAX_LAG = "max_lag";
+    private static final String ON_VIOLATION = "on_violation";
+    public static final String FROZEN_WHERE = "frozen_where";
+    public static final String BACKFILL_FROM = "backfill_from";
+    public static final String EXPECTATIONS = "expectations";
     public static final String REFRESH_SESSION_PROPERTIES = "refresh_session_properties";
 
-    public static final Set<String> NAMES = ImmutableSet.of(REFRESH_MODE, TARGET_LAG, PAUSED, LIVE_READS, RETAIN_SOURCES, REFRESH_SESSION_PROPERTIES);
+    public static final Set<String> NAMES = ImmutableSet.of(
+            REFRESH_MODE,
+            TARGET_LAG,
+            REFRESH_SCHEDULE,
+            MAX_LAG,
+            PAUSED,
+            LIVE_READS,
+            RETAIN_SOURCES,
+            FROZEN_WHERE,
+            BACKFILL_FROM,
+            EXPECTATIONS,
+            ON_VIOLATION,
+            REFRESH_SESSION_PROPERTIES);
     public static final ViewOptions DEFAULT = new ViewOptions(ImmutableMap.of());
 
     private static final JsonCodec<Map<String, String>> MAP_CODEC = mapJsonCodec(String.class, String.class);
+    private static final JsonCodec<List<String>> LIST_CODEC = listJsonCodec(String.class);
+    private static final String FAIL = "fail";
+    private static final String WARN = "warn";
     private static final Pattern SESSION_PROPERTY_NAME = Pattern.compile("([\\w-]+\\.)?\\w+");
 
     public ViewOptions
@@ -73,9 +98,23 @@ public record ViewOptions(Map<String, String> values)
         return ImmutableList.of(
                 stringProperty(REFRESH_MODE, "How the view is refreshed: auto, incremental or full", null, ViewOptions::parseMode, false),
                 stringProperty(TARGET_LAG, "Refresh in the background to stay this fresh, such as '5m'", null, ViewOptions::checkDuration, false),
+                stringProperty(REFRESH_SCHEDULE, "Refresh in the background at these times: five cron fields, in the view's time zone", null, false),
+                stringProperty(MAX_LAG, "The lag past which the view is behind, such as '2h'", null, ViewOptions::checkDuration, false),
                 booleanProperty(PAUSED, "Do not refresh in the background", null, false),
                 booleanProperty(LIVE_READS, "A read of the stale view returns current rows", null, false),
                 stringProperty(RETAIN_SOURCES, "Spare the consumed source snapshots from expiry for at most this long, such as '7d'", null, ViewOptions::checkDuration, false),
+                stringProperty(FROZEN_WHERE, "Stored rows that match this predicate no longer follow the query", null, false),
+                stringProperty(BACKFILL_FROM, "The table from which the first refresh takes the frozen rows", null, false),
+                new PropertyMetadata<>(
+                        EXPECTATIONS,
+                        "Predicates that no row should make false",
+                        new ArrayType(VARCHAR),
+                        List.class,
+                        null,
+                        false,
+                        value -> toExpectations((List<?>) value),
+                        value -> value),
+                stringProperty(ON_VIOLATION, "What a refresh does if a row violates an expectation: fail or warn", null, ViewOptions::checkOnViolation, false),
                 new PropertyMetadata<>(
                         REFRESH_SESSION_PROPERTIES,
                         "Session properties for the statements of a refresh",
@@ -94,9 +133,19 @@ public record ViewOptions(Map<String, String> values)
     {
         Map<String, String> updated = new TreeMap<>(values);
         Maps.filterKeys(changes, NAMES::contains).forEach((name, value) -> value.ifPresentOrElse(
-                present -> updated.put(name, present instanceof Map<?, ?> map ? MAP_CODEC.toJson(toSessionProperties(map)) : present.toString().toLowerCase(ENGLISH)),
+                present -> updated.put(name, toStored(name, present)),
                 () -> updated.remove(name)));
         return new ViewOptions(updated);
+    }
+
+    private static String toStored(String name, Object value)
+    {
+        return switch (name) {
+            case REFRESH_SESSION_PROPERTIES -> MAP_CODEC.toJson(toSessionProperties((Map<?, ?>) value));
+            case EXPECTATIONS -> LIST_CODEC.toJson(toExpectations((List<?>) value));
+            case FROZEN_WHERE, BACKFILL_FROM, REFRESH_SCHEDULE -> value.toString();
+            default -> value.toString().toLowerCase(ENGLISH);
+        };
     }
 
     /**
@@ -107,6 +156,7 @@ public record ViewOptions(Map<String, String> values)
         Map<String, String> printable = Maps.filterKeys(values, name -> NAMES.contains(name) && !name.equals(REFRESH_SESSION_PROPERTIES));
         return ImmutableMap.copyOf(Maps.<String, String, Object>transformEntries(printable, (name, value) -> switch (name) {
             case PAUSED, LIVE_READS -> Boolean.parseBoolean(value);
+            case EXPECTATIONS -> LIST_CODEC.fromJson(value);
             default -> value;
         }));
     }
@@ -119,6 +169,39 @@ public record ViewOptions(Map<String, String> values)
     public Optional<java.time.Duration> targetLag()
     {
         return duration(TARGET_LAG);
+    }
+
+    public Optional<String> refreshSchedule()
+    {
+        return value(REFRESH_SCHEDULE);
+    }
+
+    /**
+     * The lag past which the view is behind: its target lag, unless it has a limit of its own.
+     */
+    public Optional<java.time.Duration> maxLag()
+    {
+        return duration(MAX_LAG).or(this::targetLag);
+    }
+
+    public Optional<String> frozenWhere()
+    {
+        return value(FROZEN_WHERE);
+    }
+
+    public Optional<String> backfillFrom()
+    {
+        return value(BACKFILL_FROM);
+    }
+
+    public List<String> expectations()
+    {
+        return value(EXPECTATIONS).map(LIST_CODEC::fromJson).orElse(ImmutableList.of());
+    }
+
+    public boolean failsOnViolation()
+    {
+        return value(ON_VIOLATION).orElse(FAIL).equals(FAIL);
     }
 
     public boolean paused()
@@ -171,6 +254,21 @@ public record ViewOptions(Map<String, String> values)
         if (duration.getValue(SECONDS) < 1 || duration.getValue(DAYS) > 36_500) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "The duration '%s' must be between '1s' and '36500d'".formatted(text));
         }
+    }
+
+    private static void checkOnViolation(String text)
+    {
+        if (!text.equalsIgnoreCase(FAIL) && !text.equalsIgnoreCase(WARN)) {
+            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "'%s' must be '%s' or '%s'".formatted(text, FAIL, WARN));
+        }
+    }
+
+    private static List<String> toExpectations(List<?> list)
+    {
+        if (list.stream().anyMatch(Objects::isNull)) {
+            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "An expectation must not be null");
+        }
+        return list.stream().map(String.class::cast).distinct().collect(toImmutableList());
     }
 
     private static Map<String, String> toSessionProperties(Map<?, ?> map)
