@@ -41,6 +41,14 @@ public final class Compaction
     private Compaction() {}
 
     /**
+     * The files that still hold rows that were deleted.
+     */
+    public static List<LiveFile> withDeletedRows(List<LiveFile> files)
+    {
+        return files.stream().filter(file -> !file.deletes().isEmpty()).collect(toImmutableList());
+    }
+
+    /**
      * Empty if the table needs no compaction. The choice depends on nothing but the files.
      */
     public static List<LiveFile> select(Table table, List<LiveFile> files)
