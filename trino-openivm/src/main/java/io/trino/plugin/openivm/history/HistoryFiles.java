@@ -34,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 import static com.google.common.base.Throwables.throwIfInstanceOf;
@@ -103,9 +104,18 @@ final class HistoryFiles
     void add(Collection<RefreshRecord> records)
             throws IOException
     {
+        rewrite(records, UnaryOperator.identity());
+    }
+
+    /**
+     * Adds the records, and changes them together with the stored ones.
+     */
+    void rewrite(Collection<RefreshRecord> records, UnaryOperator<RefreshRecord> change)
+            throws IOException
+    {
         Map<Location, List<RefreshRecord>> files = read();
         Location written = directory.appendPath(UUID.randomUUID().toString()).appendPath(FILE_NAME);
-        fileSystem.newOutputFile(written).createOrOverwrite(CODEC.toJsonBytes(newest(records, files.values())));
+        fileSystem.newOutputFile(written).createOrOverwrite(CODEC.toJsonBytes(newest(records, files.values()).stream().map(change).toList()));
         for (Location file : files.keySet()) {
             if (file.fileName().equals(FILE_NAME)) {
                 fileSystem.deleteDirectory(file.parentDirectory());

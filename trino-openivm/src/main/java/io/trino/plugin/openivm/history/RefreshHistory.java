@@ -46,6 +46,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.airlift.concurrent.MoreFutures.getFutureValue;
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STORAGE_ERROR;
 import static java.util.Objects.requireNonNull;
@@ -140,6 +141,24 @@ public class RefreshHistory
         catch (IOException | RuntimeException e) {
             log.warn(e, "Cannot write the history of materialized view %s. The next refresh tries again", name);
         }
+    }
+
+    /**
+     * Removes from a view's history every message that may quote data.
+     */
+    public void redact(ViewCatalog catalog, MaterializedView view)
+    {
+        // After the writes that are under way, which would bring the messages back
+        getFutureValue(writer.submit(() -> {
+            List<RefreshRecord> records = unwritten(view.name());
+            try {
+                files(catalog, view).rewrite(records, RefreshRecord::redacted);
+            }
+            catch (IOException | UncheckedIOException e) {
+                throw new TrinoException(OPENIVM_STORAGE_ERROR, "Cannot write the history of materialized view %s: %s".formatted(view.name(), e.getMessage()), e);
+            }
+            written(view.name(), records);
+        }));
     }
 
     /**

@@ -50,6 +50,15 @@ public record RefreshRecord(
         steps = ImmutableList.copyOf(steps);
     }
 
+    /**
+     * Without any message that may quote data.
+     */
+    RefreshRecord redacted()
+    {
+        Optional<Failure> redacted = failure.map(known -> new Failure(known.errorCode(), known.redactedMessage(), known.redactedMessage()));
+        return new RefreshRecord(id, startedAt, elapsed, trigger, status, outcome, redacted, steps);
+    }
+
     public enum Status
     {
         RUNNING,
