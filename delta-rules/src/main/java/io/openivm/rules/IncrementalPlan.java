@@ -196,7 +196,8 @@ final class IncrementalPlan
 
     private Query print(Plan plan, Inputs inputs)
     {
-        return PlanPrinter.print(new Derivation(inputs, new Leaves.Tables(inputs)).versions().whole(plan, Version.CURRENT), query.names(), inputs::read);
+        Plan rows = new Derivation(inputs, new Leaves.Tables(inputs)).versions().whole(plan, Version.CURRENT);
+        return PlanPrinter.print(Clock.at(rows, () -> inputs.clock(Version.CURRENT)), query.names(), inputs::read);
     }
 
     @Override

@@ -196,8 +196,8 @@ final class TestStageRules
                     .at("2026-03-06T12:00:00Z").refresh("INSERT INTO events VALUES (DATE '2026-03-04', TIMESTAMP '2026-03-06 01:00 UTC')")
                     .at("2026-03-02T12:00:00Z").refresh("DELETE FROM events WHERE day = DATE '2026-03-04'");
         }
-        assertThat(tester.strategy(Strategy.FULL).view("SELECT date_diff('day', day, current_date) AS age FROM events").plan().reason().orElseThrow())
-                .contains("current_date");
+        assertThat(tester.strategy(Strategy.FULL).view("SELECT date_diff('day', moment, now()) AS age FROM events").plan().reason().orElseThrow())
+                .contains("now()");
     }
 
     private static ViewTester series()

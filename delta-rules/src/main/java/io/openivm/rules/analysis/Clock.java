@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.CurrentDate;
 import io.trino.sql.tree.CurrentTimestamp;
 import io.trino.sql.tree.Expression;
@@ -34,6 +35,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
 
+import static io.openivm.rules.tree.Plans.mapExpressions;
+import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.cast;
@@ -82,6 +85,23 @@ public final class Clock
             case LocalTimestamp now -> Optional.of(cast(timestamp(TIMESTAMP.format(time.get())), type("timestamp(%s)", now.getPrecision())));
             default -> Optional.empty();
         });
+    }
+
+    /**
+     * How finely the plan follows the clock outside its filters. There any row may change with it, so no delta follows it.
+     */
+    public static ClockUse useOutsideFilters(Plan plan)
+    {
+        return useOf(nodesOf(plan).stream().filter(node -> !(node instanceof Plan.Filter)).flatMap(node -> node.expressions().stream()).toList());
+    }
+
+    /**
+     * The plan with that time wherever it still reads the clock.
+     */
+    public static Plan at(Plan plan, Supplier<ZonedDateTime> time)
+    {
+        boolean readsClock = nodesOf(plan).stream().anyMatch(node -> useOf(node.expressions()) != ClockUse.NONE);
+        return readsClock ? mapExpressions(plan, expression -> at(expression, time)) : plan;
     }
 
     private static SqlType type(String format, Optional<Integer> precision)

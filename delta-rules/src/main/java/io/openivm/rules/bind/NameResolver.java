@@ -18,7 +18,6 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
-import io.openivm.rules.tree.NotIncrementalException;
 import io.trino.sql.tree.CallArgument;
 import io.trino.sql.tree.CurrentTimestamp;
 import io.trino.sql.tree.DereferenceExpression;
@@ -30,7 +29,6 @@ import io.trino.sql.tree.LambdaArgumentDeclaration;
 import io.trino.sql.tree.LambdaExpression;
 import io.trino.sql.tree.MethodCall;
 import io.trino.sql.tree.QualifiedName;
-import io.trino.sql.tree.SubscriptExpression;
 import io.trino.sql.tree.Window;
 import io.trino.sql.tree.WindowDefinition;
 import io.trino.sql.tree.WindowOperation;
@@ -59,6 +57,7 @@ final class NameResolver
     private final Scope scope;
     private final Map<String, WindowSpecification> windows;
     private final Set<String> lambdaArguments;
+    private final JsonAccessors accessors;
 
     NameResolver(RelationBinder binder, Scope scope)
     {
@@ -71,6 +70,7 @@ final class NameResolver
         this.scope = requireNonNull(scope, "scope is null");
         this.windows = ImmutableMap.copyOf(windows);
         this.lambdaArguments = ImmutableSet.copyOf(lambdaArguments);
+        this.accessors = new JsonAccessors(scope::column, lambdaArguments, this::resolve);
     }
 
     NameResolver in(Scope other)
@@ -96,12 +96,7 @@ final class NameResolver
 
     Expression resolve(Expression expression)
     {
-        return Expressions.replace(expression, node -> switch (node) {
-            case DereferenceExpression access when isJsonColumn(access.getBase()) && Syntax.asName(access).flatMap(scope::column).isEmpty() -> {
-                throw jsonAccessor();
-            }
-            case SubscriptExpression access when isJsonColumn(access.getBase()) -> throw jsonAccessor();
-            case MethodCall method when isJsonColumn(method.getReceiver()) -> throw jsonAccessor();
+        return Expressions.replace(expression, node -> accessors.bind(node).or(() -> switch (node) {
             case FunctionCall function when isMethod(function.getName()) -> Optional.of(method(function));
             case Identifier _, DereferenceExpression _ -> Syntax.asName(node).flatMap(this::name);
             case LambdaExpression lambda -> Optional.of(lambda(lambda));
@@ -114,7 +109,12 @@ final class NameResolver
                 Volatility.check(node, binder::function);
                 yield Optional.empty();
             }
-        });
+        }));
+    }
+
+    JsonAccessors accessors()
+    {
+        return accessors;
     }
 
     /**
@@ -152,8 +152,9 @@ final class NameResolver
         return switch (name.getParts().size()) {
             case 1 -> false;
             case 2 -> scope.startsWithColumn(name) || lambdaArguments.contains(name.getParts().getFirst());
-            default -> Stream.iterate(name.getPrefix(), Optional::isPresent, prefix -> prefix.flatMap(QualifiedName::getPrefix))
-                    .anyMatch(prefix -> isJsonColumn(DereferenceExpression.from(prefix.orElseThrow())));
+            default -> lambdaArguments.contains(name.getParts().getFirst())
+                    || Stream.iterate(name.getPrefix(), Optional::isPresent, prefix -> prefix.flatMap(QualifiedName::getPrefix))
+                            .anyMatch(prefix -> isJsonColumn(DereferenceExpression.from(prefix.orElseThrow())));
         };
     }
 
@@ -174,7 +175,7 @@ final class NameResolver
             return new CurrentTimestamp(NOWHERE, Optional.empty());
         }
         Volatility.check(function, binder::function);
-        return new FunctionCall(
+        return binder.declaredFunctions().bind(new FunctionCall(
                 NOWHERE,
                 name,
                 function.getWindow().map(this::window),
@@ -183,7 +184,7 @@ final class NameResolver
                 function.isDistinct(),
                 function.getNullTreatment(),
                 function.getProcessingMode(),
-                arguments);
+                arguments));
     }
 
     private WindowSpecification window(Window window)
@@ -204,13 +205,5 @@ final class NameResolver
     private boolean isJsonColumn(Expression expression)
     {
         return Syntax.asName(expression).flatMap(scope::column).filter(column -> column.type().isOneOf("json")).isPresent();
-    }
-
-    /**
-     * Trino takes an accessor only on a column, and a plan may put the column's expression in its place.
-     */
-    static NotIncrementalException jsonAccessor()
-    {
-        return new NotIncrementalException("The query reads JSON with a simplified accessor; use json_query or json_value instead");
     }
 }

@@ -16,8 +16,10 @@ package io.openivm.rules.bind;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Streams;
+import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.InlineFunctions;
 import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.QueryUtil;
@@ -120,6 +122,9 @@ final class PatternBinder
      */
     static Column window(PlanBuilder builder, FunctionCall function)
     {
+        if (Clock.isReadBy(function) || InlineFunctions.areCalledBy(function)) {
+            throw notSelfContained();
+        }
         WindowSpecification window = windowOf(function);
         List<Column> outputs = builder.plan().outputs();
         List<Column> partition = outputs.stream().filter(column -> window.getPartitionBy().contains(column.ref())).collect(toImmutableList());
@@ -159,12 +164,18 @@ final class PatternBinder
     {
         List<Node> nodes = pattern.stream().flatMap(AstUtils::preOrder).collect(toImmutableList());
         for (Node node : nodes) {
-            if (node instanceof SubqueryExpression || Volatility.isClock(node)) {
-                throw new NotIncrementalException("A row pattern has a subquery or reads the clock; compute the value in its input instead");
+            boolean isDeclared = node instanceof FunctionCall call && binder.declaredFunctions().declares(call.getName());
+            if (node instanceof SubqueryExpression || Volatility.isClock(node) || isDeclared) {
+                throw notSelfContained();
             }
             Volatility.check(node, binder::function);
         }
         return nodes.stream().flatMap(PatternBinder::namesIn).collect(toImmutableSet());
+    }
+
+    private static NotIncrementalException notSelfContained()
+    {
+        return new NotIncrementalException("A row pattern has a subquery, an inline function or the clock in it; compute the value in its input instead");
     }
 
     private static Stream<String> namesIn(Node node)

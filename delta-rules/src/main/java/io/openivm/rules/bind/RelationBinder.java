@@ -28,11 +28,11 @@ import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.InlineFunctions;
 import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.OriginalFields;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.AliasedRelation;
-import io.trino.sql.tree.ArrayWildcardSubscript;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.Identifier;
@@ -81,6 +81,7 @@ final class RelationBinder
     private final Map<QualifiedName, FunctionTraits> functions = new HashMap<>();
     private final Map<TableReference, CatalogRelation> tables = new HashMap<>();
     private final Map<String, Identifier> lambdaArguments = new HashMap<>();
+    private DeclaredFunctions declaredFunctions = new DeclaredFunctions(ImmutableList.of());
     private int sharedPlans;
 
     RelationBinder(Catalog catalog)
@@ -106,9 +107,14 @@ final class RelationBinder
         return constants;
     }
 
+    DeclaredFunctions declaredFunctions()
+    {
+        return declaredFunctions;
+    }
+
     boolean isAggregate(FunctionCall call)
     {
-        return function(call.getName()).aggregate();
+        return !call.getName().equals(InlineFunctions.CALL) && function(call.getName()).aggregate();
     }
 
     FunctionTraits function(QualifiedName name)
@@ -138,14 +144,13 @@ final class RelationBinder
     BoundRelation bindView(ViewQuery view)
     {
         Query query = Syntax.parse(view);
+        // Trino refuses them in the views that this one reads
         if (!query.getFunctions().isEmpty()) {
-            throw new NotIncrementalException("The query declares a function with WITH FUNCTION; store the function in a catalog instead");
+            declaredFunctions = new DeclaredFunctions(query.getFunctions());
+            declaredFunctions.check(catalog, this::function);
         }
         if (!query.getSessionProperties().isEmpty()) {
             throw new NotIncrementalException("The query sets properties with WITH SESSION; use the view property refresh_session_properties instead");
-        }
-        if (AstUtils.preOrder(query).anyMatch(ArrayWildcardSubscript.class::isInstance)) {
-            throw NameResolver.jsonAccessor();
         }
         return bindQuery(query, Scope.of(view, query));
     }

@@ -65,12 +65,16 @@ record SelectList(List<Optional<String>> names, List<Expression> values)
         if (!fields.isEmpty()) {
             return of(fields, builder);
         }
+        Optional<Expression> members = resolver.accessors().everyMember(target);
+        if (members.isPresent()) {
+            return new SelectList(ImmutableList.of(Optional.empty()), ImmutableList.of(members.get()));
+        }
         Expression value = resolver.resolve(target);
         // Only the type is wanted here, so the subqueries go to a plan that is thrown away
         PlanBuilder scratch = new PlanBuilder(builder.binder(), builder.plan(), builder.scope());
         SqlType type = scratch.typeOf(scratch.withoutSubqueries(ImmutableList.of(value)).getFirst());
         if (!type.isOneOf("row")) {
-            throw NameResolver.jsonAccessor();
+            throw new BindingException("'%s' is no longer a row, but of type %s".formatted(target, type.text()));
         }
         return new SelectList(Syntax.fieldNames(type), Syntax.fieldsOf(value, type));
     }

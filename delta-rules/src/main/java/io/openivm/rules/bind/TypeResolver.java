@@ -23,6 +23,7 @@ import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.InlineFunctions;
 import io.openivm.rules.tree.Sql;
 import io.trino.sql.ExpressionFormatter;
 import io.trino.sql.QueryUtil;
@@ -100,10 +101,11 @@ final class TypeResolver
         if (!questions.isEmpty()) {
             List<Column> read = Expressions.references(questions.values()).stream().map(this::column).collect(toImmutableList());
             List<SelectItem> items = questions.values().stream()
-                    .<SelectItem>map(expression -> new SingleColumn(NOWHERE, expression, Optional.empty()))
+                    .<SelectItem>map(expression -> new SingleColumn(NOWHERE, InlineFunctions.plain(expression), Optional.empty()))
                     .collect(toImmutableList());
             List<String> names = read.stream().map(Column::name).collect(toImmutableList());
-            List<Field> fields = catalog.describe(query(items, Optional.of(nullRow(names, read))));
+            Query query = query(items, Optional.of(nullRow(names, read)));
+            List<Field> fields = catalog.describe(InlineFunctions.declaring(InlineFunctions.declarationsFor(questions.values()), query));
             Streams.forEachPair(questions.keySet().stream(), fields.stream(), (shape, field) -> answers.put(shape, field.type()));
         }
         return expressions.stream()

@@ -19,6 +19,7 @@ import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Generator;
+import io.openivm.rules.tree.InlineFunctions;
 import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
 import io.openivm.rules.tree.Sql;
@@ -100,7 +101,7 @@ final class UnnestBinder
     private static BoundRelation jsonTable(RelationBinder binder, Plan input, JsonTable table, boolean keepsEmpty, Scope scope)
     {
         List<Expression> defaults = new NameResolver(binder, scope).resolve(table.getColumns().stream().flatMap(UnnestBinder::defaultsOf).toList());
-        if (!defaults.stream().allMatch(value -> Syntax.isConstant(value) && !Clock.isReadBy(value))) {
+        if (!defaults.stream().allMatch(value -> Syntax.isConstant(value) && !Clock.isReadBy(value) && !InlineFunctions.areCalledBy(value))) {
             throw new NotIncrementalException("A DEFAULT in JSON_TABLE is not a constant; apply it with coalesce in the select list instead");
         }
         Generator.Json generator = new Generator.Json(table);

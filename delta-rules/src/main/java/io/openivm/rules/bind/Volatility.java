@@ -23,6 +23,7 @@ import io.trino.sql.tree.CurrentSchema;
 import io.trino.sql.tree.CurrentTime;
 import io.trino.sql.tree.CurrentTimestamp;
 import io.trino.sql.tree.CurrentUser;
+import io.trino.sql.tree.DeterministicCharacteristic;
 import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.LocalTime;
 import io.trino.sql.tree.LocalTimestamp;
@@ -70,6 +71,7 @@ final class Volatility
         return Optional.ofNullable(switch (node) {
             case SampledRelation _ -> "TABLESAMPLE picks other rows each time; filter on a hash of a key instead";
             case TableFunctionInvocation function -> "The table function %s has no changes to read".formatted(function.getName());
+            case DeterministicCharacteristic declared when !declared.isDeterministic() -> "An inline function is NOT DETERMINISTIC";
             case CurrentTime _ -> "current_time changes all the time";
             case LocalTime _ -> "localtime changes all the time";
             case CurrentUser _ -> dependsOnSession("current_user");

@@ -24,7 +24,6 @@ import io.openivm.rules.tree.Plan;
 import java.util.function.UnaryOperator;
 
 import static com.google.common.base.Verify.verify;
-import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 
 /**
@@ -55,24 +54,15 @@ public final class Normalizer
             plan = pass.apply(plan);
             verify(plan.outputs().equals(bound.outputs()), "a pass changed the outputs of the plan");
         }
-        checkClockIsOnlyInFilters(plan);
+        if (Clock.useOutsideFilters(plan) == ClockUse.INSTANT) {
+            throw new NotIncrementalException("The query uses the clock (now(), current_timestamp or localtimestamp) outside a filter, " +
+                    "so any row may change as time passes. Use current_date, or compute that value when reading the view");
+        }
         return plan;
     }
 
     private static UnaryOperator<Plan> everywhere(UnaryOperator<Plan> rewrite)
     {
         return plan -> rewriteBottomUp(plan, rewrite);
-    }
-
-    private static void checkClockIsOnlyInFilters(Plan plan)
-    {
-        for (Plan node : nodesOf(plan)) {
-            ClockUse use = Clock.useOf(node.expressions());
-            if (use != ClockUse.NONE && !(node instanceof Plan.Filter)) {
-                String clock = use == ClockUse.DATE ? "current_date" : "the clock (now(), current_timestamp or localtimestamp)";
-                throw new NotIncrementalException(
-                        "The query uses %s outside a filter, so any row may change as time passes. Compute that value when reading the view".formatted(clock));
-            }
-        }
     }
 }

@@ -20,11 +20,13 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.openivm.rules.aggregate.RunningAggregates;
+import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.analysis.Inlining;
 import io.openivm.rules.analysis.JoinGraph;
 import io.openivm.rules.derive.Lookups;
 import io.openivm.rules.print.Names;
+import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Version;
@@ -79,8 +81,8 @@ final class ChooseState
         ChooseState pass = new ChooseState();
         List<Assignment> visible = identities(query.plan().outputs());
         Plan operator = query.plan();
-        // A projection over a stored operator needs no stage of its own
-        while (operator instanceof Plan.Project project && isStateful(withoutProjections(project))) {
+        // A projection over a stored operator needs no stage of its own, unless it is to be recomputed alone when the day turns
+        while (operator instanceof Plan.Project project && isStateful(withoutProjections(project)) && Clock.useOf(project.expressions()) == ClockUse.NONE) {
             Optional<List<Assignment>> inlined = Inlining.ofAssignments(visible, project.assignments());
             if (inlined.isEmpty()) {
                 break;

@@ -20,12 +20,14 @@ import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
+import io.openivm.rules.tree.InlineFunctions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.QueryUtil;
 import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.DereferenceExpression;
 import io.trino.sql.tree.ExistsPredicate;
 import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FunctionSpecification;
 import io.trino.sql.tree.GroupBy;
 import io.trino.sql.tree.GroupingElement;
 import io.trino.sql.tree.Identifier;
@@ -60,6 +62,8 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.openivm.rules.print.Names.identifier;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Plans.mapExpressions;
+import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.NOWHERE;
@@ -82,9 +86,11 @@ public final class PlanPrinter
     private final Names aliases = new Names(ImmutableList.of("t"));
     private final Map<Plan.Shared, Identifier> sharedNames = new IdentityHashMap<>();
     private final List<WithQuery> withQueries = new ArrayList<>();
+    private List<FunctionSpecification> functions;
 
-    private PlanPrinter(Plan root, BiFunction<Input, Version, Relation> reader)
+    private PlanPrinter(Plan root, BiFunction<Input, Version, Relation> reader, List<FunctionSpecification> functions)
     {
+        this.functions = ImmutableList.copyOf(functions);
         this.root = requireNonNull(root, "root is null");
         this.reader = requireNonNull(reader, "reader is null");
     }
@@ -95,9 +101,11 @@ public final class PlanPrinter
      */
     public static Query print(Plan plan, List<String> names, BiFunction<Input, Version, Relation> reader)
     {
-        PlanPrinter printer = new PlanPrinter(plan, reader);
-        QueryBody body = printer.block(plan).select(plan.outputs(), names.stream().map(Names::identifier).collect(toImmutableList()));
-        return query(printer.withQueries, body);
+        List<FunctionSpecification> functions = InlineFunctions.declarationsFor(nodesOf(plan).stream().flatMap(node -> node.expressions().stream()).toList());
+        Plan root = functions.isEmpty() ? plan : mapExpressions(plan, InlineFunctions::plain);
+        PlanPrinter printer = new PlanPrinter(root, reader, functions);
+        QueryBody body = printer.block(root).select(root.outputs(), names.stream().map(Names::identifier).collect(toImmutableList()));
+        return InlineFunctions.declaring(printer.functions, query(printer.withQueries, body));
     }
 
     private Block block(Plan plan)
@@ -125,11 +133,22 @@ public final class PlanPrinter
 
     private Block scan(Plan.Scan scan)
     {
-        Relation relation = scan.input() instanceof Input.External external ? externalTable(external) : reader.apply(scan.input(), scan.version());
+        Relation relation = scan.input() instanceof Input.External external ? externalTable(external) : read(scan);
         Identifier alias = alias();
         Map<String, Expression> columns = new LinkedHashMap<>();
         scan.fields().forEach((column, field) -> columns.put(column.name(), new DereferenceExpression(NOWHERE, alias, identifier(field))));
         return Block.over(new AliasedRelation(relation, alias, null), columns);
+    }
+
+    // A stage that has no table yet is read as its query, whose declarations are those of the same view
+    private Relation read(Plan.Scan scan)
+    {
+        Relation relation = reader.apply(scan.input(), scan.version());
+        if (!(relation instanceof TableSubquery subquery) || subquery.getQuery().getFunctions().isEmpty()) {
+            return relation;
+        }
+        functions = subquery.getQuery().getFunctions();
+        return new TableSubquery(InlineFunctions.declaring(ImmutableList.of(), subquery.getQuery()));
     }
 
     private static Table externalTable(Input.External external)

@@ -36,6 +36,11 @@ public interface Catalog
     FunctionTraits function(QualifiedName name);
 
     /**
+     * Whether the engine has a function of this name.
+     */
+    boolean isBuiltin(QualifiedName name);
+
+    /**
      * Whether a query of constants, which reads no table, runs without an error of its own.
      */
     boolean succeeds(Query query);

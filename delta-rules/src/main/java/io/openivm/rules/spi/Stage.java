@@ -73,6 +73,14 @@ public interface Stage
     Optional<StageStatement> update(Inputs inputs);
 
     /**
+     * Whether the stage reads the date outside a filter, and the day has turned. It has no delta then, and {@link #update} recomputes it.
+     */
+    default boolean isOutdated(Inputs inputs)
+    {
+        return false;
+    }
+
+    /**
      * Writes with the effect of {@link #update}, for when that has found too many rows to hold.
      */
     Optional<StageStatement> streamedUpdate(Inputs inputs);

@@ -16,6 +16,7 @@ package io.openivm.rules.stage;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Origin;
 import io.openivm.rules.cost.Surveys;
 import io.openivm.rules.derive.Derivation;
@@ -24,6 +25,7 @@ import io.openivm.rules.print.PlanPrinter;
 import io.openivm.rules.signature.Meanings;
 import io.openivm.rules.spi.ChangeSize;
 import io.openivm.rules.spi.ChangeSurvey;
+import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
@@ -63,6 +65,7 @@ public final class CompiledStage
     private final Meanings meanings;
     private final StoredStage stored;
     private final Set<Input> inputs;
+    private final boolean readsDate;
     // No valid plan, but one in which the columns that an operator passes on lead to their origin
     private final Supplier<Plan> withoutState;
 
@@ -79,6 +82,7 @@ public final class CompiledStage
         this.meanings = requireNonNull(meanings, "meanings is null");
         this.stored = requireNonNull(stored, "stored is null");
         this.inputs = inputsOf(operator);
+        this.readsDate = Clock.useOutsideFilters(definition) != ClockUse.NONE;
         this.withoutState = Suppliers.memoize(() -> rewriteBottomUp(definition, node -> Operators.isStateful(node) ? node.children().getFirst() : node));
     }
 
@@ -159,18 +163,21 @@ public final class CompiledStage
     @Override
     public StageStatement rebuild(Inputs inputs, Version version)
     {
-        return statement(derivation(inputs).versions().whole(definition, version), inputs, ImmutableMap.of());
+        return statement(at(version, derivation(inputs).versions().whole(definition, version), inputs), inputs, ImmutableMap.of());
     }
 
     @Override
     public StageStatement convert(Inputs inputs, StoredStage origin, Version version)
     {
+        if (version == Version.CURRENT && isOutdated(inputs)) {
+            return rebuild(inputs, version);
+        }
         Conversion conversion = conversion(origin);
         Derivation derivation = derivation(inputs);
         Optional<Plan> changes = version == Version.CURRENT ? rule.writes(derivation, layout) : Optional.empty();
         return changes
                 .map(writes -> statement(conversion.under(Conversion.applied(writes, layout), layout), inputs, sessionProperties(derivation)))
-                .orElseGet(() -> statement(conversion.rows(layout.columns(), ImmutableMap.of()).orElseThrow(), inputs, ImmutableMap.of()));
+                .orElseGet(() -> statement(at(version, conversion.rows(layout.columns(), ImmutableMap.of()).orElseThrow(), inputs), inputs, ImmutableMap.of()));
     }
 
     @Override
@@ -181,8 +188,17 @@ public final class CompiledStage
     }
 
     @Override
+    public boolean isOutdated(Inputs inputs)
+    {
+        return readsDate && !inputs.clock(Version.PREVIOUS).toLocalDate().equals(inputs.clock(Version.CURRENT).toLocalDate());
+    }
+
+    @Override
     public Optional<StageStatement> update(Inputs inputs)
     {
+        if (isOutdated(inputs)) {
+            return Optional.of(recompute(inputs));
+        }
         Derivation derivation = derivation(inputs);
         return (rule instanceof StreamingRule streaming ? streaming.limitedWrites(derivation, layout) : rule.writes(derivation, layout))
                 .map(writes -> statement(writes, inputs, sessionProperties(derivation)));
@@ -197,7 +213,7 @@ public final class CompiledStage
     @Override
     public Optional<StageStatement> streamedUpdate(Inputs inputs)
     {
-        if (!(rule instanceof StreamingRule streaming)) {
+        if (!(rule instanceof StreamingRule streaming) || isOutdated(inputs)) {
             return update(inputs);
         }
         Derivation derivation = derivation(inputs);
@@ -230,7 +246,12 @@ public final class CompiledStage
     private StageStatement statement(Plan rows, Inputs inputs, Map<String, String> sessionProperties)
     {
         List<String> columns = concat(layout.fieldNames(), ImmutableList.of(Inputs.COPIES, Inputs.STORED_ROW)).subList(0, rows.outputs().size());
-        return new StageStatement(PlanPrinter.print(rows, columns, inputs::read), columns, sessionProperties);
+        return new StageStatement(PlanPrinter.print(at(Version.CURRENT, rows, inputs), columns, inputs::read), columns, sessionProperties);
+    }
+
+    private Plan at(Version version, Plan rows, Inputs inputs)
+    {
+        return readsDate ? Clock.at(rows, () -> inputs.clock(version)) : rows;
     }
 
     private static Derivation derivation(Inputs inputs)

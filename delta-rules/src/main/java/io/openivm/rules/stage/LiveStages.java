@@ -14,6 +14,8 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Tables;
+import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
@@ -114,7 +116,7 @@ public final class LiveStages
     {
         Layout layout = stage.layout();
         Plan stored = layout.stored(layout.columns());
-        if (stage.inputs().stream().map(outlooks::get).noneMatch(input -> input != null && input.recomputed())) {
+        if (!stage.isOutdated(inputs) && stage.inputs().stream().map(outlooks::get).noneMatch(input -> input != null && input.recomputed())) {
             Optional<Plan> writes = stage.rule().writes(derivation, layout);
             if (writes.isEmpty()) {
                 return new Outlook(stage, select(stored, layout.columns()), Optional.empty(), false);
@@ -177,6 +179,10 @@ public final class LiveStages
 
     private Optional<Query> print(Plan plan, List<String> names)
     {
-        return PlanSize.expandedScans(plan) > PlanSize.MAX_STATEMENT_SCANS ? Optional.empty() : Optional.of(PlanPrinter.print(plan, names, inputs::read));
+        if (PlanSize.expandedScans(plan) > PlanSize.MAX_STATEMENT_SCANS) {
+            return Optional.empty();
+        }
+        // It is run as a view, which cannot declare functions
+        return Optional.of(PlanPrinter.print(Clock.at(plan, () -> inputs.clock(CURRENT)), names, inputs::read)).filter(query -> query.getFunctions().isEmpty());
     }
 }

@@ -206,6 +206,23 @@ public final class Plans
         };
     }
 
+    /**
+     * The whole plan with each of its {@link Plan#expressions} rewritten. Columns are to stay as they are.
+     */
+    public static Plan mapExpressions(Plan plan, UnaryOperator<Expression> mapper)
+    {
+        UnaryOperator<List<Expression>> mapAll = expressions -> expressions.stream().map(mapper).collect(toImmutableList());
+        return rewriteBottomUp(plan, node -> switch (node) {
+            case Plan.Values values -> new Plan.Values(values.outputs(), values.rows().stream().map(mapAll).collect(toImmutableList()));
+            case Plan.Aggregate group -> new Plan.Aggregate(group.input(), group.keys(), assign(columnsOf(group.aggregates()), mapAll.apply(node.expressions())));
+            case Plan.Window window -> new Plan.Window(window.input(), window.partition(), assign(columnsOf(window.functions()), mapAll.apply(node.expressions())));
+            case Plan.Project _, Plan.Filter _, Plan.InnerJoin _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Unnest _ -> {
+                yield withExpressions(node, mapAll.apply(node.expressions()));
+            }
+            case Plan.Scan _, Plan.UnionAll _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> node;
+        });
+    }
+
     public static Plan mapChildren(Plan plan, UnaryOperator<Plan> mapper)
     {
         return plan.withChildren(plan.children().stream().map(mapper).collect(toImmutableList()));

@@ -140,10 +140,12 @@ final class TestBinder
             SELECT * FROM TABLE(sequence(1, 3)) | table function sequence
             SELECT current_user | current_user
             SELECT localtime | localtime
-            WITH FUNCTION f(x integer) RETURNS integer RETURN x SELECT f(k) FROM t | WITH FUNCTION
+            WITH FUNCTION sign(x bigint) RETURNS bigint RETURN x SELECT sign(k) FROM t | hides a built-in
+            WITH FUNCTION f() RETURNS date RETURN current_date SELECT f() FROM t | reads the clock
+            WITH FUNCTION f() RETURNS double NOT DETERMINISTIC RETURN random() SELECT f() FROM t | NOT DETERMINISTIC
+            WITH FUNCTION f() RETURNS boolean RETURN true SELECT count(*) OVER (ORDER BY k ROWS CURRENT ROW PATTERN (a) DEFINE a AS f()) FROM t | row pattern
+            SELECT first_value(current_date) OVER (ORDER BY k ROWS CURRENT ROW PATTERN (a) DEFINE a AS v > 1) FROM t | row pattern
             SELECT "$path" FROM t | $path
-            SELECT j.a FROM (SELECT json_parse(s) j FROM t) | json_query
-            SELECT x.j.a.bigint() FROM (SELECT json_parse(s) j FROM t) x | json_query
             SELECT * FROM t, JSON_TABLE(s, 'lax $' COLUMNS (a integer DEFAULT k ON EMPTY)) | JSON_TABLE
             SELECT count(*) OVER (ORDER BY k ROWS CURRENT ROW PATTERN (a) DEFINE a AS v > (SELECT 1)) FROM t | row pattern
             """)

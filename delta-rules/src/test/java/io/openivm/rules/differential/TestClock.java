@@ -83,6 +83,44 @@ final class TestClock
         assertThat(compile(zone, expression).strategy()).isEqualTo(Strategy.INCREMENTAL);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {
+            "SELECT reader, date_diff('day', day, current_date) AS age FROM loans",
+            "SELECT reader, count_if(day > current_date - INTERVAL '2' DAY) AS recent, max(current_date) AS today FROM loans GROUP BY reader",
+            "SELECT date_diff('day', day, current_date) / 2 AS age, count(*) AS n FROM loans WHERE day < now() GROUP BY 1 HAVING count(*) < 3",
+            "SELECT reader, lag(day, 1, current_date) OVER (PARTITION BY reader ORDER BY day) AS before FROM loans",
+            "SELECT a.day, b.day AS later FROM loans a FULL JOIN loans b ON b.reader = a.reader AND b.day BETWEEN a.day AND current_date",
+            "SELECT reader, today FROM loans JOIN (VALUES current_date, DATE '2024-06-15') days (today) ON day = today",
+    })
+    void testDateOutsideFilter(String query)
+    {
+        loans().checkReads()
+                .view(query)
+                .refresh("INSERT INTO loans VALUES (2, DATE '2024-06-18'), (NULL, NULL)")
+                .at("2024-06-18T00:00:00Z")
+                .refresh("DELETE FROM loans WHERE day = DATE '2024-06-15'")
+                .at("2024-06-21T12:00:00Z")
+                .refresh("DROP STATE 0");
+    }
+
+    @Test
+    void testOnlyStagesThatReadTheDateAreRecomputed()
+    {
+        String query = "SELECT reader, date_diff('day', max(day), current_date) AS idle%s FROM loans GROUP BY reader";
+        ViewTester view = loans().view(query.formatted(""));
+        assertThat(view.at("2024-06-17T23:59:59Z").refresh().statements()).isEmpty();
+        assertThat(view.at("2024-06-18T00:00:00Z").refresh().statements()).singleElement().asString().doesNotContain("loans");
+
+        view.edit(query.formatted(", reader + 1 AS next")).at("2024-06-19T00:00:00Z").refresh();
+        assertThat(view.statements()).singleElement().asString().doesNotContain("loans");
+    }
+
+    private static ViewTester loans()
+    {
+        return given("CREATE TABLE loans (reader bigint, day date)", "INSERT INTO loans VALUES (1, DATE '2024-06-15'), (1, DATE '2024-06-17')")
+                .at("2024-06-17T12:00:00Z");
+    }
+
     @Test
     void testTrinoGivesTimeTodaysDate()
     {

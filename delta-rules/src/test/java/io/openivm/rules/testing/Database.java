@@ -196,6 +196,12 @@ public final class Database
     }
 
     @Override
+    public boolean isBuiltin(QualifiedName name)
+    {
+        return !engine.functions(session(ImmutableMap.of()), name).isEmpty();
+    }
+
+    @Override
     public boolean succeeds(Query query)
     {
         try {

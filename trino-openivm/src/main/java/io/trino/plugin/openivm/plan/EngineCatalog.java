@@ -118,6 +118,12 @@ final class EngineCatalog
     }
 
     @Override
+    public boolean isBuiltin(QualifiedName name)
+    {
+        return engine.functions().hasBuiltin(grant.context(), name.getSuffix());
+    }
+
+    @Override
     public boolean succeeds(Query query)
     {
         return engine.functions().succeeds(grant.context(), query);

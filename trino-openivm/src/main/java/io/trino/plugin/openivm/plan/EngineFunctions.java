@@ -121,6 +121,11 @@ public class EngineFunctions
         }
     }
 
+    boolean hasBuiltin(StatementContext context, String name)
+    {
+        return builtins(context).containsKey(name);
+    }
+
     boolean isBuiltin(StatementContext context, QualifiedName name)
     {
         return candidates(context, name).isEmpty();
