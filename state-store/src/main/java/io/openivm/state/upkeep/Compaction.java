@@ -40,12 +40,24 @@ public final class Compaction
 
     private Compaction() {}
 
-    /**
-     * The files that still hold rows that were deleted.
-     */
-    public static List<LiveFile> withDeletedRows(List<LiveFile> files)
+    public enum Goal
     {
-        return files.stream().filter(file -> !file.deletes().isEmpty()).collect(toImmutableList());
+        /**
+         * Few files, with few deleted rows.
+         */
+        SPEED,
+        /**
+         * No deleted row in any file.
+         */
+        ERASURE;
+
+        public List<LiveFile> select(Table table, List<LiveFile> files)
+        {
+            return switch (this) {
+                case SPEED -> Compaction.select(table, files);
+                case ERASURE -> files.stream().filter(file -> !file.deletes().isEmpty()).collect(toImmutableList());
+            };
+        }
     }
 
     /**

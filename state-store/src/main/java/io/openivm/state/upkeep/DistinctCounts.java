@@ -17,6 +17,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.MapMaker;
 import io.openivm.state.commit.SharedFiles;
 import io.openivm.state.diff.LiveFile;
 import org.apache.iceberg.Table;
@@ -42,6 +43,8 @@ public record DistinctCounts(long sequenceNumber, long rows, Map<Integer, Long> 
     private static final String PROPERTY = "openivm.distinct-values";
     private static final JsonMapper JSON = JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
     private static final double MAX_CHANGED_FRACTION = 0.1;
+    // They are asked for column by column
+    private static final Map<String, DistinctCounts> PARSED = new MapMaker().weakKeys().makeMap();
 
     public DistinctCounts
     {
@@ -50,9 +53,13 @@ public record DistinctCounts(long sequenceNumber, long rows, Map<Integer, Long> 
 
     public static Optional<DistinctCounts> of(Table table)
     {
+        return Optional.ofNullable(table.properties().get(PROPERTY)).map(json -> PARSED.computeIfAbsent(json, DistinctCounts::parse));
+    }
+
+    private static DistinctCounts parse(String json)
+    {
         try {
-            String json = table.properties().get(PROPERTY);
-            return json == null ? Optional.empty() : Optional.of(JSON.readValue(json, DistinctCounts.class));
+            return JSON.readValue(json, DistinctCounts.class);
         }
         catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);

@@ -18,9 +18,12 @@ import com.google.inject.Inject;
 import io.trino.spi.procedure.Procedure;
 
 import java.util.List;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
 
 /**
- * The procedures that this connector adds to Iceberg's.
+ * The procedures that this connector adds to Iceberg's: in schema {@code system} and, so that {@code CALL openivm.refresh} resolves, in schema {@code openivm}.
  */
 public class Procedures
 {
@@ -29,15 +32,17 @@ public class Procedures
     @Inject
     public Procedures(RefreshProcedure refresh, RefreshSchemaProcedure refreshSchema, SchedulerProcedures scheduler, MaintenanceProcedures maintenance)
     {
-        procedures = ImmutableList.of(
-                refresh.inSchema("system"),
-                refresh.inSchema("openivm"),
+        List<Procedure> inSystem = ImmutableList.of(
+                refresh.procedure(),
                 refreshSchema.procedure(),
                 scheduler.pauseProcedure(),
                 scheduler.resumeProcedure(),
                 scheduler.cancelProcedure(),
                 maintenance.verifyProcedure(),
                 maintenance.tidyProcedure());
+        procedures = inSystem.stream()
+                .flatMap(procedure -> Stream.of(procedure, new Procedure("openivm", procedure.getName(), procedure.getArguments(), procedure.getMethodHandle())))
+                .collect(toImmutableList());
     }
 
     public List<Procedure> all()

@@ -47,7 +47,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Objects.requireNonNull;
 
 /**
- * {@code refresh}, in schema {@code system} and, so that {@code CALL openivm.refresh} resolves, in schema {@code openivm}.
+ * {@code system.refresh}.
  */
 public class RefreshProcedure
 {
@@ -78,10 +78,10 @@ public class RefreshProcedure
         this.directory = requireNonNull(directory, "directory is null");
     }
 
-    public Procedure inSchema(String schema)
+    public Procedure procedure()
     {
         return new Procedure(
-                schema,
+                "system",
                 "refresh",
                 ImmutableList.of(
                         new Argument("VIEW", VARCHAR),
