@@ -124,6 +124,11 @@ final class TestRefreshFaults
         assertThat(Faults.NEXT).isEmpty();
 
         changeRows();
+        Faults.NEXT.add(REMOTE_HOST_GONE);
+        schema.refresh("w", "incremental");
+        assertThat(Faults.NEXT).isEmpty();
+
+        changeRows();
         Faults.NEXT.add(EXCEEDED_LOCAL_MEMORY_LIMIT);
         schema.trino().refreshes().beforeStep(schema.nameOf("w"), RefreshResult.COMMIT_STEP, () -> {
             throw new IllegalStateException("power cut");

@@ -22,7 +22,6 @@ import io.openivm.state.record.StoredView;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.MaterializedView;
-import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.plugin.openivm.view.ViewDirectory;
@@ -132,7 +131,7 @@ public class Refresher
                 .withDelay(Duration.ofMillis(1), MAX_RACE_DELAY)
                 .build();
         RetryPolicy<Optional<RefreshAttempts.Outcome>> afterNodeFailures = RetryPolicy.<Optional<RefreshAttempts.Outcome>>builder()
-                .handleIf((_, failure) -> isRetriedNodeFailure(request, failure))
+                .handleIf((_, failure) -> failure instanceof StatementFailedException statement && statement.isNodeFailure())
                 .withMaxRetries(MAX_NODE_FAILURES)
                 .withBackoff(NODE_FAILURE_DELAY, NODE_FAILURE_DELAY.multipliedBy(MAX_NODE_FAILURES))
                 .build();
@@ -168,14 +167,6 @@ public class Refresher
             }
             return Optional.empty();
         }
-    }
-
-    // A call that asks for the delta plan by name runs it once, and reports what happened
-    private static boolean isRetriedNodeFailure(RefreshRequest request, Throwable failure)
-    {
-        return failure instanceof StatementFailedException statement
-                && statement.isNodeFailure()
-                && !request.mode().equals(Optional.of(RefreshMode.INCREMENTAL));
     }
 
     private boolean hasChanged(MaterializedView view, RuntimeException failure)
