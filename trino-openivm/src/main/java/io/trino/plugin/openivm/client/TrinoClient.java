@@ -141,15 +141,23 @@ public class TrinoClient
      */
     public StatementResult execute(StatementContext context, String sql, Consumer<StatementProgress> listener)
     {
+        ImmutableList.Builder<List<Object>> rows = ImmutableList.builder();
+        return new StatementResult(stream(context, sql, listener, rows::add), rows.build());
+    }
+
+    /**
+     * Hands over the rows as they arrive, and fetches no more while the receiver is busy.
+     */
+    public StatementProgress stream(StatementContext context, String sql, Consumer<StatementProgress> listener, Consumer<List<Object>> receiver)
+    {
         Cancellation cancellation = context.cancellation();
         cancellation.throwIfCancelled();
         try (StatementClient client = newStatementClient(httpClient, httpClient, toClientSession(context), sql, Optional.of(CAPABILITIES));
                 Cancellation.Registration _ = cancellation.onCancel(client::close)) {
-            ImmutableList.Builder<List<Object>> rows = ImmutableList.builder();
             while (client.isRunning()) {
                 listener.accept(StatementProgress.of(client.currentStatusInfo()));
                 checkNotStuckInQueue(client.currentStatusInfo());
-                rows.addAll(client.currentRows());
+                client.currentRows().forEach(receiver);
                 client.advance();
             }
             cancellation.throwIfCancelled();
@@ -159,7 +167,7 @@ public class TrinoClient
                 throw toException(status.getError());
             }
             checkState(client.isFinished(), "Query %s was abandoned", status.getId());
-            return new StatementResult(StatementProgress.of(status), rows.build());
+            return StatementProgress.of(status);
         }
         catch (TrinoException e) {
             throw e;
