@@ -13,6 +13,8 @@
  */
 package io.trino.plugin.openivm.handle;
 
+import io.openivm.state.upkeep.Compaction;
+
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -26,7 +28,7 @@ public sealed interface TableVersion
 {
     Pattern SYNTAX = Pattern.compile("openivm:(?:rows at (?<at>-?\\d+|none)"
             + "|changes from (?<from>-?\\d+|none) to (?<to>-?\\d+|none)"
-            + "|fragments at (?<fragments>-?\\d+))");
+            + "|fragments at (?<fragments>-?\\d+)(?<erasure> to erase)?)");
 
     /**
      * The value to give in {@code FOR VERSION AS OF}.
@@ -38,7 +40,7 @@ public sealed interface TableVersion
         return switch (this) {
             case Snapshot(OptionalLong id) -> id.stream();
             case Changes(OptionalLong from, OptionalLong to) -> LongStream.concat(from.stream(), to.stream());
-            case Fragments(long id) -> LongStream.of(id);
+            case Fragments(long id, Compaction.Goal _) -> LongStream.of(id);
         };
     }
 
@@ -58,7 +60,8 @@ public sealed interface TableVersion
             if (matcher.group("from") != null) {
                 return Optional.of(new Changes(parseId(matcher.group("from")), parseId(matcher.group("to"))));
             }
-            return Optional.of(new Fragments(Long.parseLong(matcher.group("fragments"))));
+            Compaction.Goal goal = matcher.group("erasure") == null ? Compaction.Goal.SPEED : Compaction.Goal.ERASURE;
+            return Optional.of(new Fragments(Long.parseLong(matcher.group("fragments")), goal));
         }
         catch (NumberFormatException _) {
             return Optional.empty();
@@ -98,13 +101,13 @@ public sealed interface TableVersion
     /**
      * The rows in those files of a snapshot that a compaction rewrites.
      */
-    record Fragments(long id)
+    record Fragments(long id, Compaction.Goal goal)
             implements TableVersion
     {
         @Override
         public String text()
         {
-            return "openivm:fragments at " + id;
+            return "openivm:fragments at " + id + (goal == Compaction.Goal.ERASURE ? " to erase" : "");
         }
     }
 }

@@ -20,6 +20,7 @@ import io.airlift.units.DataSize;
 import io.openivm.state.diff.SchemaHistory;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.Snapshots;
+import io.openivm.state.upkeep.DistinctCounts;
 import io.trino.cache.NonEvictableCache;
 import io.trino.plugin.openivm.engine.IcebergValues;
 import io.trino.plugin.openivm.handle.ScanHandle;
@@ -34,6 +35,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 
@@ -75,7 +77,8 @@ public class SourceStatistics
         if (snapshotId.isEmpty() || column == null) {
             return OptionalLong.empty();
         }
-        return IcebergValues.distinctValues(table, snapshotId.orElseThrow(), column.fieldId());
+        OptionalLong counted = DistinctCounts.of(table, column.fieldId());
+        return counted.isPresent() ? counted : IcebergValues.distinctValues(table, snapshotId.orElseThrow(), column.fieldId());
     }
 
     /**
@@ -84,7 +87,7 @@ public class SourceStatistics
     public TableStatistics of(ScanHandle scan)
     {
         BaseTable table = scan.table();
-        Key key = new Key(table.uuid(), scan.tableVersion(), scan.columns(), table.statisticsFiles().hashCode());
+        Key key = new Key(table.uuid(), scan.tableVersion(), scan.columns(), table.statisticsFiles().hashCode(), DistinctCounts.of(table));
         return uncheckedCacheGet(cache, key, () -> switch (scan.tableVersion()) {
             case TableVersion.Snapshot(OptionalLong id) -> estimate(scan, id, rows(table, id));
             case TableVersion.Changes(OptionalLong from, OptionalLong to) -> estimate(scan, to, diffs.diff(table, from, to).estimatedRows());
@@ -109,5 +112,5 @@ public class SourceStatistics
         return statistics.build();
     }
 
-    private record Key(UUID table, TableVersion version, List<StorageColumn> columns, int statisticsFiles) {}
+    private record Key(UUID table, TableVersion version, List<StorageColumn> columns, int statisticsFiles, Optional<DistinctCounts> counted) {}
 }

@@ -94,7 +94,7 @@ public class VersionFiles
                     .flatMap(id -> files.matching(table, id, filter).stream().map(file -> WeightedRows.allOf(file, id, 1)));
             case TableVersion.Changes(OptionalLong from, OptionalLong to) -> diffs.diff(table, from, to).parts().stream()
                     .filter(part -> matches.test(part.file().data()));
-            case TableVersion.Fragments(long id) -> Compaction.select(table, files.all(table, id)).stream()
+            case TableVersion.Fragments(long id, Compaction.Goal goal) -> goal.select(table, files.all(table, id)).stream()
                     .map(file -> WeightedRows.allOf(file, id, 1));
         };
         return parts.collect(toImmutableList());

@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.upkeep;
 
 import com.google.inject.Inject;
-import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.commit.RewriteCommits;
 import io.openivm.state.commit.RowWrite;
 import io.openivm.state.commit.SharedFiles;
@@ -139,7 +138,7 @@ public class TableUpkeep
         List<LiveFile> fragments = Compaction.select(table, files.all(table, snapshotId));
         if (!fragments.isEmpty()) {
             StageWrite write = StageWrite.compaction(table, snapshotId, fragments);
-            compactor.copy(new TableVersion.Fragments(snapshotId), write);
+            compactor.copy(new TableVersion.Fragments(snapshotId, Compaction.Goal.SPEED), write);
             RewriteCommits.commit(table, branch, new RowWrite.Update(snapshotId, write.result().files()));
         }
     }
