@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.engine;
 
+import com.google.common.collect.ImmutableList;
 import io.trino.plugin.iceberg.ExpressionConverter;
 import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.iceberg.IcebergMetadataColumn;
@@ -22,8 +23,10 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
+import io.trino.spi.type.UuidType;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.types.Types.NestedField;
 
@@ -61,14 +64,29 @@ public record FileColumn(IcebergColumnHandle handle)
         return handle.getType();
     }
 
-    public static boolean isConvertibleToIcebergExpression(Domain domain)
+    /**
+     * A field of this column, which must be a struct.
+     */
+    public FileColumn field(int index)
     {
-        return ExpressionConverter.isConvertibleToIcebergExpression(domain);
+        return new FileColumn(IcebergColumnHandle.optional(handle.getBaseColumnIdentity())
+                .fieldType(handle.getBaseType(), ((RowType) type()).getFields().get(index).getType())
+                .path(ImmutableList.<Integer>builder().addAll(handle.getPath()).add(handle.getColumnIdentity().getChildren().get(index).getId()).build())
+                .build());
     }
 
+    public static boolean canPruneBy(Domain domain)
+    {
+        return domain.getType() instanceof UuidType || ExpressionConverter.isConvertibleToIcebergExpression(domain);
+    }
+
+    /**
+     * Leaves out what Iceberg would get wrong: the order of UUIDs, and the NULLs that the field of a NULL struct has.
+     */
     public static Expression toIcebergExpression(TupleDomain<FileColumn> predicate)
     {
-        return ExpressionConverter.toIcebergExpression(predicate.transformKeys(FileColumn::handle));
+        return ExpressionConverter.toIcebergExpression(predicate.transformKeys(FileColumn::handle)
+                .filter((column, domain) -> ExpressionConverter.isConvertibleToIcebergExpression(domain) && (column.isBaseColumn() || !domain.isNullAllowed())));
     }
 
     /**

@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.handle;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
@@ -25,6 +26,7 @@ import org.apache.iceberg.SchemaParser;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.TableProperties.DEFAULT_NAME_MAPPING;
@@ -61,7 +63,7 @@ public final class ScanHandle
                 SchemaParser.toJson(table.schema()),
                 Optional.ofNullable(table.properties().get(DEFAULT_NAME_MAPPING)),
                 TupleDomain.all(),
-                Optional.of(new Loaded(table, version, ImmutableList.copyOf(columns))));
+                Optional.of(new Loaded(table, version, ImmutableList.copyOf(columns), ImmutableSet.copyOf(columns))));
     }
 
     private ScanHandle(
@@ -126,6 +128,20 @@ public final class ScanHandle
         return loaded.orElseThrow().columns();
     }
 
+    /**
+     * The columns and fields of structs that the engine may still ask for.
+     */
+    public Set<StorageColumn> projected()
+    {
+        return loaded.orElseThrow().projected();
+    }
+
+    public ScanHandle withProjected(Set<StorageColumn> projected)
+    {
+        Loaded narrowed = new Loaded(table(), tableVersion(), columns(), ImmutableSet.copyOf(projected));
+        return new ScanHandle(name, version, schemaJson, nameMappingJson, predicate, Optional.of(narrowed));
+    }
+
     public ScanHandle withPredicate(TupleDomain<StorageColumn> predicate)
     {
         return new ScanHandle(name, version, schemaJson, nameMappingJson, predicate, loaded);
@@ -139,7 +155,8 @@ public final class ScanHandle
                 version.equals(that.version) &&
                 schemaJson.equals(that.schemaJson) &&
                 nameMappingJson.equals(that.nameMappingJson) &&
-                predicate.equals(that.predicate);
+                predicate.equals(that.predicate) &&
+                loaded.map(Loaded::projected).equals(that.loaded.map(Loaded::projected));
     }
 
     @Override
@@ -154,5 +171,5 @@ public final class ScanHandle
         return "%s (%s)".formatted(name, version);
     }
 
-    private record Loaded(BaseTable table, TableVersion version, List<StorageColumn> columns) {}
+    private record Loaded(BaseTable table, TableVersion version, List<StorageColumn> columns, Set<StorageColumn> projected) {}
 }

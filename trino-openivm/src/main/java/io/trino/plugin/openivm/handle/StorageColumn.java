@@ -82,15 +82,17 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
     {
         List<StoredColumn> stored = StoredColumn.of(tableProperties);
         if (stored.isEmpty()) {
-            return schema.columns().stream()
-                    .map(field -> FileColumn.of(field, typeManager))
-                    .map(field -> new StorageColumn(field.name().toLowerCase(ENGLISH), field.type(), Kind.PLAIN, false, ImmutableList.of(field)))
-                    .collect(toImmutableList());
+            return schema.columns().stream().map(field -> plain(FileColumn.of(field, typeManager))).collect(toImmutableList());
         }
         return stored.stream()
                 .filter(column -> withHelpers || !column.helper())
                 .map(column -> of(column, schema, typeManager))
                 .collect(toImmutableList());
+    }
+
+    public static StorageColumn plain(FileColumn field)
+    {
+        return new StorageColumn(field.name().toLowerCase(ENGLISH), field.type(), Kind.PLAIN, false, ImmutableList.of(field));
     }
 
     private static StorageColumn of(StoredColumn column, Schema schema, TypeManager typeManager)
@@ -125,7 +127,7 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
             if (!column.fields().isEmpty()) {
                 FileColumn field = column.fields().getFirst();
                 Domain stored = column.kind() == Kind.PLAIN ? domain : new ColumnCodec(column.type()).toStorage(domain, field.type());
-                if (FileColumn.isConvertibleToIcebergExpression(stored) && !admitsFloatingZero(stored)) {
+                if (FileColumn.canPruneBy(stored) && !admitsFloatingZero(stored)) {
                     domains.put(field, OrcTimestamps.widen(stored));
                 }
             }
@@ -141,6 +143,15 @@ public record StorageColumn(String name, Type type, Kind kind, boolean hidden, L
             case RealType _ -> domain.includesNullableValue(0L);
             default -> false;
         };
+    }
+
+    /**
+     * A field of this column, which must be a plain struct.
+     */
+    public StorageColumn field(int index)
+    {
+        FileColumn field = fields.getFirst().field(index);
+        return new StorageColumn(name + "." + field.name().toLowerCase(ENGLISH), field.type(), Kind.PLAIN, hidden, ImmutableList.of(field));
     }
 
     public StorageColumn visible()

@@ -13,20 +13,19 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
+import io.airlift.slice.Slice;
 import io.trino.plugin.openivm.engine.EngineProfile;
 import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
-import io.trino.spi.type.BigintType;
-import io.trino.spi.type.DateType;
-import io.trino.spi.type.IntegerType;
-import io.trino.spi.type.Type;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+
+import static java.lang.Math.max;
 
 final class Domains
 {
@@ -35,7 +34,7 @@ final class Domains
     private Domains() {}
 
     /**
-     * Widens a long list of integers to a few ranges, keeping its widest gaps. Trino's reader would take its whole span, and prune no row group.
+     * Widens a long list of keys to a few ranges, keeping its widest gaps. Trino's reader would take its whole span, and prune no row group.
      */
     static TupleDomain<FileColumn> coarsen(TupleDomain<FileColumn> predicate)
     {
@@ -44,14 +43,12 @@ final class Domains
 
     private static Domain coarsen(Domain domain)
     {
-        Type type = domain.getType();
-        boolean isInteger = type instanceof BigintType || type instanceof IntegerType || type instanceof DateType;
-        if (!isInteger || domain.getValues().getRanges().getRangeCount() <= EngineProfile.MAX_PRUNING_RANGES) {
+        if (!KeySet.supports(domain.getType()) || domain.getValues().getRanges().getRangeCount() <= EngineProfile.MAX_PRUNING_RANGES) {
             return domain;
         }
         List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();
         double[] gaps = new double[ranges.size() - 1];
-        Arrays.setAll(gaps, i -> (double) (long) ranges.get(i + 1).getLowBoundedValue() - (long) ranges.get(i).getHighBoundedValue());
+        Arrays.setAll(gaps, i -> gap(ranges.get(i).getHighBoundedValue(), ranges.get(i + 1).getLowBoundedValue()));
         double[] sorted = gaps.clone();
         Arrays.sort(sorted);
         double threshold = sorted[sorted.length - MAX_RANGES];
@@ -65,5 +62,23 @@ final class Domains
             }
         }
         return Domain.create(ValueSet.ofRanges(merged), domain.isNullAllowed());
+    }
+
+    private static double gap(Object lower, Object higher)
+    {
+        if (!(lower instanceof Slice from && higher instanceof Slice to)) {
+            return (double) NumberKeys.rank(higher) - NumberKeys.rank(lower);
+        }
+        // Bytes as the digits of a fraction
+        double gap = 0;
+        for (int i = max(from.length(), to.length()) - 1; i >= 0; i--) {
+            gap = Math.scalb(gap + digit(to, i) - digit(from, i), -Byte.SIZE);
+        }
+        return gap;
+    }
+
+    private static int digit(Slice bytes, int index)
+    {
+        return index < bytes.length() ? bytes.getUnsignedByte(index) : 0;
     }
 }

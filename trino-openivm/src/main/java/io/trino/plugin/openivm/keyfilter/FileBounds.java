@@ -19,14 +19,17 @@ import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
 
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 
 import static io.trino.plugin.openivm.engine.IcebergValues.convertIcebergValueToTrino;
-import static io.trino.spi.type.IntegerType.INTEGER;
 
 /**
  * Prunes a file by a domain of any number of values, where Iceberg gives up on a long list: the changed keys often lie at both ends of a table.
@@ -37,26 +40,55 @@ public final class FileBounds
 
     public static boolean mayMatch(DataFile file, Schema schema, TupleDomain<FileColumn> predicate)
     {
-        if (file.lowerBounds() == null || file.upperBounds() == null) {
-            return true;
-        }
         return predicate.getDomains().orElseThrow().entrySet().stream()
                 .allMatch(entry -> mayMatch(file, schema.findType(entry.getKey().id()), entry.getKey(), entry.getValue()));
     }
 
-    private static boolean mayMatch(DataFile file, org.apache.iceberg.types.Type type, FileColumn column, Domain domain)
+    private static boolean mayMatch(DataFile file, Type type, FileColumn column, Domain domain)
     {
-        ByteBuffer lower = file.lowerBounds().get(column.id());
-        ByteBuffer upper = file.upperBounds().get(column.id());
-        boolean hasExactOrder = switch (type.typeId()) {
-            case INTEGER, LONG, DATE, DECIMAL, STRING, TIMESTAMP -> true;
-            default -> false;
-        };
-        if (lower == null || upper == null || !hasExactOrder || domain.isNullAllowed()) {
+        if (domain.isNullAllowed() && !hasNoNulls(file, column)) {
             return true;
         }
-        Optional<Range> bounds = Range.greaterThanOrEqual(column.type(), convertIcebergValueToTrino(type, Conversions.fromByteBuffer(type, lower)))
+        return !domain.getValues().isNone() && metric(file.lowerBounds(), column)
+                .flatMap(lower -> metric(file.upperBounds(), column).flatMap(upper -> bounds(file, type, column, lower, upper)))
+                .map(bounds -> domain.getValues().overlaps(ValueSet.ofRanges(bounds)))
+                .orElse(true);
+    }
+
+    // Some writers leave a NULL struct out of both counts of its fields
+    private static boolean hasNoNulls(DataFile file, FileColumn column)
+    {
+        return metric(file.nullValueCounts(), column).equals(Optional.of(0L)) && metric(file.valueCounts(), column).equals(Optional.of(file.recordCount()));
+    }
+
+    private static Optional<Range> bounds(DataFile file, Type type, FileColumn column, ByteBuffer lower, ByteBuffer upper)
+    {
+        return switch (type.typeId()) {
+            case INTEGER, LONG, DATE, DECIMAL, STRING, TIMESTAMP -> between(type, column, lower, upper);
+            // Parquet orders these as Trino does, but Iceberg merges the bounds of row groups as two signed longs
+            case UUID -> isOneRowGroup(file) ? between(type, column, withSecondHalf(lower, 0), withSecondHalf(upper, -1)) : Optional.empty();
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<Range> between(Type type, FileColumn column, ByteBuffer lower, ByteBuffer upper)
+    {
+        return Range.greaterThanOrEqual(column.type(), convertIcebergValueToTrino(type, Conversions.fromByteBuffer(type, lower)))
                 .intersect(Range.lessThanOrEqual(column.type(), convertIcebergValueToTrino(type, Conversions.fromByteBuffer(type, upper))));
-        return bounds.isEmpty() || domain.getValues().overlaps(ValueSet.ofRanges(bounds.orElseThrow()));
+    }
+
+    private static boolean isOneRowGroup(DataFile file)
+    {
+        return file.format() == FileFormat.PARQUET && file.splitOffsets() != null && file.splitOffsets().size() == 1;
+    }
+
+    private static ByteBuffer withSecondHalf(ByteBuffer uuid, long half)
+    {
+        return ByteBuffer.allocate(2 * Long.BYTES).put(uuid.slice(uuid.position(), Long.BYTES)).putLong(half).flip();
+    }
+
+    private static <T> Optional<T> metric(Map<Integer, T> metrics, FileColumn column)
+    {
+        return Optional.ofNullable(metrics).map(byField -> byField.get(column.id()));
     }
 }

@@ -13,6 +13,8 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
+import io.trino.spi.block.Block;
+import io.trino.spi.block.ValueBlock;
 import io.trino.spi.connector.SourcePage;
 
 import java.util.Optional;
@@ -26,6 +28,9 @@ import static java.util.Objects.requireNonNull;
 public final class KeyFilter
 {
     private static final int SAMPLE_ROWS = 100_000;
+    private static final byte UNTESTED = 0;
+    private static final byte KEPT = 1;
+    private static final byte DROPPED = 2;
 
     private final KeySet keys;
     private final int channel;
@@ -34,6 +39,9 @@ public final class KeyFilter
 
     private long tested;
     private long passed;
+    // The pages of a row group share their dictionary, so each of its entries is tested once
+    private ValueBlock dictionary;
+    private byte[] verdicts;
 
     public KeyFilter(KeySet keys, int channel, Optional<ZoneMap> zones, int positionChannel)
     {
@@ -44,21 +52,29 @@ public final class KeyFilter
     }
 
     /**
+     * Tells without opening the file, if earlier scans have read all of it.
+     */
+    public boolean excludesFile()
+    {
+        return zones.isPresent() && zones.orElseThrow().excludes(keys);
+    }
+
+    /**
      * Tells without decoding the page, if an earlier scan has.
      *
      * @param page as the file gave it
      */
     public boolean mayMatch(SourcePage page)
     {
-        if (zones.isEmpty() || !(keys instanceof KeySet.Numbers numbers)) {
+        if (zones.isEmpty()) {
             return true;
         }
         ZoneMap known = zones.orElseThrow();
         long first = FilePages.firstRow(page, positionChannel);
         if (!known.hasSeen(first, page.getPositionCount())) {
-            known.learn(first, numbers.type(), page.getBlock(channel));
+            known.learn(first, page.getPositionCount(), keys.spanOf(page.getBlock(channel)));
         }
-        return known.mayMatch(first, page.getPositionCount(), numbers);
+        return known.mayMatch(first, page.getPositionCount(), keys);
     }
 
     /**
@@ -71,12 +87,32 @@ public final class KeyFilter
             return true;
         }
         int[] selected = new int[page.getPositionCount()];
-        int size = keys.select(page.getBlock(channel), selected);
+        Block block = page.getBlock(channel);
+        int size = block instanceof ValueBlock values ? keys.select(values, selected) : selectByDictionary(block, selected);
         tested += selected.length;
         passed += size;
         if (size > 0 && size < selected.length) {
             page.selectPositions(selected, 0, size);
         }
         return size > 0;
+    }
+
+    private int selectByDictionary(Block block, int[] selected)
+    {
+        if (block.getUnderlyingValueBlock() != dictionary) {
+            dictionary = block.getUnderlyingValueBlock();
+            verdicts = new byte[dictionary.getPositionCount()];
+        }
+        int size = 0;
+        for (int position = 0; position < selected.length; position++) {
+            int entry = block.getUnderlyingValuePosition(position);
+            if (verdicts[entry] == UNTESTED) {
+                verdicts[entry] = !dictionary.isNull(entry) && keys.contains(dictionary, entry) ? KEPT : DROPPED;
+            }
+            if (verdicts[entry] == KEPT) {
+                selected[size++] = position;
+            }
+        }
+        return size;
     }
 }

@@ -15,7 +15,6 @@ package io.trino.plugin.openivm.keyfilter;
 
 import com.google.common.collect.ImmutableMap;
 import io.trino.plugin.openivm.engine.FileColumn;
-import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.predicate.TupleDomain;
@@ -30,9 +29,11 @@ import java.util.Map;
  */
 public record ScanFilter(TupleDomain<FileColumn> pruning, Map<FileColumn, KeySet> keys)
 {
-    public static ScanFilter of(ScanHandle scan, TupleDomain<ColumnHandle> dynamicFilter)
+    public static final ScanFilter NONE = new ScanFilter(TupleDomain.all(), ImmutableMap.of());
+
+    public static ScanFilter of(TupleDomain<StorageColumn> predicate, TupleDomain<? extends ColumnHandle> dynamicFilter)
     {
-        TupleDomain<FileColumn> pruning = StorageColumn.toStorage(scan.predicate().intersect(dynamicFilter.transformKeys(StorageColumn.class::cast)));
+        TupleDomain<FileColumn> pruning = StorageColumn.toStorage(predicate.intersect(dynamicFilter.transformKeys(StorageColumn.class::cast)));
         ImmutableMap.Builder<FileColumn, KeySet> keys = ImmutableMap.builder();
         StorageColumn.toStorage(dynamicFilter).getDomains().orElse(ImmutableMap.of())
                 .forEach((column, domain) -> KeySet.of(domain).ifPresent(values -> keys.put(column, values)));

@@ -13,14 +13,10 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
-import io.trino.spi.block.Block;
-import io.trino.spi.type.Type;
 import org.roaringbitmap.RoaringBitmap;
 
-import java.util.Arrays;
+import java.util.Optional;
 
-import static java.lang.Math.max;
-import static java.lang.Math.min;
 import static java.lang.Math.toIntExact;
 
 /**
@@ -29,67 +25,60 @@ import static java.lang.Math.toIntExact;
  */
 public final class ZoneMap
 {
-    private static final int ZONE_ROWS = 8192;
+    public static final int ZONE_ROWS = 8192;
+    private static final int ZONE_BYTES = 200;
 
-    private final long[] lows;
-    private final long[] highs;
+    private final long rows;
+    // Null where no value has been seen
+    private final Span[] spans;
     private final RoaringBitmap seen = new RoaringBitmap();
 
     public ZoneMap(long rows)
     {
-        lows = new long[zoneOf(rows) + 1];
-        highs = new long[lows.length];
-        Arrays.fill(lows, Long.MAX_VALUE);
-        Arrays.fill(highs, Long.MIN_VALUE);
+        this.rows = rows;
+        spans = new Span[zoneOf(rows) + 1];
     }
 
-    public int zones()
+    public int estimatedBytes()
     {
-        return lows.length;
+        return spans.length * ZONE_BYTES;
     }
 
-    synchronized boolean hasSeen(long first, int count)
+    /**
+     * Whether the whole file is known to have none of the keys.
+     */
+    boolean excludes(KeySet keys)
+    {
+        return hasSeen(0, rows) && !mayMatch(0, rows, keys);
+    }
+
+    synchronized boolean hasSeen(long first, long count)
     {
         return seen.contains(first, first + count);
     }
 
     /**
-     * @param values of adjacent rows, from the first
+     * @param span of the values of adjacent rows, from the first
      */
-    void learn(long first, Type type, Block values)
+    synchronized void learn(long first, int count, Optional<Span> span)
     {
-        long low = Long.MAX_VALUE;
-        long high = Long.MIN_VALUE;
-        for (int position = 0; position < values.getPositionCount(); position++) {
-            if (!values.isNull(position)) {
-                long value = type.getLong(values, position);
-                low = min(low, value);
-                high = max(high, value);
-            }
+        for (int zone = zoneOf(first); span.isPresent() && zone <= zoneOf(first + count - 1); zone++) {
+            spans[zone] = spans[zone] == null ? span.orElseThrow() : spans[zone].union(span.orElseThrow());
         }
-        widen(first, values.getPositionCount(), low, high);
+        seen.add(first, first + count);
     }
 
     /**
      * Only for rows that have been seen.
      */
-    synchronized boolean mayMatch(long first, int count, KeySet.Numbers keys)
+    synchronized boolean mayMatch(long first, long count, KeySet keys)
     {
         for (int zone = zoneOf(first); zone <= zoneOf(first + count - 1); zone++) {
-            if (lows[zone] <= highs[zone] && keys.overlaps(lows[zone], highs[zone])) {
+            if (spans[zone] != null && keys.overlaps(spans[zone])) {
                 return true;
             }
         }
         return false;
-    }
-
-    private synchronized void widen(long first, int count, long low, long high)
-    {
-        for (int zone = zoneOf(first); zone <= zoneOf(first + count - 1); zone++) {
-            lows[zone] = min(lows[zone], low);
-            highs[zone] = max(highs[zone], high);
-        }
-        seen.add(first, first + count);
     }
 
     private static int zoneOf(long row)

@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
@@ -37,6 +38,7 @@ import org.apache.iceberg.types.Types;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
@@ -87,7 +89,7 @@ public class SourceStatistics
     public TableStatistics of(ScanHandle scan)
     {
         BaseTable table = scan.table();
-        Key key = new Key(table.uuid(), scan.tableVersion(), scan.columns(), table.statisticsFiles().hashCode(), DistinctCounts.of(table));
+        Key key = new Key(table.uuid(), scan.tableVersion(), columns(scan), table.statisticsFiles().hashCode(), DistinctCounts.of(table));
         return uncheckedCacheGet(cache, key, () -> switch (scan.tableVersion()) {
             case TableVersion.Snapshot(OptionalLong id) -> estimate(scan, id, rows(table, id));
             case TableVersion.Changes(OptionalLong from, OptionalLong to) -> estimate(scan, to, diffs.diff(table, from, to).estimatedRows());
@@ -100,7 +102,7 @@ public class SourceStatistics
         BaseTable table = scan.table();
         List<DataFile> files = Lists.transform(versionFiles.matching(table, scan.tableVersion(), TupleDomain.all()), part -> part.file().data());
         TableStatistics.Builder statistics = TableStatistics.builder().setRowCount(Estimate.of(rows));
-        for (StorageColumn column : scan.columns()) {
+        for (StorageColumn column : columns(scan)) {
             if (!column.fields().isEmpty() && !files.isEmpty()) {
                 Types.NestedField field = table.schema().findField(column.fields().getFirst().id());
                 // The bounds in older files may be of another type
@@ -112,5 +114,11 @@ public class SourceStatistics
         return statistics.build();
     }
 
-    private record Key(UUID table, TableVersion version, List<StorageColumn> columns, int statisticsFiles, Optional<DistinctCounts> counted) {}
+    // All of them, so that the scans of a version share their entry
+    private static Set<StorageColumn> columns(ScanHandle scan)
+    {
+        return ImmutableSet.<StorageColumn>builder().addAll(scan.columns()).addAll(scan.projected()).build();
+    }
+
+    private record Key(UUID table, TableVersion version, Set<StorageColumn> columns, int statisticsFiles, Optional<DistinctCounts> counted) {}
 }

@@ -17,8 +17,10 @@ import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.StoredColumn;
+import io.trino.plugin.base.filter.UtcConstraintExtractor;
 import io.trino.plugin.openivm.engine.IcebergSession;
 import io.trino.plugin.openivm.engine.TableFileSystems;
+import io.trino.plugin.openivm.handle.FunctionHandle;
 import io.trino.plugin.openivm.handle.OneWorker;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
@@ -46,14 +48,19 @@ import io.trino.spi.connector.ConnectorTableProperties;
 import io.trino.spi.connector.ConnectorWritableTableHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.RetryMode;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableFunctionApplicationResult;
 import io.trino.spi.connector.WriterScalingOptions;
+import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.RowType;
+import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.BaseTable;
 
@@ -170,7 +177,17 @@ public final class StorageMetadata
     @Override
     public Optional<ConnectorTableCredentials> getTableCredentials(ConnectorSession session, ConnectorTableHandle table)
     {
+        if (table instanceof FunctionHandle) {
+            return Optional.empty();
+        }
         return credentials(table instanceof ScanHandle scan ? scan.table() : write(table).table());
+    }
+
+    @Override
+    public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(ConnectorSession session, ConnectorTableFunctionHandle handle)
+    {
+        FunctionHandle function = (FunctionHandle) handle;
+        return Optional.of(new TableFunctionApplicationResult<>(function, ImmutableList.copyOf(function.columns())));
     }
 
     @Override
@@ -191,13 +208,28 @@ public final class StorageMetadata
         if (!(table instanceof ScanHandle scan)) {
             return Optional.empty();
         }
-        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(constraint.getSummary()
+        // Iceberg's instants are read in UTC, which lets a predicate on their date or year prune. A view's may keep another zone
+        boolean allInUtc = constraint.getAssignments().values().stream()
+                .map(StorageColumn.class::cast)
+                .noneMatch(column -> column.type() instanceof TimestampWithTimeZoneType && column.kind() != StorageColumn.Kind.PLAIN);
+        TupleDomain<ColumnHandle> summary = allInUtc ? UtcConstraintExtractor.extractTupleDomain(constraint).tupleDomain() : constraint.getSummary();
+        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(summary
                 .transformKeys(StorageColumn.class::cast)
                 .filter((column, _) -> column.type().isOrderable() && !(column.type() instanceof ArrayType || column.type() instanceof RowType)));
         if (predicate.equals(scan.predicate())) {
             return Optional.empty();
         }
         return Optional.of(new ConstraintApplicationResult<>(scan.withPredicate(predicate), constraint.getSummary(), constraint.getExpression(), false));
+    }
+
+    @Override
+    public Optional<ProjectionApplicationResult<ConnectorTableHandle>> applyProjection(
+            ConnectorSession session,
+            ConnectorTableHandle table,
+            List<ConnectorExpression> projections,
+            Map<String, ColumnHandle> assignments)
+    {
+        return table instanceof ScanHandle scan ? Projections.apply(scan, projections, assignments) : Optional.empty();
     }
 
     /**
@@ -255,7 +287,11 @@ public final class StorageMetadata
 
     private List<StorageColumn> columns(ConnectorTableHandle table)
     {
-        return table instanceof ScanHandle scan ? scan.columns() : writer.columns(write(table));
+        return switch (table) {
+            case ScanHandle scan -> scan.columns();
+            case FunctionHandle function -> function.columns();
+            default -> writer.columns(write(table));
+        };
     }
 
     private StageWrite write(ConnectorTableHandle table)
