@@ -90,10 +90,10 @@ final class FileSetComparison
         List<DeleteFile> gained = after.deletesNotIn(before);
         List<DeleteFile> lost = before.deletesNotIn(after);
         if (!gained.isEmpty()) {
-            parts.add(new WeightedRows(before, fromId, gained, toId, -1));
+            parts.add(new WeightedRows(before, fromId, gained, -1));
         }
         if (!lost.isEmpty() && !keepsDeletes) {
-            parts.add(new WeightedRows(after, toId, lost, fromId, 1));
+            parts.add(new WeightedRows(after, toId, lost, 1));
         }
         estimatedRows += Math.abs(after.knownDeletedRows() - before.knownDeletedRows());
         for (DeleteFile delete : Iterables.concat(gained, lost)) {

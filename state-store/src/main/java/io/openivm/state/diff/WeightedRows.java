@@ -26,9 +26,8 @@ import static java.util.Objects.requireNonNull;
  * there are {@code selectors}, that one of these deletes.
  *
  * @param snapshotId the snapshot that {@code file} is from
- * @param selectorSnapshotId the snapshot that {@code selectors} are from
  */
-public record WeightedRows(LiveFile file, long snapshotId, List<DeleteFile> selectors, long selectorSnapshotId, int weight)
+public record WeightedRows(LiveFile file, long snapshotId, List<DeleteFile> selectors, int weight)
 {
     public WeightedRows
     {
@@ -39,6 +38,6 @@ public record WeightedRows(LiveFile file, long snapshotId, List<DeleteFile> sele
 
     public static WeightedRows allOf(LiveFile file, long snapshotId, int weight)
     {
-        return new WeightedRows(file, snapshotId, ImmutableList.of(), snapshotId, weight);
+        return new WeightedRows(file, snapshotId, ImmutableList.of(), weight);
     }
 }

@@ -40,6 +40,11 @@ public record DeleteFileHandle(DeleteFile file)
         return file.contentOffset();
     }
 
+    public long recordCount()
+    {
+        return file.recordCount();
+    }
+
     public FileContent content()
     {
         return file.content();

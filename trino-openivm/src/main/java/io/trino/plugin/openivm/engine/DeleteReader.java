@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.engine;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInput;
@@ -22,6 +23,7 @@ import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.iceberg.IcebergPageSourceProvider;
 import io.trino.plugin.iceberg.delete.DeleteFile;
 import io.trino.plugin.iceberg.delete.DeletionVector;
+import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.plugin.iceberg.IcebergErrorCode.ICEBERG_CANNOT_OPEN_SPLIT;
 import static io.trino.plugin.iceberg.delete.PositionDeleteReader.readPositionDeletes;
 import static java.lang.Math.toIntExact;
@@ -64,7 +67,17 @@ public final class DeleteReader
         this.memory = requireNonNull(memory, "memory is null");
     }
 
-    ConnectorPageSource openDeletes(DeleteFile delete, List<IcebergColumnHandle> columns, TupleDomain<IcebergColumnHandle> predicate)
+    List<Page> rows(DeleteFileHandle delete, List<FileColumn> columns)
+    {
+        try (ConnectorPageSource source = openDeletes(delete.file(), Lists.transform(columns, FileColumn::handle), TupleDomain.all())) {
+            return Pages.of(source).collect(toImmutableList());
+        }
+        catch (IOException e) {
+            throw new TrinoException(ICEBERG_CANNOT_OPEN_SPLIT, "Failed to read delete file: " + delete.path(), e);
+        }
+    }
+
+    private ConnectorPageSource openDeletes(DeleteFile delete, List<IcebergColumnHandle> columns, TupleDomain<IcebergColumnHandle> predicate)
     {
         return provider.openDeleteFile(session, fileSystem, delete, columns, predicate, memory.newAggregatedMemoryContext());
     }

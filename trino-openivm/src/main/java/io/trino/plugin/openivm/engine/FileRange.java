@@ -15,7 +15,6 @@ package io.trino.plugin.openivm.engine;
 
 import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergSplit.ParquetFileDecryptionData;
-import io.trino.plugin.iceberg.PartitionData;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -29,7 +28,6 @@ import static java.util.Objects.requireNonNullElse;
  * Some bytes of a data file, with what a reader must know of it.
  *
  * @param recordCount of the whole file, and negative if it is not known
- * @param partition tells the partitions of a table apart
  */
 public record FileRange(
         String path,
@@ -38,7 +36,6 @@ public record FileRange(
         long fileSize,
         long recordCount,
         IcebergFileFormat format,
-        String partition,
         long sequenceNumber,
         Optional<ParquetFileDecryptionData> decryption)
 {
@@ -51,14 +48,13 @@ public record FileRange(
                 file.fileSizeInBytes(),
                 file.recordCount(),
                 IcebergFileFormat.fromIceberg(file.format()),
-                file.specId() + " " + PartitionData.toJson(file.partition()),
                 requireNonNullElse(file.dataSequenceNumber(), 0L),
                 decryption(table, file));
     }
 
     public FileRange slice(long start, long length)
     {
-        return new FileRange(path, start, length, fileSize, recordCount, format, partition, sequenceNumber, decryption);
+        return new FileRange(path, start, length, fileSize, recordCount, format, sequenceNumber, decryption);
     }
 
     public long maxRows()

@@ -26,7 +26,6 @@ import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.DynamicFilter;
-import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.PartitionSpec;
@@ -38,10 +37,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.iceberg.MetadataColumns.ROW_POSITION;
 
 /**
  * Reads the files of one scan with Trino's own readers.
@@ -52,10 +52,7 @@ public final class FileReader
     private final TableFileSystems fileSystems;
     private final TypeManager typeManager;
     private final Optional<BlocksHashFactory> blocksHashFactory;
-    // A manager applies every equality delete that it has ever loaded, so each snapshot needs its own
-    private final Map<DeleteScope, DeleteManager> deleteManagers = new ConcurrentHashMap<>();
-
-    private record DeleteScope(long snapshotId, String partition) {}
+    private final Queue<EqualityDeleteFiles> equalityDeletes = new ConcurrentLinkedQueue<>();
 
     /**
      * @param constants the columns that the file's partition fixes
@@ -125,38 +122,16 @@ public final class FileReader
         return new DeleteReader(provider, session, fileSystems.of(session, credentials), typeManager, memory);
     }
 
-    /**
-     * Drops from a page the rows that some equality deletes of a snapshot remove.
-     *
-     * @param columns those of the page
-     */
-    public Optional<Consumer<SourcePage>> equalityFilter(
-            FileRange file,
-            long snapshotId,
-            List<DeleteFileHandle> deletes,
-            Schema schema,
-            List<FileColumn> columns,
-            DeleteReader reader)
+    public EqualityDeleteFiles equalityDeleteFiles(List<FileColumn> key, Schema schema)
     {
-        if (deletes.isEmpty()) {
-            return Optional.empty();
-        }
-        return deleteManagers.computeIfAbsent(new DeleteScope(snapshotId, file.partition()), _ -> new DeleteManager(typeManager, blocksHashFactory))
-                .getDeletePageFilter(
-                        file.path(),
-                        OptionalLong.of(file.sequenceNumber()),
-                        Lists.transform(deletes, DeleteFileHandle::file),
-                        Lists.transform(columns, FileColumn::handle),
-                        schema,
-                        OptionalLong.empty(),
-                        OptionalLong.empty(),
-                        reader::vector,
-                        reader::openDeletes)
-                .map(filter -> filter::applyFilter);
+        FileColumn position = FileColumn.of(ROW_POSITION, typeManager);
+        EqualityDeleteFiles files = new EqualityDeleteFiles(key, schema, position, () -> new DeleteManager(typeManager, blocksHashFactory));
+        equalityDeletes.add(files);
+        return files;
     }
 
     public long memoryUsage()
     {
-        return provider.getMemoryUsage() + deleteManagers.values().stream().mapToLong(DeleteManager::getEstimatedSizeInBytes).sum();
+        return provider.getMemoryUsage() + equalityDeletes.stream().mapToLong(EqualityDeleteFiles::memoryUsage).sum();
     }
 }

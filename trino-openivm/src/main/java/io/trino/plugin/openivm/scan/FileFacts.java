@@ -14,60 +14,117 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.cache.CacheBuilder;
-import io.airlift.units.DataSize;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.hash.HashCode;
+import com.google.common.util.concurrent.Striped;
+import java.util.concurrent.locks.Lock;
 import io.trino.cache.NonEvictableCache;
 import io.trino.plugin.openivm.engine.DeleteFileHandle;
 import io.trino.plugin.openivm.engine.DeleteReader;
 import io.trino.plugin.openivm.engine.FileColumn;
+import io.trino.plugin.openivm.engine.FileRange;
+import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.plugin.openivm.keyfilter.ZoneMap;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
-import static io.airlift.units.DataSize.Unit.MEGABYTE;
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * What this node has learnt about files, which never change. One refresh reads a file in several scans, and the next reads it again.
  */
 final class FileFacts
 {
-    private static final long MAX_BYTES = DataSize.of(32, MEGABYTE).toBytes();
+    // Of each kind of fact
+    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 64;
     private static final int ENTRY_BYTES = 1000;
+    private static final int BITMAP_BYTES = 300;
+    private static final int LOCKS = 1024;
 
-    private final NonEvictableCache<ColumnOfFile, ZoneMap> zoneMaps = buildNonEvictableCache(CacheBuilder.newBuilder()
-            .maximumWeight(MAX_BYTES)
-            .<ColumnOfFile, ZoneMap>weigher((_, map) -> ENTRY_BYTES + map.zones() * 2 * Long.BYTES));
-    private final NonEvictableCache<DeletesOfFile, RoaringBitmap> deletedRows = buildNonEvictableCache(CacheBuilder.newBuilder()
-            .maximumWeight(MAX_BYTES)
-            .<DeletesOfFile, RoaringBitmap>weigher((_, rows) -> ENTRY_BYTES + rows.getSizeInBytes()));
+    private final NonEvictableCache<ColumnOfFile, ZoneMap> zoneMaps = newCache(ZoneMap::estimatedBytes);
+    private final NonEvictableCache<DeletesOfFile, RoaringBitmap> deletedByPosition = newCache(RoaringBitmap::getSizeInBytes);
+    private final NonEvictableCache<RangeOfFile, Map<String, RoaringBitmap>> deletedByKey = newCache(byDeleteFile -> byDeleteFile.values().stream()
+            .mapToInt(rows -> BITMAP_BYTES + rows.getSizeInBytes())
+            .sum());
+    private final Striped<Lock> searches = Striped.lock(LOCKS);
 
-    private record ColumnOfFile(String path, long fileSize, FileColumn column, Optional<String> nameMapping) {}
+    /**
+     * A file with all that decides the values that are read from it.
+     *
+     * @param schema of the schema and the name mapping
+     */
+    record Contents(String path, long fileSize, Map<Integer, PartitionValue> constants, HashCode schema) {}
+
+    private record ColumnOfFile(Contents file, int fieldId) {}
+
+    private record RangeOfFile(Contents file, long start, long length) {}
 
     private record DeletesOfFile(String dataFile, String deleteFile, OptionalLong offset) {}
 
-    ZoneMap zoneMap(StorageSplit split, FileColumn column, Optional<String> nameMapping)
+    ZoneMap zoneMap(Contents file, long rows, FileColumn column)
     {
-        ColumnOfFile key = new ColumnOfFile(split.file().path(), split.file().fileSize(), column, nameMapping);
-        return uncheckedCacheGet(zoneMaps, key, () -> new ZoneMap(split.file().recordCount()));
+        return uncheckedCacheGet(zoneMaps, new ColumnOfFile(file, column.id()), () -> new ZoneMap(rows));
     }
 
-    RoaringBitmap deletedRows(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)
+    RoaringBitmap deletedByPosition(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)
     {
         RoaringBitmap rows = new RoaringBitmap();
         for (DeleteFileHandle delete : deletes) {
             // Not loaded under the cache's lock, which would share one query's failure with another
             DeletesOfFile key = new DeletesOfFile(dataFile, delete.path(), delete.offset());
-            RoaringBitmap positions = deletedRows.getIfPresent(key);
+            RoaringBitmap positions = deletedByPosition.getIfPresent(key);
             if (positions == null) {
                 positions = reader.positions(dataFile, delete);
-                deletedRows.put(key, positions);
+                deletedByPosition.put(key, positions);
             }
             rows.or(positions);
         }
         return rows;
+    }
+
+    /**
+     * The positions in a range of a file that equality deletes remove.
+     *
+     * @param search finds those of the delete files that are not known yet, by path
+     */
+    RoaringBitmap deletedByKey(
+            Contents file,
+            FileRange range,
+            List<DeleteFileHandle> deletes,
+            Function<List<DeleteFileHandle>, Map<String, RoaringBitmap>> search)
+    {
+        RangeOfFile key = new RangeOfFile(file, range.start(), range.length());
+        Map<String, RoaringBitmap> known = new HashMap<>();
+        // The scans of a statement want the same positions at the same time
+        Lock lock = searches.get(key);
+        lock.lock();
+        try {
+            known.putAll(requireNonNullElse(deletedByKey.getIfPresent(key), ImmutableMap.of()));
+            List<DeleteFileHandle> unknown = deletes.stream().filter(delete -> !known.containsKey(delete.path())).collect(toImmutableList());
+            if (!unknown.isEmpty()) {
+                known.putAll(search.apply(unknown));
+                deletedByKey.put(key, ImmutableMap.copyOf(known));
+            }
+        }
+        finally {
+            lock.unlock();
+        }
+        return RoaringBitmap.or(deletes.stream().map(delete -> known.get(delete.path())).iterator());
+    }
+
+    private static <K, V> NonEvictableCache<K, V> newCache(ToIntFunction<V> bytes)
+    {
+        return buildNonEvictableCache(CacheBuilder.newBuilder()
+                .maximumWeight(MAX_BYTES)
+                .<K, V>weigher((_, value) -> ENTRY_BYTES + bytes.applyAsInt(value)));
     }
 }

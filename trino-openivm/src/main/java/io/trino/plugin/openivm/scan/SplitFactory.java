@@ -78,8 +78,8 @@ final class SplitFactory
         FileRange whole = FileRange.of(table, file);
         Map<Integer, PartitionValue> constants = constants(file);
         Optional<String> schemaJson = pastSchemas.computeIfAbsent(rows.snapshotId(), id -> SchemaHistory.withDefaultsOf(table, id).map(SchemaParser::toJson));
-        StorageSplit.Deletes deletes = deletes(rows.snapshotId(), rows.file().deletes());
-        StorageSplit.Deletes selectors = deletes(rows.selectorSnapshotId(), rows.selectors());
+        List<DeleteFileHandle> deletes = handles(rows.file().deletes());
+        List<DeleteFileHandle> selectors = handles(rows.selectors());
 
         List<Long> bounds = bounds(file);
         return IntStream.range(1, bounds.size()).mapToObj(i -> {
@@ -143,10 +143,8 @@ final class SplitFactory
         return bounds;
     }
 
-    private StorageSplit.Deletes deletes(long snapshotId, List<DeleteFile> files)
+    private List<DeleteFileHandle> handles(List<DeleteFile> files)
     {
-        return new StorageSplit.Deletes(snapshotId, files.stream()
-                .map(file -> DeleteFileHandle.of(table, file))
-                .collect(toImmutableList()));
+        return files.stream().map(file -> DeleteFileHandle.of(table, file)).collect(toImmutableList());
     }
 }

@@ -41,7 +41,8 @@ final class StoragePageSource
     private final List<KeyFilter> filters;
     private final List<Function<SourcePage, Block>> columns;
     private final int positionChannel;
-    private long decodedRows;
+    private final ReadCounts counts;
+    private boolean closed;
 
     /**
      * @param positionChannel negative if the file's pages have no positions
@@ -51,8 +52,10 @@ final class StoragePageSource
             int positionChannel,
             Optional<RowSelector> selector,
             List<KeyFilter> filters,
-            List<Function<SourcePage, Block>> columns)
+            List<Function<SourcePage, Block>> columns,
+            ReadCounts counts)
     {
+        this.counts = requireNonNull(counts, "counts is null");
         this.positionChannel = positionChannel;
         this.file = requireNonNull(file, "file is null");
         this.selector = requireNonNull(selector, "selector is null");
@@ -94,7 +97,7 @@ final class StoragePageSource
     @Override
     public long getCompletedBytes()
     {
-        return file.getCompletedBytes();
+        return counts.closedBytes() + (closed ? 0 : file.getCompletedBytes());
     }
 
     /**
@@ -103,13 +106,13 @@ final class StoragePageSource
     @Override
     public OptionalLong getCompletedPositions()
     {
-        return OptionalLong.of(decodedRows);
+        return OptionalLong.of(counts.decodedRows());
     }
 
     @Override
     public long getReadTimeNanos()
     {
-        return file.getReadTimeNanos();
+        return counts.closedNanos() + (closed ? 0 : file.getReadTimeNanos());
     }
 
     @Override
@@ -128,7 +131,11 @@ final class StoragePageSource
     public void close()
             throws IOException
     {
-        file.close();
+        if (!closed) {
+            closed = true;
+            counts.closed(file);
+            file.close();
+        }
     }
 
     private final class CountedPage
@@ -146,7 +153,7 @@ final class StoragePageSource
         public Block getBlock(int channel)
         {
             if (channel != positionChannel) {
-                decodedRows += uncounted;
+                counts.decoded(uncounted);
                 uncounted = 0;
             }
             return super.getBlock(channel);

@@ -19,18 +19,16 @@ import io.trino.plugin.openivm.engine.FileRange;
 import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
-import org.apache.iceberg.FileContent;
 
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 
 /**
- * The rows in a range of a data file that {@code deletes} leave and, unless it has no files, that {@code selectors} remove.
+ * The rows in a range of a data file that {@code deletes} leave and, unless there are none, that {@code selectors} remove.
  *
  * @param constants the columns that have one value in the whole file, by field id
  * @param schemaJson stands in for the schema of the scan
@@ -41,8 +39,8 @@ public record StorageSplit(
         FileRange file,
         Map<Integer, PartitionValue> constants,
         Optional<String> schemaJson,
-        Deletes deletes,
-        Deletes selectors,
+        List<DeleteFileHandle> deletes,
+        List<DeleteFileHandle> selectors,
         int rowWeight,
         int ordinal,
         boolean awaitsFilter,
@@ -52,17 +50,10 @@ public record StorageSplit(
 {
     private static final int INSTANCE_SIZE = instanceSize(StorageSplit.class);
 
-    public record Deletes(long snapshotId, List<DeleteFileHandle> files)
+    public StorageSplit
     {
-        public Deletes
-        {
-            files = ImmutableList.copyOf(files);
-        }
-
-        List<DeleteFileHandle> withContent(FileContent content)
-        {
-            return files.stream().filter(delete -> delete.content() == content).collect(toImmutableList());
-        }
+        deletes = ImmutableList.copyOf(deletes);
+        selectors = ImmutableList.copyOf(selectors);
     }
 
     @Override
@@ -82,10 +73,9 @@ public record StorageSplit(
     {
         return INSTANCE_SIZE +
                 estimatedSizeOf(file.path()) +
-                estimatedSizeOf(file.partition()) +
                 estimatedSizeOf(schemaJson.orElse(null)) +
-                estimatedSizeOf(deletes.files(), DeleteFileHandle::retainedBytes) +
-                estimatedSizeOf(selectors.files(), DeleteFileHandle::retainedBytes);
+                estimatedSizeOf(deletes, DeleteFileHandle::retainedBytes) +
+                estimatedSizeOf(selectors, DeleteFileHandle::retainedBytes);
     }
 
     @Override

@@ -1,0 +1,212 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.scan;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Multimaps;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.plugin.openivm.engine.DeleteFileHandle;
+import io.trino.plugin.openivm.engine.DeleteReader;
+import io.trino.plugin.openivm.engine.FileColumn;
+import io.trino.plugin.openivm.engine.FileReader;
+import io.trino.plugin.openivm.handle.ScanHandle;
+import io.trino.plugin.openivm.handle.StorageColumn;
+import io.trino.plugin.openivm.keyfilter.KeyFilter;
+import io.trino.plugin.openivm.keyfilter.ScanFilter;
+import io.trino.plugin.openivm.keyfilter.ZoneMap;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.EmptyPageSource;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.type.TypeManager;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+import static org.apache.iceberg.FileContent.EQUALITY_DELETES;
+
+/**
+ * Opens the files that one split needs.
+ */
+final class SplitReader
+{
+    private final Scan scan;
+    private final ConnectorSession session;
+    private final ScanHandle handle;
+    private final ConnectorTableCredentials credentials;
+    private final AggregatedMemoryContext memory;
+    private final ReadCounts counts = new ReadCounts();
+
+    /**
+     * What the splits of a scan share.
+     *
+     * @param equalityDeletes by the field ids of their key
+     */
+    record Scan(FileReader files, TypeManager typeManager, FileFacts facts, Map<List<Integer>, EqualityDeletes> equalityDeletes) {}
+
+    SplitReader(Scan scan, ConnectorSession session, ScanHandle handle, ConnectorTableCredentials credentials, AggregatedMemoryContext memory)
+    {
+        this.scan = requireNonNull(scan, "scan is null");
+        this.session = requireNonNull(session, "session is null");
+        this.handle = requireNonNull(handle, "handle is null");
+        this.credentials = requireNonNull(credentials, "credentials is null");
+        this.memory = requireNonNull(memory, "memory is null");
+    }
+
+    /**
+     * The rows of a split, less some that the filter excludes.
+     */
+    ConnectorPageSource open(StorageSplit split, List<StorageColumn> columns, ScanFilter filter)
+    {
+        FileChannels channels = new FileChannels(scan.typeManager());
+        List<Function<SourcePage, Block>> readers = columns.stream().map(column -> channels.reader(column, split)).collect(toImmutableList());
+        boolean hasAllRows = split.deletes().isEmpty() && split.selectors().isEmpty();
+        // Learning would decode the pages that a scan of removed rows passes over
+        List<KeyFilter> filters = keyFilters(split, filter, channels, split.selectors().isEmpty());
+        if (filters.stream().anyMatch(KeyFilter::excludesFile)) {
+            return nothing();
+        }
+        Optional<RoaringBitmap> rows = hasAllRows ? Optional.empty() : Optional.of(rowsOf(split));
+        if (rows.filter(RoaringBitmap::isEmpty).isPresent()) {
+            return nothing();
+        }
+        return open(split, channels, readers, filter, filters, rows.map(positions -> new RowSelector(positions, channels.positionChannel())));
+    }
+
+    /**
+     * The same, deleted rows included, and with their positions as the last column.
+     */
+    ConnectorPageSource openWithPositions(StorageSplit split, List<FileColumn> columns, ScanFilter filter)
+    {
+        FileChannels channels = new FileChannels(scan.typeManager());
+        List<Function<SourcePage, Block>> readers = new ArrayList<>();
+        columns.forEach(column -> readers.add(blockAt(channels.channel(column))));
+        readers.add(blockAt(channels.positionChannel()));
+        List<KeyFilter> filters = keyFilters(split, filter, channels, true);
+        if (filter.pruning().isNone() || filters.stream().anyMatch(KeyFilter::excludesFile)) {
+            return nothing();
+        }
+        return open(split, channels, readers, filter, filters, Optional.empty());
+    }
+
+    /**
+     * The positions of the rows of a split. Of those outside its range, any may be among them.
+     */
+    RoaringBitmap rowsOf(StorageSplit split)
+    {
+        RoaringBitmap rows = split.selectors().isEmpty() ? RoaringBitmap.bitmapOfRange(0, split.file().maxRows()) : deletedRows(split, split.selectors());
+        if (!rows.isEmpty()) {
+            rows.andNot(deletedRows(split, split.deletes()));
+        }
+        return rows;
+    }
+
+    DeleteReader deleteReader()
+    {
+        return scan.files().deleteReader(session, credentials, memory);
+    }
+
+    private ConnectorPageSource open(
+            StorageSplit split,
+            FileChannels channels,
+            List<Function<SourcePage, Block>> readers,
+            ScanFilter filter,
+            List<KeyFilter> filters,
+            Optional<RowSelector> selector)
+    {
+        if (split.file().recordCount() < 0) {
+            // Trino's reader would otherwise make up rows by their count, where it needs no column of the file
+            channels.positionChannel();
+        }
+        Schema schema = schema(split);
+        Map<NestedField, Optional<Object>> constants = new LinkedHashMap<>();
+        split.constants().forEach((id, value) -> constants.put(schema.findField(id), Optional.ofNullable(value.decode(schema.findType(id)))));
+        FileReader.Selection selection = new FileReader.Selection(schema, handle.nameMappingJson(), channels.fields(), constants, filter.pruning());
+        ConnectorPageSource file = scan.files().open(session, credentials, split.file(), selection, memory);
+        return new StoragePageSource(file, channels.positionChannelIfRead(), selector, filters, readers, counts);
+    }
+
+    private ConnectorPageSource nothing()
+    {
+        return new StoragePageSource(new EmptyPageSource(), -1, Optional.empty(), ImmutableList.of(), ImmutableList.of(), counts);
+    }
+
+    private List<KeyFilter> keyFilters(StorageSplit split, ScanFilter filter, FileChannels channels, boolean usesZones)
+    {
+        long rows = split.file().recordCount();
+        List<KeyFilter> filters = new ArrayList<>();
+        filter.keys().forEach((column, keys) -> {
+            Optional<ZoneMap> zones = usesZones && rows >= 0 ? Optional.of(scan.facts().zoneMap(contents(split), rows, column)) : Optional.empty();
+            filters.add(new KeyFilter(keys, channels.channel(column), zones, channels.positionChannel()));
+        });
+        return filters;
+    }
+
+    private RoaringBitmap deletedRows(StorageSplit split, List<DeleteFileHandle> deletes)
+    {
+        Map<Boolean, List<DeleteFileHandle>> byKey = deletes.stream().collect(partitioningBy(delete -> delete.content() == EQUALITY_DELETES));
+        RoaringBitmap rows = scan.facts().deletedByPosition(split.file().path(), byKey.get(false), deleteReader());
+        Multimaps.asMap(Multimaps.index(byKey.get(true), DeleteFileHandle::equalityFieldIds)).values().forEach(sameKey -> rows.or(
+                scan.facts().deletedByKey(contents(split), split.file(), sameKey, unknown -> finderOf(split, unknown.getFirst()).find(split, unknown, this))));
+        return rows;
+    }
+
+    private EqualityDeletes finderOf(StorageSplit split, DeleteFileHandle delete)
+    {
+        return scan.equalityDeletes().computeIfAbsent(delete.equalityFieldIds(), ids -> {
+            Schema schema = schema(split);
+            if (ids.stream().anyMatch(id -> schema.asStruct().field(id) == null)) {
+                throw new TrinoException(NOT_SUPPORTED, "Equality delete file refers to a nested or dropped column: " + delete.path());
+            }
+            List<FileColumn> key = ids.stream().map(id -> FileColumn.of(schema.findField(id), scan.typeManager())).collect(toImmutableList());
+            return new EqualityDeletes(key, scan.files().equalityDeleteFiles(key, schema));
+        });
+    }
+
+    private Schema schema(StorageSplit split)
+    {
+        return SchemaParser.fromJson(split.schemaJson().orElse(handle.schemaJson()));
+    }
+
+    private FileFacts.Contents contents(StorageSplit split)
+    {
+        HashCode schema = Hashing.murmur3_128().newHasher()
+                .putUnencodedChars(split.schemaJson().orElse(handle.schemaJson()))
+                .putUnencodedChars(handle.nameMappingJson().orElse(""))
+                .hash();
+        return new FileFacts.Contents(split.file().path(), split.file().fileSize(), split.constants(), schema);
+    }
+
+    private static Function<SourcePage, Block> blockAt(int channel)
+    {
+        return page -> page.getBlock(channel);
+    }
+}

@@ -1,0 +1,174 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.storage;
+
+import com.google.common.collect.ImmutableMap;
+import io.trino.execution.QueryStats;
+import io.trino.plugin.openivm.handle.TableVersion;
+import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.ForeignWriter;
+import io.trino.plugin.openivm.testing.TestingSchema;
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+import static io.openivm.state.diff.Snapshots.current;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class TestKeyPruning
+        extends AbstractTestInSchema
+{
+    private static final int ROWS = 100_000;
+    // Each grows with n
+    private static final Map<String, String> KEYS = ImmutableMap.<String, String>builder()
+            .put("name", "'Customer#' || lpad(CAST(n AS varchar), 9, '0')")
+            .put("id", "to_big_endian_64(n) || sha1(to_big_endian_64(n))")
+            .put("guid", "CAST(format('%08x-0000-4000-%04x-000000000000', n * 40000, n * 7919 % 65536) AS uuid)")
+            .put("at", "date_add('minute', n, TIMESTAMP '2020-01-01 00:00:00.000001 UTC')")
+            .put("wide", "CAST(n AS decimal(38, 0))")
+            .put("s.inner.k", "n")
+            .buildOrThrow();
+
+    @Test
+    void testLookupSkipsPagesByEachKindOfKey()
+    {
+        String columns = KEYS.entrySet().stream()
+                .filter(key -> !key.getKey().contains("."))
+                .map(key -> "%s \"%s\"".formatted(key.getValue(), key.getKey()))
+                .collect(joining(", "));
+        execute("""
+                CREATE TABLE t WITH (sorted_by = ARRAY['n']) AS
+                SELECT n, %s, IF(n <> 7, CAST(ROW('x', ROW(n)) AS row(other varchar, "inner" row(k bigint)))) s FROM TABLE(sequence(1, %s)) t(n)
+                """.formatted(columns, ROWS));
+        KEYS.forEach((key, value) -> {
+            String join = "SELECT t.n FROM %s t JOIN (SELECT %s changed FROM %s) ON t.\"%s\" = changed";
+            String path = key.replace(".", "\".\"");
+            String learning = join.formatted(rows("t"), value, numbers("1, " + ROWS), path);
+            assertThat(asRefresh().column(learning)).as(key).containsExactlyInAnyOrder(1L, (long) ROWS);
+            String lookup = join.formatted(rows("t"), value, numbers("8, 99999"), path);
+            assertThat(asRefresh().column(lookup)).as(key).containsExactlyInAnyOrder(8L, 99999L);
+            assertThat(reads(lookup).getPhysicalInputPositions()).as(key).isLessThan(ROWS / 3);
+        });
+        assertThat(schema.column("SELECT n FROM %s WHERE s.\"inner\".k IS NULL".formatted(rows("t")))).containsExactly(7L);
+    }
+
+    @Test
+    void testRowsAreTestedAgainstTextKeys()
+    {
+        execute("""
+                CREATE TABLE t AS
+                SELECT n, IF(n % 11 <> 0, to_hex(md5(to_big_endian_64(n % 500)))) hashed, CAST(n % 500 AS varchar) short,
+                    rpad('', 70, 'x') || CAST(n % 500 AS varchar) || rpad('', 9, 'y') middle
+                FROM TABLE(sequence(1, 5000)) t(n)
+                """);
+        for (String key : List.of("hashed", "short", "middle")) {
+            String join = "SELECT t.n FROM %%s t JOIN (SELECT %1$s FROM iceberg.${schema}.t WHERE n IN (3, 11, 499)) o ON t.%1$s = o.%1$s".formatted(key);
+            asRefresh().assertSameRows(join.formatted(rows("t")), join.formatted("iceberg.${schema}.t"));
+            assertThat(reads(join.formatted(rows("t"))).getProcessedInputPositions()).as(key).isLessThan(5000 + 50);
+        }
+    }
+
+    @Test
+    void testFilesArePrunedByUuidsFieldsAndDatesOfInstants()
+    {
+        execute("CREATE TABLE t (id uuid, s row(k bigint), \"at\" timestamp(6) with time zone)");
+        List<String> digits = List.of("1", "7", "8", "f");
+        for (int file = 0; file < digits.size(); file++) {
+            execute("INSERT INTO t VALUES (UUID '%s0000000-0000-0000-f000-000000000000', ROW(%s), TIMESTAMP '202%2$s-01-01 23:00:00 UTC')"
+                    .formatted(digits.get(file), file));
+        }
+        long all = reads("SELECT * FROM " + rows("t")).getPhysicalInputDataSize().toBytes();
+        for (String predicate : List.of(
+                "id = UUID '80000000-0000-0000-f000-000000000000'",
+                "s.k = 2",
+                "s.k = 2 OR s.k IS NULL",
+                "date(\"at\") = DATE '2022-01-01'",
+                "date_trunc('month', \"at\") = TIMESTAMP '2022-01-01 00:00:00 UTC'",
+                "year(\"at\") = 2022")) {
+            String query = "SELECT s.k, id, \"at\" FROM %s WHERE %s".formatted(rows("t"), predicate);
+            assertThat(schema.query(query).getMaterializedRows()).as(predicate).extracting(row -> row.getField(0)).containsExactly(2L);
+            assertThat(reads(query).getPhysicalInputDataSize().toBytes()).as(predicate).isLessThan(all / 3);
+        }
+    }
+
+    @Test
+    void testDateOfInstantInAnotherZoneIsNotPruned()
+    {
+        execute("CREATE TABLE t AS SELECT TIMESTAMP '2020-01-01 23:00:00 UTC' utc",
+                "CREATE MATERIALIZED VIEW v AS SELECT utc AT TIME ZONE 'Asia/Tokyo' tokyo FROM t");
+        schema.refresh("v");
+        assertThat(schema.value("SELECT count(*) FROM v WHERE date(tokyo) = DATE '2020-01-02'")).isEqualTo(1L);
+    }
+
+    @Test
+    void testEqualityDeletesAreResolvedOnce()
+            throws IOException
+    {
+        execute("CREATE TABLE t WITH (sorted_by = ARRAY['k']) AS SELECT k, k %% 1000 v FROM TABLE(sequence(1, %s)) t(k)".formatted(ROWS));
+        ForeignWriter writer = new ForeignWriter(schema, "t");
+        OptionalLong start = current(writer.table());
+        upsert(writer, 5);
+        OptionalLong middle = current(writer.table());
+        upsert(writer, ROWS);
+        String changes = "SELECT k * \"$weight\" FROM t FOR VERSION AS OF '%s'";
+        String both = changes.formatted(new TableVersion.Changes(start, current(writer.table())).text());
+
+        assertThat(reads(both).getPhysicalInputPositions()).isGreaterThan(ROWS);
+        assertThat(reads(both).getPhysicalInputPositions()).isLessThan(ROWS / 5);
+        assertThat(schema.column(both)).containsExactlyInAnyOrder(-5L, 5L, (long) -ROWS, (long) ROWS);
+        // Found together, the positions of each delete file are known by themselves
+        String first = changes.formatted(new TableVersion.Changes(start, middle).text());
+        assertThat(reads(first).getPhysicalInputPositions()).isLessThan(100);
+        assertThat(schema.column(first)).containsExactlyInAnyOrder(-5L, 5L);
+
+        // A new delete file is looked for only where its keys may be
+        OptionalLong before = current(writer.table());
+        upsert(writer, 50_000);
+        assertThat(reads(changes.formatted(new TableVersion.Changes(before, current(writer.table())).text())).getPhysicalInputPositions()).isLessThan(ROWS / 2);
+        writer.table().newRowDelta().addDeletes(writer.equalityDeletes("v", 5, 999)).commit();
+        schema.assertSameRows("SELECT count(*), sum(k), sum(v) FROM " + rows("t"), "SELECT count(*), sum(k), sum(v) FROM iceberg.${schema}.t");
+    }
+
+    private static void upsert(ForeignWriter writer, long key)
+            throws IOException
+    {
+        writer.table().newRowDelta().addDeletes(writer.equalityDeletes("k", key)).addRows(writer.rows(key, -1)).commit();
+    }
+
+    private static String numbers(String list)
+    {
+        return "(SELECT n FROM UNNEST(ARRAY[%s]) t(m), LATERAL (SELECT m + CAST(rand() / 10 AS bigint) n))".formatted(list);
+    }
+
+    private String rows(String table)
+    {
+        return "(SELECT * FROM %s FOR VERSION AS OF '%s')".formatted(table, new TableVersion.Snapshot(current(new ForeignWriter(schema, table).table())).text());
+    }
+
+    private QueryStats reads(String sql)
+    {
+        return schema.trino().finalStatistics(schema.trino().queryRunner().executeWithPlan(asRefresh().session(), sql.replace("${schema}", schema.name())).queryId());
+    }
+
+    private TestingSchema asRefresh()
+    {
+        return schema.with(session -> session
+                .setSystemProperty("join_reordering_strategy", "NONE")
+                .setSystemProperty("join_distribution_type", "BROADCAST"));
+    }
+}
