@@ -36,6 +36,7 @@ public class BackgroundConfig
     private Duration upkeepDelay = new Duration(10, SECONDS);
     private Duration upkeepInterval = new Duration(1, HOURS);
     private Duration snapshotRetention = new Duration(1, HOURS);
+    private int recentSnapshots = 32;
     private Duration leftoverRetention = new Duration(24, HOURS);
 
     @NotNull
@@ -176,6 +177,20 @@ public class BackgroundConfig
     public BackgroundConfig setSnapshotRetention(Duration snapshotRetention)
     {
         this.snapshotRetention = snapshotRetention;
+        return this;
+    }
+
+    @Min(8)
+    public int getRecentSnapshots()
+    {
+        return recentSnapshots;
+    }
+
+    @Config("openivm.upkeep.recent-snapshots")
+    @ConfigDescription("Beyond this many snapshots of a table, those that were replaced within a minute expire early")
+    public BackgroundConfig setRecentSnapshots(int recentSnapshots)
+    {
+        this.recentSnapshots = recentSnapshots;
         return this;
     }
 

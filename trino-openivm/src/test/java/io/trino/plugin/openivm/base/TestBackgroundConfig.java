@@ -42,6 +42,7 @@ final class TestBackgroundConfig
                 .setUpkeepDelay(new Duration(10, SECONDS))
                 .setUpkeepInterval(new Duration(1, HOURS))
                 .setSnapshotRetention(new Duration(1, HOURS))
+                .setRecentSnapshots(32)
                 .setLeftoverRetention(new Duration(24, HOURS)));
     }
 
@@ -59,6 +60,7 @@ final class TestBackgroundConfig
                 .put("openivm.upkeep.delay", "3s")
                 .put("openivm.upkeep.interval", "4h")
                 .put("openivm.upkeep.snapshot-retention", "5h")
+                .put("openivm.upkeep.recent-snapshots", "100")
                 .put("openivm.upkeep.leftover-retention", "6h")
                 .buildOrThrow();
 
@@ -73,6 +75,7 @@ final class TestBackgroundConfig
                 .setUpkeepDelay(new Duration(3, SECONDS))
                 .setUpkeepInterval(new Duration(4, HOURS))
                 .setSnapshotRetention(new Duration(5, HOURS))
+                .setRecentSnapshots(100)
                 .setLeftoverRetention(new Duration(6, HOURS)));
     }
 }
