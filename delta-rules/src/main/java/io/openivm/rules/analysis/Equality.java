@@ -70,7 +70,7 @@ public record Equality(Expression left, Expression right)
                 .collect(toImmutableSet());
     }
 
-    private static boolean readsOnly(Expression expression, Set<String> columns)
+    public static boolean readsOnly(Expression expression, Set<String> columns)
     {
         Set<String> references = Expressions.references(expression);
         return !references.isEmpty() && columns.containsAll(references);

@@ -35,6 +35,7 @@ import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.atMost;
 import static io.openivm.rules.tree.Sql.call;
@@ -92,20 +93,29 @@ record ChangedKeys(Plan rows, List<Expression> conjuncts)
         if (!(conjunct instanceof Predicated test) || !isOrdered || Fallibility.mayFail(conjunct)) {
             return Stream.empty();
         }
-        List<List<Expression>> ascending = switch (test.getPredicate()) {
+        List<Ascending> pairs = switch (test.getPredicate()) {
             case BetweenPredicate between when !between.isNegated() && !between.isSymmetric() -> ImmutableList.of(
-                    ImmutableList.of(Expressions.inCommonType(between.getMin(), between.getMax(), columns), test.getValue()),
-                    ImmutableList.of(test.getValue(), Expressions.inCommonType(between.getMax(), between.getMin(), columns)));
+                    new Ascending(Expressions.inCommonType(between.getMin(), between.getMax(), columns), test.getValue()),
+                    new Ascending(test.getValue(), Expressions.inCommonType(between.getMax(), between.getMin(), columns)));
             case ComparisonPredicate comparison -> switch (comparison.getOperator()) {
-                case LESS_THAN, LESS_THAN_OR_EQUAL -> ImmutableList.of(ImmutableList.of(test.getValue(), comparison.getRight()));
-                case GREATER_THAN, GREATER_THAN_OR_EQUAL -> ImmutableList.of(ImmutableList.of(comparison.getRight(), test.getValue()));
+                case LESS_THAN, LESS_THAN_OR_EQUAL -> ImmutableList.of(new Ascending(test.getValue(), comparison.getRight()));
+                case GREATER_THAN, GREATER_THAN_OR_EQUAL -> ImmutableList.of(new Ascending(comparison.getRight(), test.getValue()));
                 case EQUAL, NOT_EQUAL -> ImmutableList.of();
             };
             default -> ImmutableList.of();
         };
-        return ascending.stream().flatMap(pair -> Equality.between(ImmutableList.of(equal(pair.getFirst(), pair.getLast())), left, right).stream().map(sides -> {
-            Expression bound = Expressions.inCommonType(sides.right(), sides.left(), columns);
-            return new Span(sides.left(), sides.right().equals(pair.getFirst()), Assignment.of("bound", SqlType.UNKNOWN, bound));
-        }));
+        return pairs.stream().flatMap(pair -> Stream.concat(
+                span(pair.greater(), true, pair.lesser(), left, right, columns).stream(),
+                span(pair.lesser(), false, pair.greater(), left, right, columns).stream()));
+    }
+
+    private record Ascending(Expression lesser, Expression greater) {}
+
+    private static Optional<Span> span(Expression value, boolean isLower, Expression bound, Plan left, Plan right, List<Column> columns)
+    {
+        if (!Equality.readsOnly(value, namesOf(left.outputs())) || !Equality.readsOnly(bound, namesOf(right.outputs()))) {
+            return Optional.empty();
+        }
+        return Optional.of(new Span(value, isLower, Assignment.of("bound", SqlType.UNKNOWN, Expressions.inCommonType(bound, value, columns))));
     }
 }
