@@ -13,6 +13,7 @@
  */
 package io.openivm.rules.stage;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.KeyRange;
@@ -50,6 +51,7 @@ import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.identityOf;
 import static io.openivm.rules.tree.Sql.ifElse;
 import static io.openivm.rules.tree.Sql.isNull;
+import static io.openivm.rules.tree.Sql.not;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.over;
 import static io.openivm.rules.tree.Sql.sortItems;
@@ -69,6 +71,8 @@ final class BoundedWindowRule
     // Nor does a smaller stage repay planning the scans that prune by the sort key
     private static final long LARGE_STAGE_ROWS = 100_000;
     private static final long MAX_RANGE_PRUNED_SCANS = 2;
+    // Finding a range and then its rows goes over it about this many times
+    private static final long SCANS_OF_A_RANGE = 5;
     // Up to here each function names all columns to order its ties, which is how stored stages are known
     private static final long MAX_REPEATED_COLUMNS = 20_000;
 
@@ -110,19 +114,26 @@ final class BoundedWindowRule
     @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
+        Optional<Double> partitionRows = derivation.estimates().rowsPerKey(window.input(), window.partition());
+        Plan stored = layout.stored(retained());
+        boolean isLarge = derivation.estimates().rows(stored) >= LARGE_STAGE_ROWS;
+        boolean hasSmallPartitions = partitionRows.filter(rows -> rows <= SMALL_PARTITION_ROWS + reach.typicalRows()).isPresent();
+        // Planning the delta of a join twice takes longer than going over the partitions of a small stage
+        if (!window.partition().isEmpty() && (hasSmallPartitions || (!isLarge && PlanSize.of(window.input()).scans() > 1))) {
+            return new RecomputeRule(window, window.partition(), window.partition()).writes(derivation, layout);
+        }
+        boolean prunesByRange = isLarge
+                && (partitionRows.isPresent() || reach.typicalRows() > SMALL_FRAME_ROWS)
+                && PlanSize.of(window.input()).scans() <= MAX_RANGE_PRUNED_SCANS
+                && KeyRange.prunes(stored, key);
+        boolean spansFewFrames = partitionRows.filter(rows -> rows <= SCANS_OF_A_RANGE * reach.typicalRows()).isPresent();
+        Optional<OwnRows> ownRows = OwnRows.of(window, layout);
+        if (ownRows.isPresent() && reach.looksOnlyBack() && WindowHistory.comparesAsItSorts(key.type()) && (spansFewFrames || !prunesByRange)) {
+            WindowHistory history = new WindowHistory(ImmutableList.of(reach.order()), Plan.TopN.Ranking.RANK, Math.max(1, reach.typicalRows()), (rows, isKept, _) ->
+                    withFramesOnlyIf(not(isKept), rows));
+            return ownRows.orElseThrow().writes(derivation, Optional.of(history));
+        }
         return derivation.delta(window.input()).map(delta -> {
-            Optional<Double> partitionRows = derivation.estimates().rowsPerKey(window.input(), window.partition());
-            Plan stored = layout.stored(retained());
-            boolean isLarge = derivation.estimates().rows(stored) >= LARGE_STAGE_ROWS;
-            boolean hasSmallPartitions = partitionRows.filter(rows -> rows <= SMALL_PARTITION_ROWS + reach.typicalRows()).isPresent();
-            // Planning the delta of a join twice takes longer than going over the partitions of a small stage
-            if (!window.partition().isEmpty() && (hasSmallPartitions || (!isLarge && PlanSize.of(window.input()).scans() > 1))) {
-                return new RecomputeRule(window, window.partition(), window.partition()).writes(delta, derivation, layout);
-            }
-            boolean prunesByRange = isLarge
-                    && (partitionRows.isPresent() || reach.typicalRows() > SMALL_FRAME_ROWS)
-                    && PlanSize.of(window.input()).scans() <= MAX_RANGE_PRUNED_SCANS
-                    && KeyRange.prunes(stored, key);
             WindowBounds bounds = new WindowBounds(window, reach, delta, stored, derivation.lookups(), prunesByRange);
             return RowDiff.between(recomputed(bounds), replaced(bounds, layout), layout);
         });
@@ -135,8 +146,7 @@ final class BoundedWindowRule
         Assignment written = Assignment.of("written", SqlType.BOOLEAN, contains(bounds.written()));
         Expression isWritten = written.column().ref();
         Plan rows = new Plan.Project(input, append(identities(window.input().outputs()), written));
-        List<Expression> functions = Lists.transform(window.expressions(), function -> withFrameOnlyIf(isWritten, (FunctionCall) function));
-        return new Plan.Filter(new Plan.Window(rows, window.partition(), assign(columnsOf(window.functions()), functions)), isWritten);
+        return new Plan.Filter(withFramesOnlyIf(isWritten, new Plan.Window(rows, window.partition(), window.functions())), isWritten);
     }
 
     private Plan replaced(WindowBounds search, Layout layout)
@@ -146,6 +156,12 @@ final class BoundedWindowRule
     }
 
     // The engine goes over the whole frame for each row, and most rows are read only to be in the frames of others
+    private Plan withFramesOnlyIf(Expression isNeeded, Plan.Window rows)
+    {
+        List<Expression> functions = Lists.transform(rows.expressions(), function -> withFrameOnlyIf(isNeeded, (FunctionCall) function));
+        return new Plan.Window(rows.input(), rows.partition(), assign(columnsOf(rows.functions()), functions));
+    }
+
     private FunctionCall withFrameOnlyIf(Expression isNeeded, FunctionCall call)
     {
         WindowSpecification window = windowOf(call);

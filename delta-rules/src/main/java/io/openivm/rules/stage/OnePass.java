@@ -25,7 +25,6 @@ import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
-import io.trino.sql.tree.WindowSpecification;
 
 import java.util.List;
 import java.util.Map;
@@ -44,8 +43,6 @@ import static io.openivm.rules.tree.Sql.argumentsOf;
 import static io.openivm.rules.tree.Sql.ifElse;
 import static io.openivm.rules.tree.Sql.isNull;
 import static io.openivm.rules.tree.Sql.nullOf;
-import static io.openivm.rules.tree.Sql.over;
-import static io.openivm.rules.tree.Sql.sortItems;
 import static io.openivm.rules.tree.Sql.windowOf;
 
 /**
@@ -86,11 +83,7 @@ final class OnePass
         return switch (operator) {
             case Plan.TopN topN -> Optional.of(new Plan.TopN(rows, partition, topN.order(), topN.ranking(), topN.count(), topN.rank()));
             case Plan.Window window when window.expressions().stream().allMatch(OnePass::acceptsAnyRow) -> {
-                List<Expression> functions = Lists.transform(window.expressions(), function -> {
-                    WindowSpecification specification = windowOf((FunctionCall) function);
-                    return over((FunctionCall) function, refs(partition), sortItems(specification.getOrderBy()), specification.getFrame());
-                });
-                yield Optional.of(new Plan.Window(rows, partition, assign(columnsOf(window.functions()), functions)));
+                yield Optional.of(OwnRows.repartitioned(window, rows, partition));
             }
             default -> Optional.empty();
         };

@@ -135,6 +135,14 @@ record Reach(SortItem order, WindowFrame.Type unit, List<Expression> lower, List
         return unit == RANGE ? TYPICAL_RANGE_ROWS : count(lower) + count(higher);
     }
 
+    /**
+     * Whether a row's results depend only on a count of the rows before it.
+     */
+    boolean looksOnlyBack()
+    {
+        return unit == ROWS && count(order.getOrdering() == SortItem.Ordering.ASCENDING ? higher : lower) == 0;
+    }
+
     static long count(List<Expression> offsets)
     {
         return offsets.stream().mapToLong(offset -> ((LongLiteral) offset).getParsedValue()).max().orElse(0);

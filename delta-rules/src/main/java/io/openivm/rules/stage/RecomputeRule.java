@@ -67,6 +67,10 @@ record RecomputeRule(Plan.Unary definition, List<Column> inputKeys, List<Column>
     @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
+        Optional<OwnRows> ownRows = definition instanceof Plan.Window window && !inputKeys.isEmpty() ? OwnRows.of(window, layout) : Optional.empty();
+        if (ownRows.isPresent()) {
+            return ownRows.orElseThrow().writes(derivation, Optional.empty());
+        }
         return derivation.delta(definition.input()).map(delta -> writes(delta, derivation, layout));
     }
 
