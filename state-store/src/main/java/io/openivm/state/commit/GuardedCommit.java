@@ -84,6 +84,7 @@ final class GuardedCommit
         PendingOperations pending = new PendingOperations(table, base);
         change.accept(pending);
         SharedFiles.keepMetadataFiles(pending.table());
+        pending.storeFiles();
         attempted.add(pending.table().snapshot(branch));
         try {
             operations.commit(base, pending.current());

@@ -16,6 +16,7 @@ package io.openivm.state.commit;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.encryption.EncryptingFileIO;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
@@ -32,18 +33,28 @@ final class PendingOperations
 {
     private final TableOperations delegate;
     private final String name;
+    private final PendingFiles files;
     private TableMetadata metadata;
 
     PendingOperations(BaseTable table, TableMetadata metadata)
     {
         this.delegate = table.operations();
         this.name = table.name();
+        this.files = new PendingFiles(delegate.io());
         this.metadata = requireNonNull(metadata, "metadata is null");
     }
 
     BaseTable table()
     {
         return new BaseTable(this, name, _ -> {});
+    }
+
+    /**
+     * Stores the files that the changed metadata names.
+     */
+    void storeFiles()
+    {
+        files.store();
     }
 
     void update(UnaryOperator<TableMetadata.Builder> change)
@@ -77,7 +88,8 @@ final class PendingOperations
     @Override
     public FileIO io()
     {
-        return delegate.io();
+        // Only the table's own can decrypt its manifests
+        return delegate.io() instanceof EncryptingFileIO encrypting ? encrypting : files;
     }
 
     @Override
