@@ -23,6 +23,7 @@ import io.openivm.rules.bind.QueryDependencies;
 import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.ChangeSize;
 import io.openivm.rules.spi.ChangeSurvey;
+import io.openivm.rules.spi.ChoicePolicy;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
@@ -75,7 +76,7 @@ record FullPlan(WrittenQuery query, List<Field> columns, QueryDependencies depen
     }
 
     @Override
-    public MaintenancePlan replan(StoredPlan stored, Statistics statistics)
+    public MaintenancePlan replan(StoredPlan stored, Statistics statistics, ChoicePolicy policy)
     {
         return this;
     }

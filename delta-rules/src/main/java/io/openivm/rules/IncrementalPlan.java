@@ -23,11 +23,10 @@ import io.openivm.rules.analysis.Ties;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
 import io.openivm.rules.planner.Carryovers;
-import io.openivm.rules.planner.KeylessOperators;
 import io.openivm.rules.planner.Planner;
-import io.openivm.rules.planner.StageGraph;
 import io.openivm.rules.print.PlanPrinter;
 import io.openivm.rules.spi.Carryover;
+import io.openivm.rules.spi.ChoicePolicy;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
@@ -35,6 +34,7 @@ import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.RightAnswers;
 import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StateChoice;
 import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.StoredStage;
@@ -68,7 +68,6 @@ final class IncrementalPlan
 {
     private final BoundQuery query;
     private final Planner planner;
-    private final StageGraph graph;
     private final List<CompiledStage> stages;
     private final Optional<String> keylessOperator;
     private final Map<Input.Source, Set<String>> sources = new LinkedHashMap<>();
@@ -77,16 +76,15 @@ final class IncrementalPlan
 
     IncrementalPlan(BoundQuery query)
     {
-        this(query, new Planner(query), StoredPlan.NONE, Statistics.NONE);
+        this(query, StoredPlan.NONE, Statistics.NONE, ChoicePolicy.DEFAULT);
     }
 
-    private IncrementalPlan(BoundQuery query, Planner planner, StoredPlan earlier, Statistics statistics)
+    private IncrementalPlan(BoundQuery query, StoredPlan earlier, Statistics statistics, ChoicePolicy policy)
     {
         this.query = requireNonNull(query, "query is null");
-        this.planner = requireNonNull(planner, "planner is null");
-        this.graph = planner.plan(earlier, statistics);
-        this.stages = graph.stages();
-        this.keylessOperator = KeylessOperators.first(query.plan());
+        this.planner = Planner.plan(query, earlier, statistics, policy);
+        this.stages = planner.graph().stages();
+        this.keylessOperator = planner.keylessOperator();
         List<Plan> nodes = nodesOf(query.plan());
         for (Plan.Scan scan : nodes.stream().filter(Plan.Scan.class::isInstance).map(Plan.Scan.class::cast).toList()) {
             switch (scan.input()) {
@@ -123,27 +121,33 @@ final class IncrementalPlan
     }
 
     @Override
-    public MaintenancePlan replan(StoredPlan stored, Statistics statistics)
+    public List<StateChoice> choices()
     {
-        return new IncrementalPlan(query, planner, stored, statistics);
+        return planner.choices();
+    }
+
+    @Override
+    public MaintenancePlan replan(StoredPlan stored, Statistics statistics, ChoicePolicy policy)
+    {
+        return new IncrementalPlan(query, stored, statistics, policy);
     }
 
     @Override
     public StoredPlan inFormat1(String signature)
     {
-        return planner.inFormat1(signature);
+        return Planner.inFormat1(query, signature);
     }
 
     @Override
     public Map<String, Carryover> carryOver(StoredPlan stored, Predicate<StoredStage> isIntact, Predicate<Input.Source> hasPast)
     {
-        return Carryovers.of(graph, stored, isIntact, hasPast);
+        return Carryovers.of(planner.graph(), stored, isIntact, hasPast);
     }
 
     @Override
     public String describe()
     {
-        return planner.describe(graph);
+        return planner.describe();
     }
 
     @Override

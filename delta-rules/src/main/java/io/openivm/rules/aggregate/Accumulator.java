@@ -38,6 +38,7 @@ import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
+import static io.openivm.rules.tree.Sql.cast;
 import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.filtered;
 import static io.openivm.rules.tree.Sql.greater;
@@ -237,6 +238,60 @@ public sealed interface Accumulator
         public Optional<Expression> isLost(List<Expression> merged, List<Expression> summary)
         {
             return Optional.of(and(less(summary.getLast(), number(0)), notEqual(merged.get(0), merged.get(1))));
+        }
+    }
+
+    /**
+     * A summary that can take in rows but not give them back. A digest is lost with any of its rows, and a HyperLogLog only with
+     * one that may have set a register.
+     *
+     * @param function gives the sketch of some rows
+     * @param counted holds for the rows that it takes in
+     */
+    record Sketch(Column sketch, FunctionCall function, Expression counted)
+            implements Accumulator
+    {
+        /**
+         * Whether a value counts once, however many rows have it.
+         */
+        public boolean isOfSet()
+        {
+            return !sketch.type().isOneOf("tdigest", "qdigest");
+        }
+
+        @Override
+        public List<Assignment> ofRows()
+        {
+            return ImmutableList.of(new Assignment(sketch, function));
+        }
+
+        /**
+         * Unless it is of a set, the weights must be 1 and -1.
+         */
+        @Override
+        public List<Assignment> ofChanges(Expression weight)
+        {
+            Expression isRemoved = less(weight, number(0));
+            return ImmutableList.of(
+                    new Assignment(sketch.copy(), filtered(function, greater(weight, number(0)))),
+                    isOfSet()
+                            ? Assignment.of("removed", sketch.type(), filtered(function, isRemoved))
+                            : Assignment.of("removed", BIGINT, filtered(call("count"), and(counted, isRemoved))));
+        }
+
+        @Override
+        public List<Expression> merge(List<Expression> state, List<Expression> summary)
+        {
+            String merge = "$ivm_merge_" + (isOfSet() ? "hll" : sketch.type().baseName());
+            return ImmutableList.of(cast(call(merge, cast(state.getFirst(), VARBINARY), cast(summary.getFirst(), VARBINARY)), sketch.type()));
+        }
+
+        @Override
+        public Optional<Expression> isLost(List<Expression> merged, List<Expression> summary)
+        {
+            return Optional.of(isOfSet()
+                    ? call("$ivm_hll_depends_on", cast(merged.getFirst(), VARBINARY), cast(summary.getLast(), VARBINARY))
+                    : greater(summary.getLast(), number(0)));
         }
     }
 

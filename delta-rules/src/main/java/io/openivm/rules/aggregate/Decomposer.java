@@ -44,6 +44,7 @@ import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.cast;
 import static io.openivm.rules.tree.Sql.divide;
+import static io.openivm.rules.tree.Sql.filtered;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.identityOf;
 import static io.openivm.rules.tree.Sql.isNotNull;
@@ -109,8 +110,14 @@ final class Decomposer
                 Assignment key = Assignment.of("any_key", VARBINARY, identityOf(arguments));
                 yield Optional.of(extreme(true, key, Optional.of(Assignment.of("any", type, arguments.getFirst())), present));
             }
-            default -> Optional.empty();
+            default -> Sketches.decompose(name, arguments, this::typeOf, type, (sketchType, function) -> sketch(sketchType, function, filter, present));
         };
+    }
+
+    private Expression sketch(SqlType type, FunctionCall function, Expression filter, Expression present)
+    {
+        return shared(new Meaning("sketch", ImmutableList.of(function), filter), () ->
+                new Accumulator.Sketch(Column.create("sketch", type), filter.equals(TRUE) ? function : filtered(function, filter), present));
     }
 
     private Optional<Expression> total(boolean average, Expression value, Expression filter, Expression count, SqlType type)

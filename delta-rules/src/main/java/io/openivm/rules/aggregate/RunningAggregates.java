@@ -47,6 +47,14 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
      */
     public static Optional<RunningAggregates> of(Plan.Aggregate aggregate)
     {
+        return withSketches(aggregate).filter(running -> running.sketches().isEmpty());
+    }
+
+    /**
+     * The same, where approximate functions may keep their sketches.
+     */
+    public static Optional<RunningAggregates> withSketches(Plan.Aggregate aggregate)
+    {
         Decomposer decomposer = new Decomposer(aggregate.input());
         List<Assignment> results = new ArrayList<>();
         for (Assignment function : aggregate.aggregates()) {
@@ -72,6 +80,11 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
         return accumulators.stream().flatMap(accumulator -> accumulator.ofRows().stream()).collect(toImmutableList());
     }
 
+    public List<Accumulator.Sketch> sketches()
+    {
+        return accumulators.stream().filter(Accumulator.Sketch.class::isInstance).map(Accumulator.Sketch.class::cast).collect(toImmutableList());
+    }
+
     public Column rowCount()
     {
         return accumulators.getFirst().ofRows().getFirst().column();
@@ -90,7 +103,7 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
         return accumulators.stream().anyMatch(accumulator -> switch (accumulator) {
             case Accumulator.Count _, Accumulator.Sum _ -> false;
             case Accumulator.Extreme extreme -> extreme.value().isPresent();
-            case Accumulator.Representative _ -> true;
+            case Accumulator.Representative _, Accumulator.Sketch _ -> true;
         });
     }
 }

@@ -34,6 +34,9 @@ public final class DeltaFunctions
                 SumAggregation.class,
                 SumProductAggregation.class,
                 SumFunctions.class,
+                HashFunction.class,
+                HllAggregation.class,
+                SketchFunctions.class,
                 DecimalFunction.class);
     }
 }

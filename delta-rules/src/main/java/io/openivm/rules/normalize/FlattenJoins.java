@@ -33,11 +33,11 @@ import static io.openivm.rules.tree.Plans.withoutSelection;
 /**
  * Merges nested inner joins into one, so that a delta can join its inputs in any order.
  */
-final class FlattenJoins
+public final class FlattenJoins
 {
     private FlattenJoins() {}
 
-    static Plan rewrite(Plan plan)
+    public static Plan rewrite(Plan plan)
     {
         if (!(plan instanceof Plan.InnerJoin join)) {
             return plan;

@@ -47,8 +47,6 @@ public final class Normalizer
                 everywhere(NullSafeEqualities::rewrite),
                 everywhere(FlattenJoins::rewrite),
                 PruneColumns::apply,
-                everywhere(SplitDistinctAggregates::rewrite),
-                PruneColumns::apply,
                 // Inlining makes new constants
                 constants::mark)) {
             plan = pass.apply(plan);

@@ -15,7 +15,6 @@ package io.openivm.rules.normalize;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
-import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -29,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
@@ -44,18 +44,21 @@ import static io.openivm.rules.tree.Sql.number;
  * Transforms {@code f(DISTINCT x) GROUP BY k} into {@code f(x)} over {@code SELECT DISTINCT k, x}, whose stage counts each value.
  * Several argument lists, and aggregates without {@code DISTINCT}, become tagged branches of a union.
  */
-final class SplitDistinctAggregates
+public final class SplitDistinctAggregates
 {
     private SplitDistinctAggregates() {}
 
-    static Plan rewrite(Plan plan)
+    /**
+     * @param hasRunningState whether an aggregation would have it, without which there is nothing to gain
+     */
+    public static Plan rewrite(Plan.Aggregate aggregate, Predicate<Plan.Aggregate> hasRunningState)
     {
-        if (!(plan instanceof Plan.Aggregate aggregate) || aggregate.aggregates().stream().noneMatch(SplitDistinctAggregates::isDistinct)) {
-            return plan;
+        if (aggregate.aggregates().stream().noneMatch(SplitDistinctAggregates::isDistinct)) {
+            return aggregate;
         }
         List<Assignment> plain = aggregate.aggregates().stream().map(SplitDistinctAggregates::withoutDistinct).collect(toImmutableList());
-        if (RunningAggregates.of(new Plan.Aggregate(aggregate.input(), aggregate.keys(), plain)).isEmpty()) {
-            return plan;
+        if (!hasRunningState.test(new Plan.Aggregate(aggregate.input(), aggregate.keys(), plain))) {
+            return aggregate;
         }
 
         // For each aggregate, the columns whose distinct values it reads, or empty if it reads every row

@@ -13,8 +13,14 @@
  */
 package io.openivm.rules.planner;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.openivm.rules.aggregate.RunningAggregates;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.stage.RuleKind;
+import io.openivm.rules.tree.Plan;
+
+import java.util.Optional;
 
 /**
  * Decides how each stored operator is kept current: by the most specific rule that applies to it.
@@ -23,8 +29,26 @@ final class ChooseRules
 {
     private ChooseRules() {}
 
-    static RulePlan apply(StatePlan plan)
+    static RulePlan apply(StatePlan plan, Choices choices)
     {
-        return new RulePlan(Lists.transform(plan.operators(), stored -> new RulePlan.Entry(stored, RuleKind.applicableTo(stored.operator()).getFirst())));
+        return new RulePlan(Lists.transform(plan.operators(), stored -> new RulePlan.Entry(stored, ruleFor(stored.operator(), choices))));
+    }
+
+    /**
+     * The running state that an aggregation will be kept as, if any.
+     */
+    static Optional<RunningAggregates> runningState(Plan.Aggregate aggregate, Choices choices)
+    {
+        return ruleFor(aggregate, choices).runningState(aggregate);
+    }
+
+    private static RuleKind ruleFor(Plan operator, Choices choices)
+    {
+        return Iterables.find(RuleKind.applicableTo(operator), kind -> isAllowed(kind, choices));
+    }
+
+    private static boolean isAllowed(RuleKind kind, Choices choices)
+    {
+        return kind != RuleKind.MERGED_SKETCHES || choices.takes(StateOption.SKETCHES, "approximate aggregates", "added rows merge into a stored sketch");
     }
 }

@@ -60,6 +60,7 @@ import static io.openivm.rules.tree.Plans.mapChildren;
 import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static io.openivm.rules.tree.Plans.select;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Decides what to store: each operator that needs state, each external table, and whatever would make a delta too large.
@@ -71,14 +72,18 @@ final class ChooseState
 
     private static final int MAX_JOINED_INPUTS = 8;
 
+    private final Choices choices;
     private final List<StoredOperator> stored = new ArrayList<>();
     private final Map<Plan.Shared, Plan> shared = new IdentityHashMap<>();
 
-    private ChooseState() {}
-
-    static StatePlan apply(BoundQuery query)
+    private ChooseState(Choices choices)
     {
-        ChooseState pass = new ChooseState();
+        this.choices = requireNonNull(choices, "choices is null");
+    }
+
+    static StatePlan apply(BoundQuery query, Choices choices)
+    {
+        ChooseState pass = new ChooseState(choices);
         List<Assignment> visible = identities(query.plan().outputs());
         Plan operator = query.plan();
         // A projection over a stored operator needs no stage of its own, unless it is to be recomputed alone when the day turns
@@ -128,7 +133,7 @@ final class ChooseState
             return cut(plan);
         }
         Plan input = cut(operator.input());
-        Optional<RunningAggregates> running = plan instanceof Plan.Aggregate aggregate ? RunningAggregates.of(aggregate) : Optional.empty();
+        Optional<RunningAggregates> running = plan instanceof Plan.Aggregate aggregate ? ChooseRules.runningState(aggregate, choices) : Optional.empty();
         if (running.filter(RunningAggregates::isLinear).isPresent()) {
             return operator.withInput(input);
         }

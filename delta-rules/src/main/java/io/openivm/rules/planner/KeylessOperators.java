@@ -19,25 +19,27 @@ import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.FunctionCall;
 
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static io.openivm.rules.tree.Plans.nodesOf;
 
-public final class KeylessOperators
+final class KeylessOperators
 {
     private KeylessOperators() {}
 
     /**
      * The first operator that is recomputed over its whole input, for want of a key.
      */
-    public static Optional<String> first(Plan plan)
+    static Optional<String> first(Plan plan, boolean usesSketches)
     {
+        Predicate<Plan.Aggregate> isRecomputed = aggregate -> (usesSketches ? RunningAggregates.withSketches(aggregate) : RunningAggregates.of(aggregate)).isEmpty();
         return nodesOf(plan).stream()
                 .flatMap(node -> switch (node) {
                     case Plan.Window window when window.partition().isEmpty() -> Stream.of("A window function without PARTITION BY, or an OFFSET without LIMIT,");
                     case Plan.MatchRecognize match when match.partition().isEmpty() -> Stream.of("A row pattern without PARTITION BY");
-                    case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && RunningAggregates.of(aggregate).isEmpty() -> aggregate.aggregates().stream()
-                            .filter(function -> RunningAggregates.of(new Plan.Aggregate(aggregate.input(), aggregate.keys(), ImmutableList.of(function))).isEmpty())
+                    case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && isRecomputed.test(aggregate) -> aggregate.aggregates().stream()
+                            .filter(function -> isRecomputed.test(new Plan.Aggregate(aggregate.input(), aggregate.keys(), ImmutableList.of(function))))
                             .map(function -> "The aggregate %s without GROUP BY".formatted(((FunctionCall) function.expression()).getName()));
                     default -> Stream.<String>empty();
                 })

@@ -13,8 +13,11 @@
  */
 package io.openivm.rules.planner;
 
+import io.openivm.rules.spi.StateChoice;
 import io.openivm.rules.stage.CompiledStage;
 import io.openivm.rules.tree.BoundQuery;
+
+import java.util.List;
 
 import static io.openivm.rules.tree.Plans.identities;
 import static java.util.Locale.ENGLISH;
@@ -29,12 +32,17 @@ final class PhasePrinter
 
     private PhasePrinter() {}
 
-    static String print(BoundQuery query, StatePlan state, RulePlan rules, StageGraph graph)
+    static String print(List<StateChoice> choices, BoundQuery query, StatePlan state, RulePlan rules, StageGraph graph)
     {
         TreePrinter text = new TreePrinter();
         text.line(0, "Logical plan");
         text.output(1, identities(query.plan().outputs()), query.names());
         text.tree(2, query.plan());
+
+        if (!choices.isEmpty()) {
+            text.line(0, "Choices");
+            choices.forEach(choice -> text.line(1, choice.describe()));
+        }
 
         text.line(0, "Stored operators");
         for (StoredOperator stored : state.operators()) {

@@ -13,11 +13,16 @@
  */
 package io.openivm.rules.planner;
 
+import io.openivm.rules.spi.ChoicePolicy;
+import io.openivm.rules.spi.StateChoice;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.tree.BoundQuery;
 import io.openivm.rules.tree.NotIncrementalException;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -30,31 +35,59 @@ public final class Planner
     private final BoundQuery query;
     private final StatePlan state;
     private final RulePlan rules;
+    private final StageGraph graph;
+    private final List<StateChoice> choices;
 
-    public Planner(BoundQuery query)
+    private Planner(BoundQuery normalized, StoredPlan earlier, Statistics statistics, Choices choices)
     {
-        this.query = checked(query, PlanValidator::checkLogical);
-        this.state = checked(ChooseState.apply(query), PlanValidator::checkState);
-        this.rules = checked(ChooseRules.apply(state), PlanValidator::checkRules);
+        this.query = checked(RewriteByCost.apply(checked(normalized, PlanValidator::checkLogical), statistics, choices), PlanValidator::checkLogical);
+        this.state = checked(ChooseState.apply(query, choices), PlanValidator::checkState);
+        this.rules = checked(ChooseRules.apply(state, choices), PlanValidator::checkRules);
+        this.graph = checked(LayOutTables.apply(rules, earlier, statistics), PlanValidator::checkStages);
+        this.choices = choices.made();
     }
 
     /**
      * @param earlier the choices to stay with
      * @throws NotIncrementalException if there would be too many stages
      */
-    public StageGraph plan(StoredPlan earlier, Statistics statistics)
+    public static Planner plan(BoundQuery query, StoredPlan earlier, Statistics statistics, ChoicePolicy policy)
     {
-        return checked(LayOutTables.apply(rules, earlier, statistics), PlanValidator::checkStages);
+        try {
+            return new Planner(query, earlier, statistics, new Choices(earlier, policy));
+        }
+        catch (NotIncrementalException _) {
+            return new Planner(query, earlier, statistics, Choices.refusing("the view would have too many stages"));
+        }
     }
 
-    public StoredPlan inFormat1(String signature)
+    public static StoredPlan inFormat1(BoundQuery query, String signature)
     {
-        return Format1.stagesOf(rules, signature);
+        Choices none = Choices.refusing("format 1 has no options");
+        return Format1.stagesOf(ChooseRules.apply(ChooseState.apply(RewriteByCost.apply(query, Statistics.NONE, none), none), none), signature);
     }
 
-    public String describe(StageGraph stages)
+    public StageGraph graph()
     {
-        return PhasePrinter.print(query, state, rules, stages);
+        return graph;
+    }
+
+    public List<StateChoice> choices()
+    {
+        return choices;
+    }
+
+    /**
+     * The first operator that is recomputed over its whole input, for want of a key.
+     */
+    public Optional<String> keylessOperator()
+    {
+        return KeylessOperators.first(query.plan(), choices.stream().anyMatch(choice -> choice.option() == StateOption.SKETCHES && choice.isTaken()));
+    }
+
+    public String describe()
+    {
+        return PhasePrinter.print(choices, query, state, rules, graph);
     }
 
     private static <T> T checked(T phase, Consumer<T> validator)

@@ -13,6 +13,7 @@
  */
 package io.openivm.rules.spi;
 
+import com.google.common.collect.ImmutableList;
 import io.trino.sql.tree.Query;
 
 import java.util.List;
@@ -50,15 +51,28 @@ public interface MaintenancePlan
      */
     List<Stage> stages();
 
+    /**
+     * Each place where the planner had an option, and what it did.
+     */
+    default List<StateChoice> choices()
+    {
+        return ImmutableList.of();
+    }
+
     default StoredPlan stored()
     {
-        return new StoredPlan(stages().stream().map(Stage::stored).toList());
+        return new StoredPlan(stages().stream().map(Stage::stored).toList(), Optional.of(choices()));
+    }
+
+    default MaintenancePlan replan(StoredPlan stored, Statistics statistics)
+    {
+        return replan(stored, statistics, ChoicePolicy.DEFAULT);
     }
 
     /**
      * The plan of the same query, with the earlier choices for every stage that the stored plan has, and new ones for the others.
      */
-    MaintenancePlan replan(StoredPlan stored, Statistics statistics);
+    MaintenancePlan replan(StoredPlan stored, Statistics statistics, ChoicePolicy policy);
 
     /**
      * The stages that stored format 1 kept for this query, provided that it gave them this signature. Otherwise none.

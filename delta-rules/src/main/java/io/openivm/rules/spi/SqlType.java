@@ -85,6 +85,15 @@ public record SqlType(String text)
         return isNested() || isZoned() || isOneOf("double", "real", "variant");
     }
 
+    /**
+     * Whether {@code GROUP BY} takes the type, and puts together only values that cannot be told apart.
+     */
+    public boolean groupsExactly()
+    {
+        boolean isNumber = isOneOf("tinyint", "smallint", "integer", "bigint", "decimal");
+        return isNumber || (isOneOf("boolean", "varchar", "char", "varbinary", "date", "time", "timestamp", "uuid") && !hasLooseEquality());
+    }
+
     @Override
     public String toString()
     {

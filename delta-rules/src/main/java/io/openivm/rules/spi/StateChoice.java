@@ -13,6 +13,8 @@
  */
 package io.openivm.rules.spi;
 
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -20,15 +22,16 @@ import static java.util.Objects.requireNonNull;
  *
  * @param site a signature of that place, by which a later compilation finds the choice
  * @param subject that place, for people to read
- * @param isEstimated whether statistics decided it
+ * @param gain what the option was estimated to be worth, where 1 is just enough. Absent if something else decided
  */
-public record StateChoice(StateOption option, String site, String subject, boolean isTaken, boolean isEstimated, String reason)
+public record StateChoice(StateOption option, String site, String subject, boolean isTaken, Optional<Double> gain, String reason)
 {
     public StateChoice
     {
         requireNonNull(option, "option is null");
         requireNonNull(site, "site is null");
         requireNonNull(subject, "subject is null");
+        requireNonNull(gain, "gain is null");
         requireNonNull(reason, "reason is null");
     }
 

@@ -23,12 +23,13 @@ import java.util.Optional;
  *
  * @param distinctValues for each source, the number of distinct values of those fields for which it is known
  */
-public record Statistics(Map<Input.Source, Map<String, Long>> distinctValues)
+public record Statistics(Map<Input.Source, Long> rows, Map<Input.Source, Map<String, Long>> distinctValues)
 {
-    public static final Statistics NONE = new Statistics(ImmutableMap.of());
+    public static final Statistics NONE = new Statistics(ImmutableMap.of(), ImmutableMap.of());
 
     public Statistics
     {
+        rows = ImmutableMap.copyOf(rows);
         distinctValues = ImmutableMap.copyOf(distinctValues);
     }
 

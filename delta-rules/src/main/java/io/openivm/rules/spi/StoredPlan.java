@@ -17,17 +17,26 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A plan as a value: all that a later compilation needs in order to reach the same stages, and to recognize their tables.
+ *
+ * @param choices absent if it was stored by a release that made none, and so took no option
  */
-public record StoredPlan(List<StoredStage> stages)
+public record StoredPlan(List<StoredStage> stages, Optional<List<StateChoice>> choices)
 {
-    public static final StoredPlan NONE = new StoredPlan(ImmutableList.of());
+    public static final StoredPlan NONE = new StoredPlan(ImmutableList.of(), Optional.of(ImmutableList.of()));
 
     public StoredPlan
     {
         stages = ImmutableList.copyOf(stages);
+        choices = choices.map(ImmutableList::copyOf);
+    }
+
+    public StoredPlan(List<StoredStage> stages)
+    {
+        this(stages, Optional.empty());
     }
 
     /**

@@ -20,6 +20,7 @@ import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 import static io.openivm.rules.tree.Plans.columnsOf;
@@ -33,6 +34,7 @@ public enum RuleKind
     APPLY_DELTA,
     MIRROR,
     RUNNING_STATE,
+    MERGED_SKETCHES,
     TOP_N,
     BOUNDED_WINDOW,
     RECOMPUTE_KEYS;
@@ -44,10 +46,20 @@ public enum RuleKind
     {
         return switch (operator) {
             case Plan.Aggregate aggregate when RunningAggregates.of(aggregate).isPresent() -> ImmutableList.of(RUNNING_STATE, RECOMPUTE_KEYS);
+            case Plan.Aggregate aggregate when RunningAggregates.withSketches(aggregate).isPresent() -> ImmutableList.of(MERGED_SKETCHES, RECOMPUTE_KEYS);
             case Plan.Window window when Reach.of(window).isPresent() -> ImmutableList.of(BOUNDED_WINDOW, RECOMPUTE_KEYS);
             case Plan.TopN _ -> ImmutableList.of(TOP_N, RECOMPUTE_KEYS);
             case Plan.Aggregate _, Plan.Window _, Plan.MatchRecognize _ -> ImmutableList.of(RECOMPUTE_KEYS);
             default -> ImmutableList.of(Operators.isExternal(operator) ? MIRROR : APPLY_DELTA);
+        };
+    }
+
+    public Optional<RunningAggregates> runningState(Plan.Aggregate aggregate)
+    {
+        return switch (this) {
+            case RUNNING_STATE -> RunningAggregates.of(aggregate);
+            case MERGED_SKETCHES -> RunningAggregates.withSketches(aggregate);
+            default -> Optional.empty();
         };
     }
 
@@ -58,7 +70,7 @@ public enum RuleKind
     {
         List<Column> keys = Operators.keysOf(operator);
         return switch (operator) {
-            case Plan.Aggregate aggregate when this == RUNNING_STATE -> new RunningAggregateRule(aggregate, RunningAggregates.of(aggregate).orElseThrow());
+            case Plan.Aggregate aggregate when this != RECOMPUTE_KEYS -> new RunningAggregateRule(aggregate, runningState(aggregate).orElseThrow());
             case Plan.Window window when this == BOUNDED_WINDOW -> new BoundedWindowRule(window, Reach.of(window).orElseThrow());
             case Plan.TopN topN when this == TOP_N -> new TopNRule(topN, read.contains(topN.rank().name()));
             case Plan.MatchRecognize match -> new RecomputeRule(match, keys, match.outputs().subList(0, keys.size()));

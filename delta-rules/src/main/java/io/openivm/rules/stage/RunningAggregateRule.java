@@ -14,6 +14,7 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.aggregate.Accumulator;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.analysis.Fallibility;
@@ -54,18 +55,21 @@ import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.nulls;
 import static io.openivm.rules.tree.Plans.opaqueOne;
 import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.repeat;
 import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.anyOf;
 import static io.openivm.rules.tree.Sql.bigint;
+import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.filtered;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.identityOf;
 import static io.openivm.rules.tree.Sql.ifElse;
 import static io.openivm.rules.tree.Sql.isNotNull;
 import static io.openivm.rules.tree.Sql.less;
+import static io.openivm.rules.tree.Sql.not;
 import static io.openivm.rules.tree.Sql.notEqual;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.onlyIf;
@@ -74,7 +78,7 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * An aggregation whose state is linear in its input, so that for each group {@code state' = state + summary(ΔR)}.
- * A group that loses an extreme is read again. A group with no rows left goes, unless the aggregation has no keys.
+ * A group that loses an extreme, or a row of a sketch, is read again. A group with no rows left goes, unless the aggregation has no keys.
  */
 final class RunningAggregateRule
         implements StreamingRule
@@ -104,6 +108,9 @@ final class RunningAggregateRule
     @Override
     public String name()
     {
+        if (!running.sketches().isEmpty()) {
+            return "merged sketches, rereading groups that lose a row";
+        }
         return running.isLinear() ? "running state" : "running state, rereading groups that lose an extreme";
     }
 
@@ -203,7 +210,7 @@ final class RunningAggregateRule
     private Optional<Plan> changedGroups(Optional<Delta> inputChanges, Derivation derivation, Layout layout)
     {
         return inputChanges.map(delta -> {
-            Summary summary = summarize(delta);
+            Summary summary = summarize(running.sketches().stream().allMatch(Accumulator.Sketch::isOfSet) ? delta : withUnitWeights(delta));
             Plan changes = summary.groups();
             List<Expression> losses = summary.losses();
             Plan joined = derivation.lookups().inGroups(layout.stored(retained()), PREVIOUS, aggregate.keys(), changes, groupKeys, TRUE).outerJoin(changes);
@@ -219,6 +226,14 @@ final class RunningAggregateRule
                     or(isNotNull(layout.storedRow().ref()), notEqual(running.rowCount().ref(), number(0)))));
             return losses.isEmpty() ? groups : reread(groups, derivation);
         });
+    }
+
+    // A digest interpolates around a value of weight two, but not around two values
+    private static Delta withUnitWeights(Delta delta)
+    {
+        Expression weight = delta.weight().ref();
+        Plan repeated = repeat(delta.plan(), call("abs", weight), delta.plan().outputs());
+        return delta.map(new Plan.Project(repeated, append(identities(delta.columns()), new Assignment(delta.weight(), call("sign", weight)))), delta.columns());
     }
 
     /**
@@ -251,7 +266,16 @@ final class RunningAggregateRule
     {
         Plan numbered = RowIdentity.numbered(groups);
         Assignment present = Assignment.of("present", SqlType.BOOLEAN, TRUE);
+        Column row = numbered.outputs().getLast();
         Expression needed = and(lost.ref(), exists());
+        if (!running.sketches().isEmpty()) {
+            // The join would copy the sketches for each row of their group, so they go on a twin that matches nothing
+            Column matches = Column.create("matches", SqlType.BOOLEAN);
+            Set<Column> light = ImmutableSet.<Column>builder().addAll(groupKeys).add(row, lost, running.rowCount(), matches).build();
+            Plan twins = RowIdentity.twice(numbered, matches);
+            numbered = new Plan.Project(twins, assignEach(twins.outputs(), column -> onlyIf(light.contains(column) ? TRUE : not(matches.ref()), column.ref())));
+            needed = and(matches.ref(), needed);
+        }
         Probe probe = derivation.lookups().inGroups(aggregate.input(), CURRENT, aggregate.keys(), numbered, groupKeys, needed);
 
         Map<Column, Assignment> fresh = new LinkedHashMap<>();
@@ -264,7 +288,7 @@ final class RunningAggregateRule
                 });
         Plan rows = new Plan.Aggregate(
                 new Probe(extend(probe.rows(), present), probe.conjuncts()).outerJoin(numbered),
-                ImmutableList.of(numbered.outputs().getLast()),
+                ImmutableList.of(row),
                 concat(RowIdentity.carry(groups.outputs()), ImmutableList.copyOf(fresh.values())));
         return new Plan.Project(rows, assignEach(groups.outputs(), column ->
                 fresh.containsKey(column) ? ifElse(lost.ref(), fresh.get(column).column().ref(), column.ref()) : column.ref()));

@@ -13,15 +13,18 @@
  */
 package io.openivm.rules.stage;
 
+import io.openivm.rules.aggregate.Accumulator;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.cost.Flow;
 import io.openivm.rules.cost.Flows;
 import io.openivm.rules.cost.Work;
+import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.ChangeSize;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 
 import java.util.List;
@@ -29,6 +32,7 @@ import java.util.Map;
 
 import static io.openivm.rules.tree.Plans.inputsOf;
 import static io.openivm.rules.tree.Plans.namesOf;
+import static io.openivm.rules.tree.Sql.argumentsOf;
 import static java.lang.Math.max;
 import static java.lang.Math.min;
 import static java.util.Objects.requireNonNull;
@@ -41,6 +45,7 @@ final class StageCosts
     // Without statistics. Too few errs towards a delta, which is then measured; too many would rebuild for ever.
     private static final double ROWS_PER_PARTITION = 8;
     private static final double ROWS_REWRITTEN_PER_CHANGED_ROW = 3;
+    private static final double VALUES_THAT_SET_A_SKETCH = 3_000;
 
     private record Effect(double changedRows, double delta, double query) {}
 
@@ -69,7 +74,7 @@ final class StageCosts
     {
         Effect effect = switch (kind) {
             case APPLY_DELTA, MIRROR -> bag();
-            case RUNNING_STATE -> running();
+            case RUNNING_STATE, MERGED_SKETCHES -> running(kind.runningState((Plan.Aggregate) operator).orElseThrow());
             case TOP_N -> topN();
             case BOUNDED_WINDOW, RECOMPUTE_KEYS -> recomputed();
         };
@@ -94,15 +99,38 @@ final class StageCosts
         return new Effect(changed, flow.netted(columns).deltaWork() + removals, flow.queryWork());
     }
 
-    private Effect running()
+    private Effect running(RunningAggregates running)
     {
         double groups = changedKeys(stored);
         double delta = flow.deltaWork() + flow.carried() * Work.group(input.outputs(), groups) + lookupStored(0) + groups * Work.remove(columns);
-        if (flow.removes() && !RunningAggregates.of((Plan.Aggregate) operator).orElseThrow().isLinear()) {
+        if (flow.removes() && !running.isLinear()) {
             // One row of a group is its extreme, so a group is read again for about that share of the removed rows
             delta += flow.carried() * Work.net(input.outputs()) + flow.lookup(flow.changedShare());
         }
+        if (flow.removes() && !running.sketches().isEmpty()) {
+            double lost = min(groups / max(stored, 1), Flows.shareHit(removedRows() * chanceOfLoss(running), stored));
+            delta += lost * (flow.queryWork() + flow.rows() * (Work.group(input.outputs(), stored) + Work.copy(input.outputs()) + Work.probe()));
+        }
         return new Effect(groups + min(groups, stored), delta, flow.queryWork() + flow.rows() * Work.group(input.outputs(), stored));
+    }
+
+    private double removedRows()
+    {
+        List<Change> changes = inputsOf(input).stream().map(inputs::change).toList();
+        double removed = changes.stream().mapToLong(Change::removed).sum();
+        return flow.changed() * (removed == 0 ? 0.5 : removed / changes.stream().mapToLong(Change::rows).sum());
+    }
+
+    // That a removed row costs its group a sketch
+    private double chanceOfLoss(RunningAggregates running)
+    {
+        double chance = 0;
+        for (Accumulator.Sketch sketch : running.sketches()) {
+            double rows = flow.rows() / max(stored, 1);
+            double values = min(rows, flows.distinctValues(input, Expressions.references(argumentsOf(sketch.function()))).orElse(rows));
+            chance += sketch.isOfSet() ? VALUES_THAT_SET_A_SKETCH / max(values, 1) : 1;
+        }
+        return min(chance, 1);
     }
 
     private Effect topN()

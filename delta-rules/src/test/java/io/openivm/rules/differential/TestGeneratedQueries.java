@@ -14,6 +14,8 @@
 package io.openivm.rules.differential;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Sets;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.testing.RejectedQueryException;
 import io.openivm.rules.testing.RunScript;
 import io.openivm.rules.testing.ViewTester;
@@ -26,14 +28,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Plans.concat;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Refreshes views of random queries over random changes, and compares each with its query.
+ * Where the planner has choices, a case runs with some or all of them forced one way, and again with each forced the other way.
  * A longer run takes {@code -Dopenivm.generated.count=20000}, and {@code -Dopenivm.generated.seed} for its first seed.
  * It goes on past failures, and writes each outcome to {@code target/generated/progress.txt}.
  * A failing case is shrunk, printed and written beside that, as a script for {@link RunScript}.
@@ -97,36 +105,47 @@ final class TestGeneratedQueries
             }
         }
 
-        Files.writeString(DIRECTORY.resolve(seed + ".sql"), generated.script());
+        Files.writeString(DIRECTORY.resolve(seed + ".sql"), failure.script());
         Files.writeString(DIRECTORY.resolve(seed + ".txt"), Throwables.getStackTraceAsString(failure.cause()));
-        return "Seed %s: %s%n%s".formatted(seed, failure.cause(), generated.script());
+        return "Seed %s: %s%n%s".formatted(seed, failure.cause(), failure.script());
     }
 
     private static Outcome run(GeneratedCase generated, long seed)
     {
+        SplittableRandom random = new SplittableRandom(seed);
+        boolean takesAll = random.nextBoolean();
+        Set<StateOption> taken = Stream.of(StateOption.values()).filter(_ -> takesAll || random.nextBoolean()).collect(toImmutableSet());
+        Outcome outcome = run(generated, seed, taken);
+        return outcome instanceof Passed passed && passed.hadChoices() ? run(generated, seed, Sets.complementOf(taken, StateOption.class)) : outcome;
+    }
+
+    private static Outcome run(GeneratedCase generated, long seed, Set<StateOption> taken)
+    {
+        String choices = Stream.of(StateOption.values()).map(option -> option.code() + (taken.contains(option) ? "=always" : "=never")).collect(joining(", "));
+        String script = "CHOOSE %s;\n%s".formatted(choices, generated.script());
         ViewTester tester = ViewTester.given();
         if (seed % 17 == 0) {
             tester.checkReads();
         }
         try {
-            return new Passed(tester.execute(generated.script()).rows().size());
+            return new Passed(tester.execute(script).rows().size(), !tester.plan().choices().isEmpty());
         }
         catch (RejectedQueryException e) {
             return new Rejected(e.getMessage());
         }
         catch (RuntimeException | AssertionError | StackOverflowError e) {
-            return new Failed(e);
+            return new Failed(e, script);
         }
     }
 
     private sealed interface Outcome {}
 
-    private record Passed(int rows)
+    private record Passed(int rows, boolean hadChoices)
             implements Outcome {}
 
     private record Rejected(String reason)
             implements Outcome {}
 
-    private record Failed(Throwable cause)
+    private record Failed(Throwable cause, String script)
             implements Outcome {}
 }

@@ -49,7 +49,7 @@ final class TypedCases
     // Their rounding follows the order of the rows, and at the ends of a type it decides the result
     private static final Pattern ROUNDS = Pattern.compile("avg|var.*|stddev.*|covar_.*|corr|regr_.*");
     private static final Pattern CHOOSES = Pattern.compile("m(in|ax)_by|any_value|arbitrary");
-    private static final Pattern IGNORES_ORDER = Pattern.compile("count|count_if|bool_and|bool_or|every|sum|min|max");
+    private static final Pattern IGNORES_ORDER = Pattern.compile("count|count_if|bool_and|bool_or|every|sum|min|max|approx_distinct|approx_set");
     private static final List<String> BEYOND_REAL = ImmutableList.of("16777217", "16777219", "16777222", "16777229");
 
     private final Random random;

@@ -173,7 +173,7 @@ final class TestSignatures
         MaintenancePlan plan = plan("SELECT k, s FROM t");
         Input.Source source = getOnlyElement(plan.sources().keySet());
         StoredPlan byType = plan.stored();
-        Statistics textKey = new Statistics(ImmutableMap.of(source, ImmutableMap.of("k", 3L, "s", 1_000_000L)));
+        Statistics textKey = new Statistics(ImmutableMap.of(), ImmutableMap.of(source, ImmutableMap.of("k", 3L, "s", 1_000_000L)));
         StoredPlan byText = plan.replan(StoredPlan.NONE, textKey).stored();
 
         assertThat(byType.stages().getLast().lookupFields()).containsExactly("k", "s");

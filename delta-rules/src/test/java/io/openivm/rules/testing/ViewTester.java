@@ -21,10 +21,12 @@ import com.google.common.collect.Lists;
 import io.openivm.rules.ViewCompiler;
 import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Change;
+import io.openivm.rules.spi.ChoicePolicy;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.Strategy;
@@ -64,6 +66,7 @@ public final class ViewTester
     private static final SqlParser PARSER = new SqlParser();
     private static final Pattern CREATE_VIEW = Pattern.compile("(?is)CREATE MATERIALIZED VIEW \\w+ AS\\s(.*)");
     private static final Pattern REPLACE_VIEW = Pattern.compile("(?is)CREATE OR REPLACE MATERIALIZED VIEW \\w+ AS\\s(.*)");
+    private static final Pattern CHOOSE = Pattern.compile("(?is)CHOOSE (.*)");
     private static final Pattern DROP_STATE = Pattern.compile("(?is)DROP STATE (\\d+)");
     private static final Pattern ESTIMATES = Pattern.compile("(?is)REFRESH MATERIALIZED VIEW \\w+(?: /\\* (\\w+) \\*/)?");
 
@@ -71,6 +74,7 @@ public final class ViewTester
     private Set<Strategy> strategies = ImmutableSet.of(Strategy.INCREMENTAL, Strategy.PARTIAL);
     private List<Estimates> estimates = ImmutableList.of();
     private Optional<String> summary = Optional.empty();
+    private ChoicePolicy policy = ChoicePolicy.DEFAULT;
     private boolean checksReads;
     private int turn;
 
@@ -98,7 +102,7 @@ public final class ViewTester
      * Runs statements, or scripts of statements that end in semicolons. Besides those of {@link Database#execute},
      * {@code CREATE MATERIALIZED VIEW} is {@link #view} and {@code REFRESH MATERIALIZED VIEW} is {@link #refresh}.
      * {@code CREATE OR REPLACE MATERIALIZED VIEW} is {@link #edit}, and {@code DROP STATE n} loses the nth stage, counting round.
-     * {@code NEXT DAY} moves the clock.
+     * {@code NEXT DAY} moves the clock, and {@code CHOOSE} is {@link #choose}.
      */
     public ViewTester execute(String... scripts)
     {
@@ -108,7 +112,11 @@ public final class ViewTester
                 Matcher refresh = ESTIMATES.matcher(sql);
                 Matcher replace = REPLACE_VIEW.matcher(sql);
                 Matcher drop = DROP_STATE.matcher(sql);
-                if (create.matches()) {
+                Matcher choose = CHOOSE.matcher(sql);
+                if (choose.matches()) {
+                    choose(choose.group(1));
+                }
+                else if (create.matches()) {
                     view(create.group(1));
                 }
                 else if (replace.matches()) {
@@ -167,6 +175,18 @@ public final class ViewTester
         return this;
     }
 
+    /**
+     * Forces choices of state, as in {@code sketches=never}, from the next refresh on.
+     */
+    public ViewTester choose(String choices)
+    {
+        policy = ChoicePolicy.forcing(StateOption.parseForced(choices));
+        if (plan != null) {
+            plan = plan.replan(stored, Statistics.NONE, policy);
+        }
+        return this;
+    }
+
     public ViewTester at(String instant)
     {
         database.setNow(Instant.parse(instant));
@@ -182,7 +202,7 @@ public final class ViewTester
         turn = Math.floorMod(sql.hashCode(), Estimates.values().length);
         database.settle();
         Oracle oracle = new Oracle(database, query, summary);
-        plan = ViewCompiler.compile(Database.viewQuery(sql), database);
+        plan = ViewCompiler.compile(Database.viewQuery(sql), database).replan(StoredPlan.NONE, Statistics.NONE, policy);
         assertThat(plan.strategy()).as("strategy (%s)", plan.reason().orElse("no reason")).isIn(strategies);
         assertThat(plan.columns().stream().map(field -> field.name().toLowerCase(ENGLISH)))
                 .as("column names")
@@ -201,7 +221,7 @@ public final class ViewTester
     public ViewTester edit(String sql)
     {
         query = sql;
-        plan = ViewCompiler.compile(Database.viewQuery(sql), database).replan(stored, Statistics.NONE);
+        plan = ViewCompiler.compile(Database.viewQuery(sql), database).replan(stored, Statistics.NONE, policy);
         assertThat(plan.strategy()).as("strategy (%s)", plan.reason().orElse("no reason")).isIn(strategies);
         return this;
     }

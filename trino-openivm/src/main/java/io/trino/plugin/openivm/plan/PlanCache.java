@@ -21,6 +21,7 @@ import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import io.openivm.rules.ViewCompiler;
 import io.openivm.rules.spi.CatalogRelation;
+import io.openivm.rules.spi.ChoicePolicy;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
@@ -127,10 +128,15 @@ public class PlanCache
      */
     public CompiledView replan(ViewCatalog catalog, CompiledView compiled, StoredPlan stored)
     {
-        if (compiled.plan().stored().equals(stored)) {
+        return replan(catalog, compiled, stored, ChoicePolicy.DEFAULT);
+    }
+
+    public CompiledView replan(ViewCatalog catalog, CompiledView compiled, StoredPlan stored, ChoicePolicy policy)
+    {
+        if (compiled.plan().stored().equals(stored) && compiled.plan().choices().stream().allMatch(policy::keeps)) {
             return compiled;
         }
-        MaintenancePlan plan = compiled.plan().replan(stored, statistics(catalog, compiled));
+        MaintenancePlan plan = compiled.plan().replan(stored, statistics(catalog, compiled), policy);
         CompiledView replanned = new CompiledView(plan, compiled.dependencies(), compiled.sources(), compiled.relations(), stageColumns(plan));
 
         String key = compiled.dependencies().definition();
@@ -143,12 +149,16 @@ public class PlanCache
 
     private static Statistics statistics(ViewCatalog catalog, CompiledView compiled)
     {
-        return new Statistics(Maps.transformEntries(compiled.sources(), (source, fields) -> {
-            BaseTable table = catalog.localName(source.name()).flatMap(catalog::table).orElseThrow();
-            ImmutableMap.Builder<String, Long> distinctValues = ImmutableMap.builder();
-            fields.forEach(field -> SourceStatistics.distinctValues(table, Snapshots.current(table), field).ifPresent(values -> distinctValues.put(field, values)));
-            return distinctValues.buildOrThrow();
-        }));
+        Map<Input.Source, BaseTable> tables = Maps.toMap(compiled.sources().keySet(), source -> catalog.localName(source.name()).flatMap(catalog::table).orElseThrow());
+        return new Statistics(
+                Maps.transformValues(tables, table -> SourceStatistics.rows(table, Snapshots.current(table))),
+                Maps.transformEntries(tables, (source, table) -> {
+                    ImmutableMap.Builder<String, Long> counts = ImmutableMap.builder();
+                    for (String field : compiled.sources().get(source)) {
+                        SourceStatistics.distinctValues(table, Snapshots.current(table), field).ifPresent(values -> counts.put(field, values));
+                    }
+                    return counts.buildOrThrow();
+                }));
     }
 
     private Map<String, List<StoredColumn>> stageColumns(MaintenancePlan plan)

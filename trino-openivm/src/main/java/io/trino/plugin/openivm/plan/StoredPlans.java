@@ -18,12 +18,15 @@ import com.google.common.collect.Lists;
 import io.airlift.json.JsonCodec;
 import io.airlift.json.JsonCodecFactory;
 import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.StateChoice;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.StoredStage;
 import io.openivm.state.record.Frontier;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -34,9 +37,11 @@ public final class StoredPlans
     private static final String ANNOTATION = "plan";
     private static final JsonCodec<Stages> CODEC = new JsonCodecFactory().jsonCodec(Stages.class);
 
-    public record Stages(List<Entry> stages) {}
+    public record Stages(List<Entry> stages, Optional<List<Choice>> choices) {}
 
     public record Entry(String name, String signature, String rows, Map<String, String> columns, List<String> lookupFields) {}
+
+    public record Choice(String option, String site, String subject, boolean taken, Optional<Double> gain, String reason) {}
 
     private StoredPlans() {}
 
@@ -53,8 +58,10 @@ public final class StoredPlans
         if (!isRecordedIn(frontier)) {
             return query.get().inFormat1(frontier.planSignature());
         }
-        return new StoredPlan(Lists.transform(CODEC.fromJson(frontier.annotations().get(ANNOTATION)).stages(), stage ->
-                new StoredStage(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields())));
+        Stages stored = CODEC.fromJson(frontier.annotations().get(ANNOTATION));
+        return new StoredPlan(
+                Lists.transform(stored.stages(), stage -> new StoredStage(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields())),
+                stored.choices().map(choices -> choices.stream().flatMap(choice -> fromStored(choice).stream()).toList()));
     }
 
     public static Map<String, String> toAnnotations(StoredPlan plan)
@@ -62,6 +69,18 @@ public final class StoredPlans
         List<Entry> stages = Lists.transform(
                 plan.stages(),
                 stage -> new Entry(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields()));
-        return ImmutableMap.of(ANNOTATION, CODEC.toJson(new Stages(stages)));
+        return ImmutableMap.of(ANNOTATION, CODEC.toJson(new Stages(stages, plan.choices().map(choices -> Lists.transform(choices, StoredPlans::toStored)))));
+    }
+
+    // Empty for an option of a later release
+    private static Optional<StateChoice> fromStored(Choice choice)
+    {
+        return StateOption.ofCode(choice.option())
+                .map(option -> new StateChoice(option, choice.site(), choice.subject(), choice.taken(), choice.gain(), choice.reason()));
+    }
+
+    private static Choice toStored(StateChoice choice)
+    {
+        return new Choice(choice.option().code(), choice.site(), choice.subject(), choice.isTaken(), choice.gain(), choice.reason());
     }
 }
