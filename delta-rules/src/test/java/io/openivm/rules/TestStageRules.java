@@ -149,8 +149,8 @@ final class TestStageRules
     {
         assertThat(series().strategy(Strategy.PARTIAL).view("SELECT sum(v) OVER () AS total FROM series").refresh("DELETE FROM series WHERE t = 1").plan().reason().orElseThrow())
                 .contains("without PARTITION BY");
-        assertThat(series().strategy(Strategy.PARTIAL).view("SELECT count(*) AS n, approx_distinct(v) AS kinds FROM series").refresh("DELETE FROM series WHERE t = 1").plan().reason().orElseThrow())
-                .contains("approx_distinct");
+        assertThat(series().strategy(Strategy.PARTIAL).view("SELECT count(*) AS n, bitwise_or_agg(v) AS kinds FROM series").refresh("DELETE FROM series WHERE t = 1").plan().reason().orElseThrow())
+                .contains("bitwise_or_agg");
     }
 
     @Test

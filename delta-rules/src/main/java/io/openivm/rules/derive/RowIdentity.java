@@ -51,7 +51,7 @@ public final class RowIdentity
      */
     public static Plan group(Plan input, List<Column> columns, List<Assignment> aggregates)
     {
-        List<Column> carried = columns.stream().filter(column -> !groupsExactly(column.type())).collect(toImmutableList());
+        List<Column> carried = columns.stream().filter(column -> !column.type().groupsExactly()).collect(toImmutableList());
         List<Column> keys = new ArrayList<>(columns);
         keys.removeAll(carried);
         Plan keyed = input;
@@ -87,11 +87,5 @@ public final class RowIdentity
     public static Plan twice(Plan input, Column first)
     {
         return new Plan.Unnest(input, ImmutableList.of(array(ImmutableList.of(TRUE, FALSE))), ImmutableList.of(first), Generator.ELEMENTS, false);
-    }
-
-    private static boolean groupsExactly(SqlType type)
-    {
-        boolean isNumber = type.isOneOf("tinyint", "smallint", "integer", "bigint", "decimal");
-        return isNumber || (type.isOneOf("boolean", "varchar", "char", "varbinary", "date", "time", "timestamp", "uuid") && !type.hasLooseEquality());
     }
 }
