@@ -26,6 +26,7 @@ import io.openivm.state.record.StoredView;
 import io.openivm.state.record.UnreadableRecordException;
 import io.openivm.state.record.ViewRecord;
 import io.openivm.state.upkeep.Expiry;
+import io.openivm.state.upkeep.Retention;
 import io.openivm.state.upkeep.SourceTags;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -183,7 +184,7 @@ final class TestCommits
         assertThat(StateCommits.deadBranches(tables.view(), tables.load("state"))).containsExactlyInAnyOrder(first.branch(), dead.branch());
 
         StatePosition running = StateCommits.commit(tables.view(), "state", tables.load("state"), rebuild(data("c", 1)));
-        assertThat(Expiry.expireState(tables.view(), tables.load("state"), Instant.now().plusSeconds(1))).isEqualTo(2);
+        assertThat(Expiry.expireState(tables.view(), tables.load("state"), Retention.only(Set.of()))).isEqualTo(2);
         BaseTable state = tables.load("state");
         assertThat(files(state, second.resolve(state))).containsExactly("a", "b");
         assertThat(files(state, running.resolve(state))).containsExactly("c");
@@ -197,8 +198,8 @@ final class TestCommits
         long consumed = tables.view().intactSnapshot().orElseThrow();
         ViewCommits.advance(tables.view(), SECOND);
         long last = ViewCommits.advance(tables.view(), FIRST).snapshot().id();
-        assertThat(Expiry.expireView(tables.view(), Instant.EPOCH, Set.of())).isZero();
-        assertThat(Expiry.expireView(tables.view(), Instant.now().plusSeconds(1), Set.of(consumed))).isEqualTo(2);
+        assertThat(Expiry.expireView(tables.view(), new Retention(Instant.EPOCH, 32, Set.of()))).isZero();
+        assertThat(Expiry.expireView(tables.view(), new Retention(Instant.now().plusSeconds(1), 32, Set.of(consumed)))).isEqualTo(2);
         assertThat(tables.load("view").snapshots()).map(Snapshot::snapshotId).containsExactly(consumed, last);
     }
 

@@ -13,7 +13,6 @@
  */
 package io.openivm.state.upkeep;
 
-import com.google.common.collect.ImmutableList;
 import io.openivm.state.commit.SharedFiles;
 import io.openivm.state.commit.StateCommits;
 import io.openivm.state.record.Inheritance;
@@ -38,10 +37,8 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static java.util.Comparator.comparingLong;
 import static org.apache.iceberg.MetadataTableUtils.createMetadataTableInstance;
 
 /**
@@ -52,17 +49,15 @@ public final class Expiry
     private Expiry() {}
 
     /**
-     * @param cutoff a snapshot that was still the latest at this time may have readers, and is kept
-     * @param consumed the snapshots that downstream views have consumed
      * @return the number of snapshots expired
      */
-    public static int expireView(StoredView view, Instant cutoff, Set<Long> consumed)
+    public static int expireView(StoredView view, Retention retention)
     {
         RecordedSnapshot oldestNeeded = view.record().inherited().flatMap(Inheritance::snapshot).orElse(view.record().snapshot());
-        return expire(view.table(), cutoff, snapshot -> consumed.contains(snapshot.snapshotId()) || snapshot.sequenceNumber() >= oldestNeeded.sequenceNumber());
+        return expire(view.table(), retention, oldestNeeded.sequenceNumber());
     }
 
-    public static int expireState(StoredView view, Table state, Instant cutoff)
+    public static int expireState(StoredView view, Table state, Retention retention)
     {
         Set<String> dead = StateCommits.deadBranches(view, state);
         if (!dead.isEmpty()) {
@@ -78,7 +73,7 @@ public final class Expiry
                 .mapToLong(position -> position.snapshot().sequenceNumber())
                 .min()
                 .orElse(Long.MAX_VALUE);
-        return expire(state, cutoff, snapshot -> snapshot.sequenceNumber() >= recorded);
+        return expire(state, retention, recorded);
     }
 
     /**
@@ -116,25 +111,14 @@ public final class Expiry
         return paths;
     }
 
-    private static int expire(Table table, Instant cutoff, Predicate<Snapshot> needed)
+    private static int expire(Table table, Retention retention, long recordedSequenceNumber)
     {
         // Iceberg forbids it, even if no file is deleted
         if (SharedFiles.isGcDisabled(table)) {
             return 0;
         }
-        Set<Long> kept = new HashSet<>();
-        table.refs().values().forEach(ref -> kept.add(ref.snapshotId()));
-        List<Snapshot> snapshots = ImmutableList.sortedCopyOf(comparingLong(Snapshot::sequenceNumber), table.snapshots());
-        for (int i = 1; i < snapshots.size(); i++) {
-            if (snapshots.get(i).timestampMillis() >= cutoff.toEpochMilli()) {
-                // A rebuild has no parent, and on a state table the parent need not be the snapshot before
-                kept.add(snapshots.get(i).snapshotId());
-                kept.add(snapshots.get(i).parentId());
-                kept.add(snapshots.get(i - 1).snapshotId());
-            }
-        }
-        List<Snapshot> expired = snapshots.stream()
-                .filter(snapshot -> !kept.contains(snapshot.snapshotId()) && !needed.test(snapshot))
+        List<Snapshot> expired = retention.unwanted(table).stream()
+                .filter(snapshot -> snapshot.sequenceNumber() < recordedSequenceNumber)
                 .collect(toImmutableList());
         if (!expired.isEmpty()) {
             SharedFiles.keepMetadataFiles(table);

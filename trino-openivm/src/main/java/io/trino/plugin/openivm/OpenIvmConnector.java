@@ -24,8 +24,12 @@ import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.plugin.openivm.explain.ExplainFunction;
 import io.trino.plugin.openivm.explain.ExplainFunctionProvider;
 import io.trino.plugin.openivm.explain.ExplainSplitManager;
+import io.trino.plugin.openivm.feed.FunctionPageSourceProvider;
+import io.trino.plugin.openivm.feed.FunctionSplitManager;
 import io.trino.plugin.openivm.metadata.OpenIvmMetadataFactory;
 import io.trino.plugin.openivm.metadata.RoutineGuards;
+import io.trino.plugin.openivm.procedure.ChangesFunction;
+import io.trino.plugin.openivm.procedure.GraphFunction;
 import io.trino.plugin.openivm.procedure.Procedures;
 import io.trino.plugin.openivm.scan.StoragePageSourceProviderFactory;
 import io.trino.plugin.openivm.storage.StoragePartitioningProvider;
@@ -86,20 +90,24 @@ public class OpenIvmConnector
             StoragePartitioningProvider partitioningProvider,
             RoutineGuards guards,
             Procedures procedures,
+            ChangesFunction changes,
+            GraphFunction graph,
             TypeManager typeManager)
     {
         ClassLoader classLoader = getClass().getClassLoader();
         this.iceberg = requireNonNull(iceberg, "iceberg is null");
         this.injector = requireNonNull(injector, "injector is null");
         this.metadataFactory = requireNonNull(metadataFactory, "metadataFactory is null");
-        this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
-        this.pageSourceProviderFactory = new ClassLoaderSafeConnectorPageSourceProviderFactory(pageSourceProviderFactory, classLoader);
+        this.splitManager = new ClassLoaderSafeConnectorSplitManager(new FunctionSplitManager(splitManager), classLoader);
+        this.pageSourceProviderFactory = new ClassLoaderSafeConnectorPageSourceProviderFactory(
+                () -> new FunctionPageSourceProvider(pageSourceProviderFactory.createPageSourceProvider()),
+                classLoader);
         this.pageSinkProvider = new ClassLoaderSafeConnectorPageSinkProvider(pageSinkProvider, classLoader);
         this.partitioningProvider = requireNonNull(partitioningProvider, "partitioningProvider is null");
         this.procedures = Stream.concat(iceberg.getProcedures().stream().map(guards::guard), procedures.all().stream())
                 .collect(toImmutableSet());
         Stream<ConnectorTableFunction> guardedFunctions = iceberg.getTableFunctions().stream().map(guards::guard);
-        this.tableFunctions = Stream.concat(guardedFunctions, Stream.of(new ExplainFunction())).collect(toImmutableSet());
+        this.tableFunctions = Stream.concat(guardedFunctions, Stream.of(new ExplainFunction(), changes, graph)).collect(toImmutableSet());
         this.materializedViewProperties = ImmutableList.copyOf(Iterables.concat(ViewOptions.declarations(typeManager), iceberg.getTableProperties()));
     }
 

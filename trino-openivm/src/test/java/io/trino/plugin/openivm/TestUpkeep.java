@@ -16,13 +16,18 @@ package io.trino.plugin.openivm;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.state.record.StatePosition;
+import io.openivm.state.record.StoredView;
 import io.openivm.state.upkeep.Expiry;
+import io.trino.plugin.openivm.refresh.Decision;
+import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.ForeignWriter;
 import io.trino.plugin.openivm.testing.TestingSchema;
 import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.plugin.openivm.view.ViewReaders;
 import org.apache.iceberg.BaseTable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -215,6 +220,68 @@ final class TestUpkeep
                 () -> assertThat((long) schema.value("SELECT count(*) FROM iceberg.${schema}.\"mv$files\"")).isLessThanOrEqualTo(2));
         tidied.assertMatchesQuery("mv");
         tidied.execute("DROP MATERIALIZED VIEW mv");
+    }
+
+    @Test
+    void testDistinctValuesAreCounted()
+    {
+        execute("CREATE TABLE t AS SELECT k % 5 AS g, nullif(k, 1) AS k FROM UNNEST(sequence(1, 20)) t (k)",
+                "CREATE MATERIALIZED VIEW mv AS SELECT g, k, ARRAY[k] AS list FROM t",
+                "REFRESH MATERIALIZED VIEW mv",
+                "CALL openivm.tidy('${schema}.mv')");
+        assertThat(distinctValues()).containsExactly(5.0, 19.0, null, null);
+        assertThat(schema.statementsDuring("mv", () -> execute("CALL system.tidy('${schema}.mv')"))).isEmpty();
+
+        execute("DELETE FROM t WHERE g > 1");
+        assertIncremental("mv");
+        execute("CALL system.tidy('${schema}.mv')");
+        assertThat(distinctValues()).containsExactly(2.0, 7.0, null, null);
+
+        execute("CREATE OR REPLACE MATERIALIZED VIEW mv COMMENT 'Another' AS SELECT g, k, ARRAY[k] AS list FROM t");
+        assertThat(schema.stored("mv").definition().comment()).contains("Another");
+        assertRefresh("mv", Decision.Method.NOOP, ReasonCode.UP_TO_DATE);
+    }
+
+    @Test
+    void testShortLivedSnapshotsExpireUnlessInUse()
+    {
+        schema.trino().createCatalog("thinned", ImmutableMap.of("openivm.upkeep.recent-snapshots", "8"));
+        TestingSchema thinned = schema.inCatalog("thinned");
+        thinned.execute("CREATE TABLE t AS SELECT 0 AS v", "CREATE MATERIALIZED VIEW mv AS SELECT v FROM t", "REFRESH MATERIALIZED VIEW mv");
+        Object read = thinned.value("SELECT \"$snapshot\" FROM TABLE(system.changes(relation => '${schema}.mv', consumer => 'slow'))");
+        for (int i = 1; i <= 14; i++) {
+            thinned.execute("COMMENT ON COLUMN mv.v IS '%s'".formatted(i));
+        }
+
+        thinned.execute("CALL system.tidy('${schema}.mv')");
+
+        assertThat(schema.snapshots("mv")).hasSize(10).startsWith(read);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "openivm.refreshes", matches = "\\d+")
+    void testMetadataAndFilesStayBounded()
+            throws IOException
+    {
+        schema.trino().createCatalog("busy", ImmutableMap.of("openivm.upkeep.enabled", "true"));
+        TestingSchema busy = schema.inCatalog("busy");
+        busy.execute("CREATE TABLE t AS SELECT 0 AS v", "CREATE MATERIALIZED VIEW mv AS SELECT count(*) AS n FROM (SELECT DISTINCT v FROM t)");
+        for (int i = 1; i <= Integer.getInteger("openivm.refreshes"); i++) {
+            busy.execute("INSERT INTO t VALUES " + i, "CALL system.refresh(view => '${schema}.mv', mode => 'incremental')");
+            StoredView view = schema.stored("mv");
+            for (BaseTable table : List.of(view.table(), new ForeignWriter(schema, getOnlyElement(view.states()).table()).table())) {
+                assertThat(table.snapshots()).hasSizeLessThan(100);
+                assertThat(Files.size(schema.trino().localFile(table.operations().current().metadataFileLocation()))).isLessThan(150_000);
+                assertThat(tableFiles(schema.trino().localFile(table.location()))).hasSizeLessThan(700);
+            }
+        }
+        busy.assertMatchesQuery("mv");
+        busy.execute("DROP MATERIALIZED VIEW mv");
+    }
+
+    private List<Object> distinctValues()
+    {
+        return schema.query("SHOW STATS FOR mv").getMaterializedRows().stream().map(row -> row.getField(2)).toList();
     }
 
     private void tidyLater(String view)

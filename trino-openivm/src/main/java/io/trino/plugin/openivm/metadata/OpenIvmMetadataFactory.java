@@ -27,6 +27,7 @@ import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.storage.StorageMetadata;
 import io.trino.plugin.openivm.storage.StorageMetadataFactory;
 import io.trino.plugin.openivm.system.ViewTables;
+import io.trino.plugin.openivm.upkeep.SnapshotLeases;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
@@ -53,6 +54,7 @@ public class OpenIvmMetadataFactory
     private final ViewDirectory directory;
     private final BackgroundWrites backgroundWrites;
     private final RefreshHistory history;
+    private final SnapshotLeases leases;
     private final TrinoClient client;
 
     @Inject
@@ -70,6 +72,7 @@ public class OpenIvmMetadataFactory
             ViewDirectory directory,
             BackgroundWrites backgroundWrites,
             RefreshHistory history,
+            SnapshotLeases leases,
             TrinoClient client)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
@@ -85,6 +88,7 @@ public class OpenIvmMetadataFactory
         this.directory = requireNonNull(directory, "directory is null");
         this.backgroundWrites = requireNonNull(backgroundWrites, "backgroundWrites is null");
         this.history = requireNonNull(history, "history is null");
+        this.leases = requireNonNull(leases, "leases is null");
         this.client = requireNonNull(client, "client is null");
     }
 
@@ -102,6 +106,7 @@ public class OpenIvmMetadataFactory
         ConnectorMetadata live = new LiveReadsMetadata(stale, catalog, grants, liveReads);
         ConnectorMetadata inspection = new InspectionMetadata(live, catalog, grants, viewTables, pendingRows);
         ConnectorMetadata background = new BackgroundMetadata(inspection, catalog, catalogs, directory, backgroundWrites, history);
-        return new ClassLoaderSafeConnectorMetadata(background, getClass().getClassLoader());
+        ConnectorMetadata leasing = new LeasingMetadata(background, catalog, grants, leases);
+        return new ClassLoaderSafeConnectorMetadata(new FunctionsMetadata(leasing, catalog), getClass().getClassLoader());
     }
 }

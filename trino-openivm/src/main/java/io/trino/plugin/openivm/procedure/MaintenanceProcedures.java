@@ -18,6 +18,7 @@ import com.google.inject.Inject;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.refresh.Callers;
+import io.trino.plugin.openivm.upkeep.Purge;
 import io.trino.plugin.openivm.upkeep.ViewUpkeep;
 import io.trino.plugin.openivm.verify.Verifier;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -37,6 +38,7 @@ import java.util.function.BiConsumer;
 import static io.trino.plugin.openivm.base.Methods.methodHandle;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_VERIFIABLE;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_VERIFICATION_FAILED;
+import static io.trino.spi.type.BooleanType.BOOLEAN;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Objects.requireNonNull;
 
@@ -56,22 +58,25 @@ public class MaintenanceProcedures
             "tidy",
             ConnectorSession.class,
             ConnectorAccessControl.class,
-            String.class);
+            String.class,
+            boolean.class);
 
     private final ViewNames names;
     private final ViewCatalogFactory catalogs;
     private final Callers callers;
     private final Verifier verifier;
     private final ViewUpkeep upkeep;
+    private final Purge purge;
 
     @Inject
-    public MaintenanceProcedures(ViewNames names, ViewCatalogFactory catalogs, Callers callers, Verifier verifier, ViewUpkeep upkeep)
+    public MaintenanceProcedures(ViewNames names, ViewCatalogFactory catalogs, Callers callers, Verifier verifier, ViewUpkeep upkeep, Purge purge)
     {
         this.names = requireNonNull(names, "names is null");
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.callers = requireNonNull(callers, "callers is null");
         this.verifier = requireNonNull(verifier, "verifier is null");
         this.upkeep = requireNonNull(upkeep, "upkeep is null");
+        this.purge = requireNonNull(purge, "purge is null");
     }
 
     public Procedure verifyProcedure()
@@ -81,7 +86,7 @@ public class MaintenanceProcedures
 
     public Procedure tidyProcedure()
     {
-        return new Procedure("system", "tidy", ImmutableList.of(new Argument("VIEW", VARCHAR)), TIDY.bindTo(this));
+        return new Procedure("system", "tidy", ImmutableList.of(new Argument("VIEW", VARCHAR), new Argument("PURGE", BOOLEAN, false, false)), TIDY.bindTo(this));
     }
 
     public void verify(ConnectorSession session, ConnectorAccessControl accessControl, String view)
@@ -102,9 +107,14 @@ public class MaintenanceProcedures
         });
     }
 
-    public void tidy(ConnectorSession session, ConnectorAccessControl accessControl, String view)
+    public void tidy(ConnectorSession session, ConnectorAccessControl accessControl, String view, boolean purges)
     {
-        run(session, accessControl, view, "Cannot tidy materialized view ", upkeep::everything);
+        run(session, accessControl, view, purges ? "Cannot purge materialized view " : "Cannot tidy materialized view ", (found, cancellation) -> {
+            upkeep.everything(found, cancellation);
+            if (purges) {
+                purge.run(found, cancellation);
+            }
+        });
     }
 
     private void run(

@@ -30,7 +30,12 @@ public class Procedures
     private final List<Procedure> procedures;
 
     @Inject
-    public Procedures(RefreshProcedure refresh, RefreshSchemaProcedure refreshSchema, SchedulerProcedures scheduler, MaintenanceProcedures maintenance)
+    public Procedures(
+            RefreshProcedure refresh,
+            RefreshSchemaProcedure refreshSchema,
+            SchedulerProcedures scheduler,
+            AcknowledgeProcedure acknowledge,
+            MaintenanceProcedures maintenance)
     {
         List<Procedure> inSystem = ImmutableList.of(
                 refresh.procedure(),
@@ -38,6 +43,7 @@ public class Procedures
                 scheduler.pauseProcedure(),
                 scheduler.resumeProcedure(),
                 scheduler.cancelProcedure(),
+                acknowledge.procedure(),
                 maintenance.verifyProcedure(),
                 maintenance.tidyProcedure());
         procedures = inSystem.stream()

@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.procedure;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.trino.plugin.openivm.pipeline.Lineage;
 import io.trino.plugin.openivm.pipeline.Pipelines;
@@ -27,7 +26,6 @@ import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.plugin.openivm.view.ViewDirectory;
-import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -42,7 +40,6 @@ import java.util.function.Consumer;
 
 import static io.trino.plugin.openivm.base.Methods.methodHandle;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Objects.requireNonNull;
 
@@ -59,6 +56,7 @@ public class RefreshSchemaProcedure
             String.class,
             String.class);
 
+    private final ViewNames names;
     private final ViewCatalogFactory catalogs;
     private final Callers callers;
     private final Pipelines pipelines;
@@ -66,8 +64,9 @@ public class RefreshSchemaProcedure
     private final ViewDirectory directory;
 
     @Inject
-    public RefreshSchemaProcedure(ViewCatalogFactory catalogs, Callers callers, Pipelines pipelines, Refresher refresher, ViewDirectory directory)
+    public RefreshSchemaProcedure(ViewNames names, ViewCatalogFactory catalogs, Callers callers, Pipelines pipelines, Refresher refresher, ViewDirectory directory)
     {
+        this.names = requireNonNull(names, "names is null");
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.callers = requireNonNull(callers, "callers is null");
         this.pipelines = requireNonNull(pipelines, "pipelines is null");
@@ -89,12 +88,7 @@ public class RefreshSchemaProcedure
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             Optional<RefreshMode> refreshMode = Optional.ofNullable(mode).map(text -> RefreshMode.parse(text, INVALID_PROCEDURE_ARGUMENT));
             ViewCatalog catalog = catalogs.open(session);
-            String name = ViewNames.schemaName(schema);
-            if (accessControl.filterSchemas(null, ImmutableSet.of(name)).isEmpty() || !catalog.iceberg().namespaceExists(session, name)) {
-                throw new TrinoException(
-                        SCHEMA_NOT_FOUND,
-                        "Schema '%s' does not exist in catalog %s. SHOW SCHEMAS lists those that do".formatted(name, catalog.name()));
-            }
+            String name = names.resolveSchema(session, accessControl, schema);
             Set<SchemaTableName> views = accessControl.filterTables(null, directory.list(catalog, Optional.of(name)));
             Consumer<SchemaTableName> check = view -> accessControl.checkCanRefreshMaterializedView(null, view);
             views.forEach(check);

@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.upkeep;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
@@ -36,7 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static com.google.common.collect.ImmutableSetMultimap.flatteningToImmutableSetMultimap;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -60,16 +61,15 @@ public class ConsumedSnapshots
 
     /**
      * Opens the view's known readers, and the views that have not been seen since the cutoff. Any other that has begun
-     * to read it did so after the cutoff, and expiry keeps every snapshot that was current since then.
+     * to read it did so after the cutoff, so its snapshot is retained or, if it was refreshed by this coordinator, leased.
      */
-    Set<Long> of(MaterializedView view, Instant cutoff)
+    SetMultimap<SchemaTableName, Long> byReader(MaterializedView view, Instant cutoff)
     {
         ViewCatalog catalog = catalogs.openAs(listingUser);
         Set<SchemaTableName> known = readers.of(view.stored().uuid());
         return Sets.union(ImmutableSet.copyOf(catalog.list(Optional.empty())), readers.views()).stream()
                 .filter(name -> known.contains(name) || readers.lastSeen(name).filter(seen -> seen.time().isAfter(cutoff)).isEmpty())
-                .flatMap(name -> neededBy(catalog, name, view))
-                .collect(toImmutableSet());
+                .collect(flatteningToImmutableSetMultimap(name -> name, name -> neededBy(catalog, name, view)));
     }
 
     private Stream<Long> neededBy(ViewCatalog catalog, SchemaTableName reader, MaterializedView view)

@@ -31,6 +31,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
@@ -46,11 +47,18 @@ final class OrphanFiles
 
     private OrphanFiles() {}
 
-    static void remove(TrinoFileSystem fileSystem, Table table, Instant cutoff)
+    /**
+     * @return why they were left, if they were
+     */
+    static Optional<String> remove(TrinoFileSystem fileSystem, Table table, Instant cutoff)
     {
-        // S3 Tables cannot be listed, and removes such files itself
-        if (SharedFiles.areShared(table) || isS3Tables(table.location())) {
-            return;
+        if (SharedFiles.areShared(table)) {
+            return Optional.of(SharedFiles.isGcDisabled(table)
+                    ? "its files cannot be deleted, since it has gc.enabled=false"
+                    : "other branches, tags and commits in Nessie share its files, so only Nessie's garbage collector may delete them");
+        }
+        if (isS3Tables(table.location())) {
+            return Optional.of("S3 Tables cannot be listed, and removes unreferenced files in its own time");
         }
         try {
             List<FileEntry> unreachable = listUnreachable(fileSystem, table);
@@ -58,9 +66,11 @@ final class OrphanFiles
                     .filter(file -> file.lastModified().isBefore(cutoff))
                     .map(FileEntry::location)
                     .toList();
-            if (!orphans.isEmpty() && unreachable.stream().noneMatch(file -> isMetadataOfAnother(table, file.location()))) {
-                fileSystem.deleteFiles(orphans);
+            if (!orphans.isEmpty() && unreachable.stream().anyMatch(file -> isMetadataOfAnother(table, file.location()))) {
+                return Optional.of("another table shares its location " + table.location());
             }
+            fileSystem.deleteFiles(orphans);
+            return Optional.empty();
         }
         catch (IOException e) {
             throw new TrinoException(ICEBERG_FILESYSTEM_ERROR, "Failed to remove orphan files of " + table.name(), e);

@@ -13,6 +13,8 @@
  */
 package io.trino.plugin.openivm.upkeep;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.openivm.state.commit.RewriteCommits;
 import io.openivm.state.commit.RowWrite;
@@ -22,11 +24,15 @@ import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.record.StatePosition;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.upkeep.Compaction;
+import io.openivm.state.upkeep.DistinctCounts;
 import io.openivm.state.upkeep.Expiry;
-import io.trino.plugin.openivm.engine.Metastore;
+import io.openivm.state.upkeep.Retention;
+import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.storage.StageTables;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -34,122 +40,112 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
 
 /**
- * Tidies the tables of a view. Every step is safe beside refreshes and readers, and leaves the rows and the frontier as they are.
+ * Tidies the tables of a view. Every step is safe beside refreshes, and leaves the rows and the frontier as they are.
  */
 public class TableUpkeep
 {
     private final SnapshotFiles files;
     private final TableFileSystems fileSystems;
+    private final UpkeepStatements statements;
 
     @Inject
-    public TableUpkeep(SnapshotFiles files, TableFileSystems fileSystems)
+    public TableUpkeep(SnapshotFiles files, TableFileSystems fileSystems, UpkeepStatements statements)
     {
         this.files = requireNonNull(files, "files is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
+        this.statements = requireNonNull(statements, "statements is null");
     }
 
     /**
-     * Has the engine insert every column of a version of the write's table, helpers included, into the write.
-     */
-    interface Compactor
-    {
-        void copy(TableVersion version, StageWrite write);
-    }
-
-    /**
-     * Rewrites small files, and those with many deleted rows. From metadata alone when there are none.
+     * Rewrites the files that stand in the way of the goal. From metadata alone when there are none.
      *
-     * @param catalog one that has not loaded the view's tables yet, here and below
+     * @param catalog the one that loaded the view, here and below
      * @throws LostRaceException if the view was refreshed meanwhile
      */
-    void compact(ConnectorSession session, Metastore catalog, SchemaTableName name, Compactor compactor)
+    void compact(ViewCatalog catalog, MaterializedView view, Compaction.Goal goal, Cancellation cancellation)
     {
-        Optional<StoredView> loaded = loadView(session, catalog, name);
-        if (loaded.isEmpty() || loaded.orElseThrow().frontier().isEmpty()) {
+        StoredView stored = view.stored();
+        if (stored.frontier().isEmpty()) {
             return;
         }
-        StoredView view = loaded.orElseThrow();
-        compact(view.table(), MAIN_BRANCH, view.intactSnapshot(), compactor);
-        for (StatePosition position : view.states()) {
-            SchemaTableName stateName = new SchemaTableName(name.getSchemaName(), position.table());
-            StageTables.load(session, catalog, stateName).ifPresent(state -> compact(state, position.branch(), position.resolve(state), compactor));
-        }
+        stored.intactSnapshot().ifPresent(id -> compact(view, stored.table(), MAIN_BRANCH, new TableVersion.Fragments(id, goal), cancellation));
+        states(catalog, view).forEach((position, state) ->
+                position.resolve(state).ifPresent(id -> compact(view, state, position.branch(), new TableVersion.Fragments(id, goal), cancellation)));
     }
 
     /**
-     * Expires the snapshots that were replaced before the cutoff, with their files, and the branches of dead refreshes.
-     *
-     * @param consumed the view's snapshots that downstream views have consumed
+     * Expires snapshots, with their files, and the branches of dead refreshes.
      */
-    void expire(ConnectorSession session, Metastore catalog, SchemaTableName name, Instant cutoff, Set<Long> consumed)
+    void expire(ViewCatalog catalog, MaterializedView view, Retention retention)
     {
-        Optional<StoredView> loaded = loadView(session, catalog, name);
-        if (loaded.isEmpty()) {
-            return;
-        }
-        StoredView view = loaded.orElseThrow();
-        Expiry.expireView(view, cutoff, consumed);
-        for (StatePosition position : view.states()) {
-            SchemaTableName stateName = new SchemaTableName(name.getSchemaName(), position.table());
-            StageTables.load(session, catalog, stateName).ifPresent(state -> Expiry.expireState(view, state, cutoff));
-        }
+        Expiry.expireView(view.stored(), retention);
+        states(catalog, view).values().forEach(state -> Expiry.expireState(view.stored(), state, retention));
     }
 
     /**
      * Removes what failed refreshes and earlier plans left behind. This lists the schema and the tables' directories.
      *
-     * @param cutoff earlier than the start of any refresh that may still be running
+     * @param cutoff earlier than the start of any refresh that may still commit
+     * @return the reasons why some of it had to stay
      */
-    void removeLeftovers(ConnectorSession session, Metastore catalog, SchemaTableName name, Instant cutoff)
+    Set<String> removeLeftovers(ViewCatalog catalog, MaterializedView view, Instant cutoff)
     {
-        Optional<StoredView> loaded = loadView(session, catalog, name);
-        if (loaded.isEmpty()) {
-            return;
-        }
-        StoredView view = loaded.orElseThrow();
-        removeOrphans(session, view.table(), cutoff);
-        for (SchemaTableName stateName : StageTables.stateTables(session, catalog, name.getSchemaName(), view.uuid())) {
-            BaseTable state = catalog.loadTable(session, stateName);
+        ConnectorSession session = catalog.session();
+        List<Table> tables = Lists.newArrayList(view.stored().table());
+        for (SchemaTableName stateName : StageTables.stateTables(session, catalog.iceberg(), view.name().getSchemaName(), view.stored().uuid())) {
+            BaseTable state = catalog.iceberg().loadTable(session, stateName);
             // A drop deletes the table's directory whatever gc.enabled says, except on Nessie
-            if (Expiry.isAbandoned(view, stateName.getTableName(), state, cutoff) && !SharedFiles.isGcDisabled(state)) {
-                catalog.dropTable(session, stateName);
+            if (Expiry.isAbandoned(view.stored(), stateName.getTableName(), state, cutoff) && !SharedFiles.isGcDisabled(state)) {
+                catalog.iceberg().dropTable(session, stateName);
             }
             else {
-                removeOrphans(session, state, cutoff);
+                tables.add(state);
             }
         }
+        ImmutableSet.Builder<String> reasons = ImmutableSet.builder();
+        tables.forEach(table -> OrphanFiles.remove(fileSystems.of(session, table), table, cutoff).ifPresent(reasons::add));
+        return reasons.build();
     }
 
-    private void compact(BaseTable table, String branch, OptionalLong snapshot, Compactor compactor)
+    /**
+     * Counts the distinct values of the view's columns, unless the last counts will do.
+     */
+    Optional<DistinctCounts> recount(MaterializedView view, Cancellation cancellation)
     {
-        if (snapshot.isEmpty()) {
-            return;
-        }
-        long snapshotId = snapshot.orElseThrow();
-        List<LiveFile> fragments = Compaction.select(table, files.all(table, snapshotId));
+        BaseTable table = view.stored().table();
+        return view.stored().intactSnapshot().stream().boxed()
+                .filter(id -> view.frontier().isPresent() && DistinctCounts.of(table).map(last -> last.isOutdated(files.all(table, id))).orElse(true))
+                .map(id -> statements.countDistinct(view, id, cancellation))
+                .findFirst();
+    }
+
+    /**
+     * The state tables that the view's record names, less those that are gone.
+     */
+    static Map<StatePosition, BaseTable> states(ViewCatalog catalog, MaterializedView view)
+    {
+        Map<StatePosition, BaseTable> states = new LinkedHashMap<>();
+        view.stored().states().forEach(position -> catalog.stateTable(view.name(), position).ifPresent(state -> states.put(position, state)));
+        return states;
+    }
+
+    private void compact(MaterializedView view, BaseTable table, String branch, TableVersion.Fragments version, Cancellation cancellation)
+    {
+        List<LiveFile> fragments = version.goal().select(table, files.all(table, version.id()));
         if (!fragments.isEmpty()) {
-            StageWrite write = StageWrite.compaction(table, snapshotId, fragments);
-            compactor.copy(new TableVersion.Fragments(snapshotId, Compaction.Goal.SPEED), write);
-            RewriteCommits.commit(table, branch, new RowWrite.Update(snapshotId, write.result().files()));
+            StageWrite write = StageWrite.compaction(table, version.id(), fragments);
+            statements.copy(view, version, write, cancellation);
+            RewriteCommits.commit(table, branch, new RowWrite.Update(version.id(), write.result().files()));
         }
-    }
-
-    private void removeOrphans(ConnectorSession session, Table table, Instant cutoff)
-    {
-        OrphanFiles.remove(fileSystems.of(session, table), table, cutoff);
-    }
-
-    private static Optional<StoredView> loadView(ConnectorSession session, Metastore catalog, SchemaTableName name)
-    {
-        return StageTables.load(session, catalog, name).flatMap(StoredView::of);
     }
 }

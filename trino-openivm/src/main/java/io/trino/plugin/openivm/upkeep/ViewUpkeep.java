@@ -13,40 +13,22 @@
  */
 package io.trino.plugin.openivm.upkeep;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Streams;
 import com.google.inject.Inject;
-import io.openivm.rules.spi.StageStatement;
-import io.openivm.rules.spi.TableName;
-import io.openivm.state.record.StoredColumn;
+import io.openivm.state.upkeep.Compaction;
+import io.openivm.state.upkeep.Retention;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.Cancellation;
-import io.trino.plugin.openivm.client.TrinoClient;
-import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.refresh.ViewLocks;
-import io.trino.plugin.openivm.view.Grant;
-import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.MaterializedView;
-import io.trino.plugin.openivm.view.StageAlias;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewCatalogFactory;
-import io.trino.plugin.openivm.write.StageWrite;
-import io.trino.sql.QueryUtil;
-import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.Query;
-import io.trino.sql.tree.QueryPeriod;
-import io.trino.sql.tree.StringLiteral;
-import io.trino.sql.tree.Table;
 
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
+import java.util.Collection;
+import java.util.function.BiConsumer;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.openivm.rules.tree.Sql.NOWHERE;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -54,16 +36,16 @@ import static java.util.Objects.requireNonNull;
  */
 public class ViewUpkeep
 {
-    private static final String COMPACTION_STAGE = "compaction";
+    private static final int MIN_EXPIRED_SNAPSHOTS = UpkeepQueue.REFRESHES_PER_BATCH / 2;
 
     private final ViewCatalogFactory catalogs;
     private final TableUpkeep upkeep;
     private final ConsumedSnapshots consumedSnapshots;
+    private final SnapshotLeases leases;
     private final ViewLocks locks;
-    private final Grants grants;
-    private final TrinoClient client;
     private final Clock clock;
     private final Duration snapshotRetention;
+    private final int recentSnapshots;
     private final Duration leftoverRetention;
 
     @Inject
@@ -71,77 +53,81 @@ public class ViewUpkeep
             ViewCatalogFactory catalogs,
             TableUpkeep upkeep,
             ConsumedSnapshots consumedSnapshots,
+            SnapshotLeases leases,
             ViewLocks locks,
-            Grants grants,
-            TrinoClient client,
             Clock clock,
             BackgroundConfig config)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.upkeep = requireNonNull(upkeep, "upkeep is null");
         this.consumedSnapshots = requireNonNull(consumedSnapshots, "consumedSnapshots is null");
+        this.leases = requireNonNull(leases, "leases is null");
         this.locks = requireNonNull(locks, "locks is null");
-        this.grants = requireNonNull(grants, "grants is null");
-        this.client = requireNonNull(client, "client is null");
         this.clock = requireNonNull(clock, "clock is null");
         this.snapshotRetention = config.getSnapshotRetention().toJavaTime();
+        this.recentSnapshots = config.getRecentSnapshots();
         this.leftoverRetention = config.getLeftoverRetention().toJavaTime();
     }
 
     public void everything(MaterializedView view, Cancellation cancellation)
     {
         compact(view, cancellation);
-        cancellation.throwIfCancelled();
         expire(view, cancellation);
-        cancellation.throwIfCancelled();
-        ViewCatalog catalog = catalogs.openAs(view.owner());
-        upkeep.removeLeftovers(catalog.session(), catalog.iceberg(), view.name(), clock.instant().minus(leftoverRetention));
+        step(view, cancellation, (catalog, current) -> upkeep.removeLeftovers(catalog, current, clock.instant().minus(leftoverRetention)));
+        count(view, cancellation);
     }
 
     /**
      * What is worth doing after a few refreshes. Expiry lists the catalog, so it waits until it has a batch to remove.
+     * It comes first, since the next refresh may interrupt the rest.
      */
     void routine(MaterializedView view, Cancellation cancellation)
     {
-        compact(view, cancellation);
-        long overdue = clock.instant().minus(snapshotRetention.multipliedBy(5).dividedBy(4)).toEpochMilli();
-        long expirable = Streams.stream(view.stored().table().snapshots()).filter(snapshot -> snapshot.timestampMillis() < overdue).count();
-        if (expirable >= UpkeepQueue.REFRESHES_PER_BATCH) {
+        if (retention().unwanted(view.stored().table()).size() >= MIN_EXPIRED_SNAPSHOTS) {
             expire(view, cancellation);
         }
+        compact(view, cancellation);
+        count(view, cancellation);
     }
 
     // A refresh that raced with a compaction would have to start again
     private void compact(MaterializedView view, Cancellation cancellation)
     {
-        locks.runLocked(view.name(), cancellation, () -> {
-            ViewCatalog catalog = catalogs.openAs(view.owner());
-            upkeep.compact(catalog.session(), catalog.iceberg(), view.name(), (version, write) -> copy(catalog, view, version, write, cancellation));
-        });
+        lockedStep(view, cancellation, (catalog, current) -> upkeep.compact(catalog, current, Compaction.Goal.SPEED, cancellation));
     }
 
     private void expire(MaterializedView view, Cancellation cancellation)
     {
-        Instant cutoff = clock.instant().minus(snapshotRetention);
-        Set<Long> consumed = consumedSnapshots.of(view, cutoff);
-        locks.runLocked(view.name(), cancellation, () -> {
-            ViewCatalog catalog = catalogs.openAs(view.owner());
-            upkeep.expire(catalog.session(), catalog.iceberg(), view.name(), cutoff, consumed);
-        });
+        // Leases first: a refresh downstream moves on from its lease only after its frontier has
+        Retention leased = retention();
+        Collection<Long> consumed = consumedSnapshots.byReader(view, leased.cutoff()).values();
+        lockedStep(view, cancellation, (catalog, current) -> upkeep.expire(catalog, current, retention().with(leased.inUse()).with(consumed)));
     }
 
-    private void copy(ViewCatalog catalog, MaterializedView view, TableVersion version, StageWrite write, Cancellation cancellation)
+    private void count(MaterializedView view, Cancellation cancellation)
     {
-        StageAlias alias = new StageAlias(view.name(), COMPACTION_STAGE);
-        TableName name = alias.in(catalog.name());
-        List<String> columns = StoredColumn.of(write.table().properties()).stream().map(StoredColumn::name).collect(toImmutableList());
-        Query rows = QueryUtil.simpleQuery(
-                QueryUtil.selectList(columns.stream().<Expression>map(QueryUtil::quotedIdentifier).toList()),
-                new Table(NOWHERE, name.toQualifiedName(), new QueryPeriod(NOWHERE, QueryPeriod.RangeType.VERSION, new StringLiteral(NOWHERE, version.text())), Optional.empty()));
-        try (Grant grant = grants.open(view.name(), view.definition(), cancellation)) {
-            grant.allowRead(alias.name(), write.table());
-            grant.allowWrite(alias, write);
-            client.execute(grant.context(), new StageStatement(rows, columns, ImmutableMap.of()).insertInto(name));
-        }
+        step(view, cancellation, (_, current) -> upkeep.recount(current, cancellation)
+                .ifPresent(counts -> locks.runLocked(view.name(), cancellation, () -> counts.commit(current.stored().table()))));
+    }
+
+    private Retention retention()
+    {
+        Instant cutoff = clock.instant().minus(snapshotRetention);
+        return new Retention(cutoff, recentSnapshots, leases.takenSince(cutoff));
+    }
+
+    private void lockedStep(MaterializedView view, Cancellation cancellation, BiConsumer<ViewCatalog, MaterializedView> work)
+    {
+        locks.runLocked(view.name(), cancellation, () -> step(view, cancellation, work));
+    }
+
+    /**
+     * Works on the view as it is now, if it still exists.
+     */
+    private void step(MaterializedView view, Cancellation cancellation, BiConsumer<ViewCatalog, MaterializedView> work)
+    {
+        cancellation.throwIfCancelled();
+        ViewCatalog catalog = catalogs.openAs(view.owner());
+        catalog.find(view.name()).ifPresent(current -> work.accept(catalog, current));
     }
 }
