@@ -14,10 +14,12 @@
 package io.trino.plugin.openivm.history;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -27,6 +29,7 @@ import static java.util.Objects.requireNonNull;
  * One refresh, as it is shown and stored.
  *
  * @param outcome present once the refresh has finished
+ * @param violations for each expectation that was checked, the number of added rows that violate it
  */
 public record RefreshRecord(
         String id,
@@ -36,7 +39,8 @@ public record RefreshRecord(
         Status status,
         Optional<Outcome> outcome,
         Optional<Failure> failure,
-        List<Step> steps)
+        List<Step> steps,
+        Map<String, Long> violations)
 {
     public RefreshRecord
     {
@@ -48,6 +52,8 @@ public record RefreshRecord(
         requireNonNull(outcome, "outcome is null");
         requireNonNull(failure, "failure is null");
         steps = ImmutableList.copyOf(steps);
+        // The records of the first release have none
+        violations = violations == null ? ImmutableMap.of() : ImmutableMap.copyOf(violations);
     }
 
     /**
@@ -56,7 +62,7 @@ public record RefreshRecord(
     RefreshRecord redacted()
     {
         Optional<Failure> redacted = failure.map(known -> new Failure(known.errorCode(), known.redactedMessage(), known.redactedMessage()));
-        return new RefreshRecord(id, startedAt, elapsed, trigger, status, outcome, redacted, steps);
+        return new RefreshRecord(id, startedAt, elapsed, trigger, status, outcome, redacted, steps, violations);
     }
 
     public enum Status

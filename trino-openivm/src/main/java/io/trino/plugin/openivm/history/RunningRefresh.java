@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.history;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
 import io.trino.plugin.openivm.client.StatementProgress;
 import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.history.RefreshRecord.Failure;
@@ -61,6 +62,7 @@ final class RunningRefresh
 
     private final List<Step> finishedSteps = new ArrayList<>();
     private final Map<String, Step> runningSteps = new LinkedHashMap<>();
+    private Map<String, Long> violations = ImmutableMap.of();
 
     RunningRefresh(Trigger trigger, Clock clock, Consumer<RefreshRecord> onEnd)
     {
@@ -105,6 +107,12 @@ final class RunningRefresh
     }
 
     @Override
+    public synchronized void checked(Map<String, Long> violations)
+    {
+        this.violations = ImmutableMap.copyOf(violations);
+    }
+
+    @Override
     public void finished(RefreshResult result)
     {
         Decision decision = result.decision();
@@ -132,7 +140,7 @@ final class RunningRefresh
                                 .map(step -> unfinished(step, unfinished, now)))
                 .sorted(comparing(Step::startedAt))
                 .collect(toImmutableList());
-        return new RefreshRecord(id, startedAt, Duration.between(startedAt, now), trigger.name().toLowerCase(ENGLISH), status, outcome, failure, steps);
+        return new RefreshRecord(id, startedAt, Duration.between(startedAt, now), trigger.name().toLowerCase(ENGLISH), status, outcome, failure, steps, violations);
     }
 
     private static Step unfinished(Step step, Status status, Instant now)

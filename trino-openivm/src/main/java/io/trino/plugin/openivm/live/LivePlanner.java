@@ -90,7 +90,7 @@ final class LivePlanner
         }
         RefreshMode mode = view.options().refreshMode() == RefreshMode.FULL ? RefreshMode.FULL : RefreshMode.INCREMENTAL;
         RefreshPlan plan = dryRuns.plan(catalog, view, mode, snapshots);
-        if (plan.obstacle().isPresent() || plan.compiled().plan().isVolatile() || !gains(plan)) {
+        if (plan.obstacle().isPresent() || plan.hasFrozenRows() || plan.compiled().plan().isVolatile() || !gains(plan)) {
             return Optional.empty();
         }
         Map<Input, Upstream> upstream = new HashMap<>();

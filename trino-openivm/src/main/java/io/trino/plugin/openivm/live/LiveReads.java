@@ -19,21 +19,31 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.tree.Sql;
+import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.refresh.AccessChecks;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.source.SourceSnapshots;
+import io.trino.plugin.openivm.view.FrozenTables;
 import io.trino.plugin.openivm.view.InlineQuery;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition.WhenStaleBehavior;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.MaterializedViewFreshness.Freshness;
+import io.trino.sql.QueryUtil;
+import io.trino.sql.parser.SqlParser;
+import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Query;
+import io.trino.sql.tree.SelectItem;
+import io.trino.sql.tree.ShowCreate;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -50,12 +60,14 @@ public class LiveReads
 
     private final DryRuns dryRuns;
     private final FreshnessChecker freshness;
+    private final TrinoClient client;
 
     @Inject
-    public LiveReads(DryRuns dryRuns, FreshnessChecker freshness)
+    public LiveReads(DryRuns dryRuns, FreshnessChecker freshness, TrinoClient client)
     {
         this.dryRuns = requireNonNull(dryRuns, "dryRuns is null");
         this.freshness = requireNonNull(freshness, "freshness is null");
+        this.client = requireNonNull(client, "client is null");
     }
 
     /**
@@ -73,14 +85,14 @@ public class LiveReads
             if (isInZoneOf(session, view)) {
                 query = new LivePlanner(dryRuns, freshness, catalog, view).currentRows();
             }
-            query = query.or(() -> throughThisCatalog(catalog, view));
+            query = query.or(() -> fromSources(catalog, view));
         }
         catch (RuntimeException e) {
             // DROP and ALTER ask for the definition too. A read of the view's own query reports what is wrong with it
             log.warn("Cannot plan a live read of materialized view %s, so it runs its query: %s", view.name(), e);
         }
         return new ConnectorMaterializedViewDefinition(
-                query.map(rows -> formatSql(rows)).orElseGet(() -> InlineQuery.of(catalog, view)),
+                query.map(rows -> formatSql(rows)).orElseGet(() -> unplanned(catalog, view)),
                 declared.getStorageTable(),
                 declared.getCatalog(),
                 declared.getSchema(),
@@ -92,23 +104,65 @@ public class LiveReads
                 declared.getPath());
     }
 
+    /**
+     * For a view with frozen rows that is past its grace period. Its query alone would leave them out.
+     * Empty for {@code SHOW CREATE}, which is to print that query.
+     */
+    public Optional<ConnectorMaterializedViewDefinition> withFrozenRows(ViewCatalog catalog, MaterializedView view)
+    {
+        if (isShowCreate(catalog.session())) {
+            return Optional.empty();
+        }
+        String sql;
+        try {
+            sql = formatSql(fromSources(catalog, view).orElseThrow());
+        }
+        catch (RuntimeException e) {
+            log.warn("Cannot plan a read of the stale materialized view %s: %s", view.name(), e);
+            sql = unplanned(catalog, view);
+        }
+        return Optional.of(view.toConnectorDefinition(catalog.name(), sql));
+    }
+
+    private boolean isShowCreate(ConnectorSession session)
+    {
+        try {
+            return new SqlParser().createStatement(client.statementOf(session.getUser(), session.getQueryId())) instanceof ShowCreate;
+        }
+        catch (TrinoException e) {
+            log.debug(e, "Cannot tell what kind of statement query %s is", session.getQueryId());
+            return false;
+        }
+    }
+
+    private static String unplanned(ViewCatalog catalog, MaterializedView view)
+    {
+        if (!FrozenTables.keepsRows(view.stored())) {
+            return InlineQuery.of(catalog, view);
+        }
+        List<SelectItem> columns = catalog.fields(view.name()).orElseThrow().stream().map(column -> Selects.as(Sql.nullOf(column.type()), column.name())).toList();
+        Expression failure = Sql.call("fail", Sql.string("Cannot add the current rows of materialized view %s to its frozen ones. Refresh it to see why".formatted(view.name())));
+        return formatSql(QueryUtil.simpleQuery(QueryUtil.selectAll(columns), QueryUtil.subquery(QueryUtil.query(QueryUtil.values(QueryUtil.row(Sql.TRUE)))), failure));
+    }
+
     static boolean isInZoneOf(ConnectorSession session, MaterializedView view)
     {
         return session.getTimeZoneKey().getZoneId().getRules().equals(view.timeZone().getRules());
     }
 
     /**
-     * To a source catalog a view is a table of stored rows, so a query that names one there has to be printed with other names.
+     * Empty if the view's own query will do. It does not have the frozen rows. And to a source catalog a view is a table of stored rows,
+     * so a query that names one there has to be printed with other names.
      */
-    private Optional<Query> throughThisCatalog(ViewCatalog catalog, MaterializedView view)
+    private Optional<Query> fromSources(ViewCatalog catalog, MaterializedView view)
     {
         RefreshPlan plan = dryRuns.plan(catalog, view, RefreshMode.FULL, new SourceSnapshots());
         Map<Input.Source, MaterializedView> upstream = DryRuns.upstreamOf(catalog, plan);
-        if (upstream.keySet().stream().allMatch(source -> source.name().catalog().equals(catalog.name()))) {
+        if (!plan.hasFrozenRows() && upstream.keySet().stream().allMatch(source -> source.name().catalog().equals(catalog.name()))) {
             return Optional.empty();
         }
         Map<Input.Source, Upstream> byName = Maps.transformValues(upstream, source -> new Upstream.ByName(source.columnNames()));
         Inputs inputs = new ReaderInputs(plan.inputs(catalog.name()), ImmutableMap.copyOf(byName));
-        return Optional.of(AccessChecks.addTo(plan.compiled().plan().recompute(inputs), plan.compiled(), catalog.name()));
+        return Optional.of(AccessChecks.addTo(plan.recompute(inputs), plan.compiled(), catalog.name()));
     }
 }

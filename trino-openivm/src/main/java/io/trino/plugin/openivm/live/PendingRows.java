@@ -101,7 +101,7 @@ public class PendingRows
         Inputs inputs = new ReaderInputs(stored, upstream);
 
         MaintenancePlan maintenance = plan.compiled().plan();
-        if (plan.obstacle().isEmpty() && upstream.values().stream().allMatch(Upstream.Stored.class::isInstance)) {
+        if (plan.obstacle().isEmpty() && !plan.hasFrozenRows() && upstream.values().stream().allMatch(Upstream.Stored.class::isInstance)) {
             Optional<Query> delta = maintenance.pendingRows(inputs);
             if (delta.isPresent()) {
                 return delta.get();
@@ -109,7 +109,7 @@ public class PendingRows
         }
 
         List<String> columns = view.columnNames();
-        Relation rows = QueryUtil.subquery(maintenance.recompute(inputs));
+        Relation rows = QueryUtil.subquery(plan.recompute(inputs));
         if (view.frontier().isEmpty()) {
             Query noRows = QueryUtil.simpleQuery(QueryUtil.selectList(Selects.references(columns)), rows, Sql.FALSE);
             return Selects.difference(rows, QueryUtil.subquery(noRows), columns);

@@ -15,7 +15,9 @@ package io.trino.plugin.openivm.metadata;
 
 import io.trino.plugin.openivm.base.OpenIvmSessionProperties;
 import io.trino.plugin.openivm.live.LiveReads;
+import io.trino.plugin.openivm.view.FrozenTables;
 import io.trino.plugin.openivm.view.Grants;
+import io.trino.plugin.openivm.view.InlineQuery;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.plugin.openivm.view.ViewGraph;
@@ -34,7 +36,7 @@ import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Gives a live reader the definition that yields current rows.
+ * Gives a live reader the definition that yields current rows, and the reader of a stale view one that has its frozen rows.
  */
 final class LiveReadsMetadata
         extends ForwardingMetadata
@@ -45,6 +47,8 @@ final class LiveReadsMetadata
     private final Set<Read> underLiveReads = ConcurrentHashMap.newKeySet();
     private final Map<Read, ConnectorMaterializedViewDefinition> definitions = new ConcurrentHashMap<>();
     private final Map<String, Boolean> choiceByQuery = new ConcurrentHashMap<>();
+    // The engine must come to the same verdict as the one that the definition was chosen by
+    private final Map<Read, MaterializedViewFreshness> frozenViews = new ConcurrentHashMap<>();
 
     private record Read(String queryId, SchemaTableName view) {}
 
@@ -63,13 +67,26 @@ final class LiveReadsMetadata
                     ViewGraph.upstream(catalog(), view.definition()).forEach(upstream -> underLiveReads.add(new Read(session.getQueryId(), upstream)));
                     return liveReads.definition(session, catalog(), view);
                 }))
-                .or(() -> super.getMaterializedView(session, name));
+                .or(() -> super.getMaterializedView(session, name).map(declared -> withFrozenRows(session, name).orElse(declared)));
+    }
+
+    private Optional<ConnectorMaterializedViewDefinition> withFrozenRows(ConnectorSession session, SchemaTableName name)
+    {
+        Read read = new Read(session.getQueryId(), name);
+        return catalog().find(name)
+                .filter(view -> FrozenTables.keepsRows(view.stored()) && InlineQuery.mayRun(view))
+                .filter(view -> {
+                    MaterializedViewFreshness freshness = frozenViews.computeIfAbsent(read, _ -> super.getMaterializedViewFreshness(session, name, true));
+                    return StaleViewsMetadata.isPastGracePeriod(view.definition(), freshness, session.getStart());
+                })
+                .map(view -> definitions.computeIfAbsent(read, _ -> liveReads.withFrozenRows(catalog(), view).orElse(null)));
     }
 
     @Override
     public MaterializedViewFreshness getMaterializedViewFreshness(ConnectorSession session, SchemaTableName name, boolean considerGracePeriod)
     {
-        return super.getMaterializedViewFreshness(session, name, considerGracePeriod && liveView(session, name).isEmpty());
+        return Optional.ofNullable(frozenViews.get(new Read(session.getQueryId(), name)))
+                .orElseGet(() -> super.getMaterializedViewFreshness(session, name, considerGracePeriod && liveView(session, name).isEmpty()));
     }
 
     private Optional<MaterializedView> liveView(ConnectorSession session, SchemaTableName name)

@@ -77,11 +77,16 @@ final class StaleViewsMetadata
 
     private static boolean isRefused(ViewDefinition view, MaterializedViewFreshness freshness, Instant now)
     {
+        return view.whenStale().equals(WhenStaleBehavior.FAIL.name()) && isPastGracePeriod(view, freshness, now);
+    }
+
+    static boolean isPastGracePeriod(ViewDefinition view, MaterializedViewFreshness freshness, Instant now)
+    {
         boolean fresh = freshness.getFreshness() == Freshness.FRESH || freshness.getFreshness() == Freshness.FRESH_WITHIN_GRACE_PERIOD;
         boolean withinGrace = freshness.getLastKnownFreshTime()
                 .filter(time -> view.gracePeriod().map(grace -> !grace.isZero() && time.plus(grace).isAfter(now)).orElse(true))
                 .isPresent();
-        return view.whenStale().equals(WhenStaleBehavior.FAIL.name()) && !fresh && !withinGrace;
+        return !fresh && !withinGrace;
     }
 
     private boolean readsNoRows(String queryId)

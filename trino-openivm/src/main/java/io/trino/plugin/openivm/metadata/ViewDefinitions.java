@@ -32,12 +32,16 @@ import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.base.OpenIvmSessionProperties;
 import io.trino.plugin.openivm.plan.CompiledView;
+import io.trino.plugin.openivm.plan.EngineFunctions;
+import io.trino.plugin.openivm.plan.EngineTypes;
 import io.trino.plugin.openivm.plan.PlanCache;
+import io.trino.plugin.openivm.plan.RowChecks;
 import io.trino.plugin.openivm.refresh.RefreshRequest;
 import io.trino.plugin.openivm.refresh.Refresher;
 import io.trino.plugin.openivm.refresh.Trigger;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.storage.StageTables;
+import io.trino.plugin.openivm.view.FrozenTables;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -88,6 +92,7 @@ public class ViewDefinitions
     private final SourceRetention retention;
     private final Refresher refresher;
     private final PropertyChecks checks;
+    private final RowRules rowRules;
     private final Rights rights;
 
     @Inject
@@ -100,6 +105,8 @@ public class ViewDefinitions
             SourceRetention retention,
             Refresher refresher,
             PropertyChecks checks,
+            EngineTypes types,
+            EngineFunctions functions,
             Rights rights)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
@@ -110,6 +117,7 @@ public class ViewDefinitions
         this.retention = requireNonNull(retention, "retention is null");
         this.refresher = requireNonNull(refresher, "refresher is null");
         this.checks = requireNonNull(checks, "checks is null");
+        this.rowRules = new RowRules(grants, new RowChecks(types, functions));
         this.rights = requireNonNull(rights, "rights is null");
     }
 
@@ -133,6 +141,7 @@ public class ViewDefinitions
             checks.checkSessionProperties(name, declared, cancellation);
             CompiledView compiled = compile(catalog, name, declared.withColumns(ImmutableList.of()), cancellation);
             checks.checkRetention(catalog, name, declared, compiled);
+            rowRules.checkDefinition(catalog, name, declared, compiled.plan().columns(), existing, cancellation);
             // Through a source catalog, the engine has taken the helper columns of an upstream view for part of its *
             List<String> columns = Lists.transform(compiled.plan().columns(), Field::name);
             ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations())
@@ -148,17 +157,20 @@ public class ViewDefinitions
             MaterializedView view = existing.get();
             checkSameLocation(view, getTableLocation(properties));
             ViewEdits.Edit edit = new ViewEdits.Edit(withUnprintedProperties(definition, view, properties), compiled, tableProperties);
-            if (edits.commitIfRowsStay(catalog, view, edit)) {
+            boolean keepsFrozenRows = FrozenTables.keepsRows(view.stored());
+            boolean backfills = !keepsFrozenRows && new ViewOptions(definition.properties()).backfillFrom().isPresent();
+            if (!backfills && edits.commitIfRowsStay(catalog, view, edit)) {
                 return Optional.empty();
             }
-            if (!refreshes) {
+            // Until its next refresh, the view would have its frozen rows only in a snapshot that others may expire
+            if (!refreshes && !keepsFrozenRows) {
                 retention.update(view, ViewCommits.replace(edits.propose(catalog, view, edit).stored()));
                 return Optional.empty();
             }
             return Optional.of(edit);
         });
 
-        if (refreshes) {
+        if (refreshes || uncommitted.isPresent()) {
             Consumer<SchemaTableName> upstreamCheck = upstream -> rights.checkCanRefresh(session, upstream);
             RefreshRequest request = new RefreshRequest(session, name, Optional.empty(), Trigger.CREATE, new SourceSnapshots(), upstreamCheck, cancellation);
             uncommitted.ifPresentOrElse(
@@ -201,6 +213,7 @@ public class ViewDefinitions
             if (!options.refreshSessionProperties().equals(view.options().refreshSessionProperties())) {
                 checks.checkSessionProperties(name, definition, cancellation);
             }
+            rowRules.checkProperties(views, view, definition, cancellation);
             if (options.retainSources().isPresent() && !options.retainSources().equals(view.options().retainSources())) {
                 ViewCatalog catalog = catalogs.openAs(view.owner());
                 checks.checkRetention(catalog, name, definition, compile(catalog, name, definition, cancellation));

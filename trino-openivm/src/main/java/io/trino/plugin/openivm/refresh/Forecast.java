@@ -58,7 +58,7 @@ public record Forecast(Decision decision, List<Entry> stages)
                 stage.inputs().stream().anyMatch(inputs::isChangeAssumed) ? Optional.empty() : surveyor.run(stage, survey);
         List<Entry> stages = new ArrayList<>();
         Map<String, StageChoice> choices = new HashMap<>();
-        for (Stage stage : plan.compiled().plan().stages()) {
+        for (Stage stage : plan.freeze().stages()) {
             Entry entry = forecast(plan, stage, inputs, ofKnownChanges);
             stages.add(entry);
             entry.choice().ifPresent(choice -> choices.put(stage.name(), choice));

@@ -31,6 +31,7 @@ import io.trino.plugin.openivm.source.DistinctValues;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.TableChange;
+import io.trino.plugin.openivm.view.AppliedFreeze;
 import io.trino.spi.NodeVersion;
 
 import java.util.List;
@@ -70,6 +71,7 @@ public class Frontiers
         Map<String, String> annotations = ImmutableMap.<String, String>builder()
                 .putAll(compiled.dependencies().toAnnotations())
                 .putAll(OwnedRows.annotations(plan.view()))
+                .putAll(Freezes.toRecord(plan.view(), compiled.plan(), plan.clock()).map(AppliedFreeze::toAnnotations).orElse(ImmutableMap.of()))
                 .putAll(StoredPlans.toAnnotations(compiled.plan().stored()))
                 .putAll(DistinctValues.toAnnotations(compiled.plan(), inputs))
                 .putAll(plan.timings().toAnnotations(compiled.plan()))

@@ -21,6 +21,7 @@ import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -53,6 +54,11 @@ final class Progress
         steps.add(step);
         tell(observer -> observer.stepFinished(step));
         return step;
+    }
+
+    void checked(Map<String, Long> violations)
+    {
+        tell(observer -> observer.checked(violations));
     }
 
     RefreshResult finished(Decision decision, long rowsAdded, long rowsRemoved)

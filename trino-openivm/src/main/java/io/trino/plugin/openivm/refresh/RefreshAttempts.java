@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.refresh;
 
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.openivm.state.commit.LostRaceException;
 import io.openivm.state.commit.ViewCommits;
@@ -20,6 +21,7 @@ import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewRecord;
+import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.PlanCache;
@@ -34,11 +36,14 @@ import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.RefreshMode;
 import io.trino.plugin.openivm.view.SourceRetention;
 import io.trino.plugin.openivm.view.ViewCatalog;
+import io.trino.plugin.openivm.view.ViewOptions;
 import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.PreDestroy;
 
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicReference;
@@ -46,6 +51,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_EXPECTATION_FAILED;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_NOT_INCREMENTAL;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.Executors.newCachedThreadPool;
@@ -104,7 +110,7 @@ public class RefreshAttempts
     {
         boolean forced = request.mode().equals(Optional.of(RefreshMode.FULL));
         Inspection inspection = inspector.inspect(catalog, view, request.snapshots(), request.cancellation());
-        if (!forced && !inspection.mayHaveChanged() && frontiers.isFromThisRelease(view.frontier().orElseThrow())) {
+        if (!forced && request.thaw().isEmpty() && !inspection.mayHaveChanged() && frontiers.isFromThisRelease(view.frontier().orElseThrow())) {
             return Optional.of(catchUp(inspection, progress));
         }
         if (refreshUpstream.getAsBoolean()) {
@@ -113,7 +119,8 @@ public class RefreshAttempts
 
         try (Grant grant = grants.open(view.name(), view.definition(), request.cancellation())) {
             CompiledView compiled = forced ? plans.compile(catalog, grant, view.definition()) : plans.get(catalog, grant, view.definition());
-            RefreshPlan plan = planner.plan(catalog, inspection, compiled, request.mode().orElse(view.options().refreshMode()), request.snapshots());
+            RefreshMode mode = request.mode().orElse(view.options().refreshMode());
+            RefreshPlan plan = planner.plan(catalog, inspection, compiled, mode, request.snapshots(), request.thaw());
             boolean mayRebuild = !request.mode().equals(Optional.of(RefreshMode.INCREMENTAL)) || view.frontier().isEmpty();
             if (plan.obstacle().isPresent() && !mayRebuild) {
                 throw new TrinoException(OPENIVM_NOT_INCREMENTAL, "It needs a full refresh (%s): %s. Refresh it with mode => 'auto' or 'full'"
@@ -128,11 +135,12 @@ public class RefreshAttempts
                 }
                 Decision decision = Decision.full(ReasonCode.INCREMENTAL_FAILED, "The delta plan failed with " + e.redacted().getMessage());
                 try {
-                    RefreshPlan rebuild = planner.rebuild(catalog, inspection, compiled, decision, request.snapshots());
+                    RefreshPlan rebuild = planner.rebuild(catalog, inspection, compiled, decision, request.snapshots(), request.thaw());
                     return Optional.of(run(catalog, grant, rebuild, inspection.staleSince(), progress));
                 }
                 catch (RuntimeException second) {
-                    boolean isNoFault = request.cancellation().isCancelled() || second instanceof LostRaceException;
+                    boolean isNoFault = request.cancellation().isCancelled() || second instanceof LostRaceException
+                            || (second instanceof TrinoException known && Failures.hasCode(known, OPENIVM_EXPECTATION_FAILED));
                     throw isNoFault ? second : e.withFailedRebuild(second);
                 }
             }
@@ -159,6 +167,7 @@ public class RefreshAttempts
         long storedRows = Math.max(view.record().snapshot().rows(), 0);
 
         Optional<StageWrite> write = outcome.viewWrite();
+        write.ifPresent(rows -> checkExpectations(plan.view().options(), rows, progress));
         ViewRecord record = commit(progress, () -> {
             grant.context().cancellation().throwIfCancelled();
             return write.map(rows -> ViewCommits.refresh(view, rows.result(), frontier, staleSince)).orElseGet(() -> ViewCommits.advance(view, frontier));
@@ -167,6 +176,22 @@ public class RefreshAttempts
         retainSources(plan.view(), frontier);
         long rowsRemoved = write.map(rows -> rows.isUpdate() ? rows.rowsRemoved() : storedRows).orElse(0L);
         return new Outcome(outcome.decision(), record.snapshot().id(), write.map(StageWrite::rowsAdded).orElse(0L), rowsRemoved);
+    }
+
+    private static void checkExpectations(ViewOptions options, StageWrite write, Progress progress)
+    {
+        Map<String, Long> violations = Maps.toMap(options.expectations(), expectation -> write.violations(options.expectations().indexOf(expectation)));
+        progress.checked(violations);
+        List<String> violated = violations.entrySet().stream()
+                .filter(count -> count.getValue() > 0)
+                .map(count -> "%s added %s the expectation %s".formatted(count.getValue(), count.getValue() == 1 ? "row violates" : "rows violate", count.getKey()))
+                .toList();
+        if (options.failsOnViolation() && !violated.isEmpty()) {
+            write.discard();
+            throw new TrinoException(
+                    OPENIVM_EXPECTATION_FAILED,
+                    String.join("; ", violated) + ". Nothing was committed. Correct the sources, or set on_violation = 'warn'");
+        }
     }
 
     private void retainSources(MaterializedView view, Frontier frontier)

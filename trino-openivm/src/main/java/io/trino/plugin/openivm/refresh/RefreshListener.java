@@ -16,6 +16,8 @@ package io.trino.plugin.openivm.refresh;
 import io.trino.plugin.openivm.client.StatementProgress;
 import io.trino.spi.TrinoException;
 
+import java.util.Map;
+
 /**
  * Is told how refreshes go, on their own threads. Bind implementations in a Guice set.
  */
@@ -40,6 +42,11 @@ public interface RefreshListener
         default void stepProgressed(String step, StatementProgress progress) {}
 
         default void stepFinished(RefreshResult.Step step) {}
+
+        /**
+         * @param violations for each expectation, the number of added rows that violate it
+         */
+        default void checked(Map<String, Long> violations) {}
 
         default void finished(RefreshResult result) {}
 

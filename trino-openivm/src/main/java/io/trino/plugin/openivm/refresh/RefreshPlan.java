@@ -14,6 +14,9 @@
 package io.trino.plugin.openivm.refresh;
 
 import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.bind.RowPredicate;
+import io.openivm.rules.constraint.Expectations;
+import io.openivm.rules.constraint.Freeze;
 import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
@@ -26,6 +29,7 @@ import io.trino.plugin.openivm.source.PlanInputs;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.sql.tree.Query;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -40,6 +44,7 @@ import static java.util.Objects.requireNonNull;
  *
  * @param obstacle why some or all of the stages cannot apply their delta
  * @param sources those without a known past have no changes
+ * @param freeze has the stages to run
  * @param choosesByCost whether a stage may compute all its rows where that is quicker
  */
 public record RefreshPlan(
@@ -48,6 +53,7 @@ public record RefreshPlan(
         Optional<Decision> obstacle,
         Map<Input.Source, TableChange> sources,
         Map<String, StageStart> stages,
+        Freeze freeze,
         boolean choosesByCost,
         Timings timings,
         Instant clock)
@@ -59,6 +65,7 @@ public record RefreshPlan(
         requireNonNull(obstacle, "obstacle is null");
         sources = ImmutableMap.copyOf(sources);
         stages = ImmutableMap.copyOf(stages);
+        requireNonNull(freeze, "freeze is null");
         requireNonNull(timings, "timings is null");
         requireNonNull(clock, "clock is null");
     }
@@ -69,6 +76,27 @@ public record RefreshPlan(
     boolean usesEarlierRows()
     {
         return stages.values().stream().anyMatch(start -> !(start.carryover() instanceof Carryover.None));
+    }
+
+    /**
+     * The view's rows after the refresh, from its sources and its frozen rows.
+     */
+    public Query recompute(Inputs inputs)
+    {
+        return freeze.recompute(inputs);
+    }
+
+    /**
+     * Whether the view is anything but the rows of its query, before or after the refresh.
+     */
+    public boolean hasFrozenRows()
+    {
+        return freeze.keptRows().isPresent() || freeze.thaws();
+    }
+
+    Expectations expectations()
+    {
+        return new Expectations(view.options().expectations().stream().map(RowPredicate::parse).toList(), freeze.keptRows());
     }
 
     /**
@@ -120,6 +148,7 @@ public record RefreshPlan(
                 estimates.incremental().toMillis(),
                 estimates.full().toMillis());
         reason += whole.isEmpty() ? "" : "; " + computed;
+        reason += freeze.thaws() ? "; rows that are no longer frozen were computed anew" : "";
         boolean isFull = compiled.plan().stages().stream()
                 .anyMatch(stage -> whole.contains(stage.name()) && stage.inputs().stream().anyMatch(Input.Source.class::isInstance));
         return isFull

@@ -13,8 +13,11 @@
  */
 package io.trino.plugin.openivm.refresh;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
+import io.openivm.rules.bind.RowPredicate;
+import io.openivm.rules.constraint.Freeze;
 import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Stage;
@@ -54,6 +57,10 @@ import static java.util.Objects.requireNonNull;
  */
 public class RefreshPlanner
 {
+    private static final Decision PLAN_CHANGED = Decision.full(
+            ReasonCode.PLAN_CHANGED,
+            "The view now compiles to a plan that cannot carry on from all that is stored");
+
     private final Inspector inspector;
     private final PlanCache plans;
     private final Measurements measurements;
@@ -68,12 +75,20 @@ public class RefreshPlanner
 
     public RefreshPlan plan(ViewCatalog catalog, Inspection inspection, CompiledView query, RefreshMode mode, SourceSnapshots snapshots)
     {
+        return plan(catalog, inspection, query, mode, snapshots, Optional.empty());
+    }
+
+    /**
+     * @param thaw the frozen rows to replace with the query's
+     */
+    RefreshPlan plan(ViewCatalog catalog, Inspection inspection, CompiledView query, RefreshMode mode, SourceSnapshots snapshots, Optional<RowPredicate> thaw)
+    {
         MaterializedView view = inspection.view();
         Optional<Decision> inspected = inspection.obstacle().map(obstacle -> Decision.full(obstacle.code(), obstacle.reason()));
         Optional<Decision> whole = wholeRebuild(query, mode);
         if (whole.isPresent() || !inspection.trustsSignatures()) {
             Decision decision = whole.filter(_ -> view.frontier().isPresent()).or(() -> inspected).orElseThrow();
-            return rebuild(catalog, inspection, query, decision, snapshots);
+            return rebuild(catalog, inspection, query, decision, snapshots, thaw);
         }
 
         Frontier frontier = view.lastFrontier().orElseThrow();
@@ -82,22 +97,28 @@ public class RefreshPlanner
         Map<String, Optional<TableChange>> tables = new HashMap<>();
         Function<StoredStage, Optional<TableChange>> tableOf = stage -> tables.computeIfAbsent(stage.name(), _ -> open(catalog, view, frontier, stage));
         Predicate<Input.Source> hasPast = source -> inspection.changeOf(source).isPresent();
-        Map<String, Carryover> carryovers = compiled.plan().carryOver(stored, stage -> tableOf.apply(stage).isPresent(), hasPast);
-        Map<String, StageStart> stages = Maps.toMap(carryovers.keySet(), name -> {
-            Carryover carryover = name.equals(VIEW_STAGE) ? ofViewTable(view, compiled, carryovers.get(name)) : carryovers.get(name);
-            return new StageStart(carryover, carryover.origin().flatMap(tableOf), carryover.origin().map(origin -> frontier.states().get(origin.name())));
-        });
+        Function<StoredPlan, Map<String, Carryover>> carryOver = usable -> ImmutableMap.copyOf(Maps.transformEntries(
+                compiled.plan().carryOver(usable, stage -> tableOf.apply(stage).isPresent(), hasPast),
+                (name, carryover) -> name.equals(VIEW_STAGE) ? ofViewTable(view, compiled, carryover) : carryover));
+        Map<String, Carryover> possible = carryOver.apply(stored);
+        Optional<Decision> missing = missingStage(compiled, stored, possible, stage -> tableOf.apply(stage).isEmpty())
+                .or(() -> Optional.of(PLAN_CHANGED).filter(_ -> Freezes.needsMoreState(view, compiled.plan(), possible)));
+        Map<String, Carryover> carryovers = missing.isEmpty() ? possible : Freezes.afterBreak(view, compiled.plan(), inspection.clock(), stored, carryOver);
+        Map<String, StageStart> stages = ImmutableMap.copyOf(Maps.transformEntries(carryovers, (name, carryover) -> carryover instanceof Carryover.None
+                ? fromNothing(view, name)
+                : new StageStart(carryover, carryover.origin().flatMap(tableOf), carryover.origin().map(origin -> frontier.states().get(origin.name())))));
 
         Map<Input.Source, TableChange> sources = Maps.toMap(compiled.sources().keySet(), source ->
                 inspection.changeOf(source).orElseGet(() -> inspector.currentSource(catalog, inspection, source, snapshots)));
-        Optional<Decision> obstacle = inspected.or(() -> missingStage(compiled, stored, stages, stage -> tableOf.apply(stage).isEmpty()));
-        return new RefreshPlan(view, compiled, obstacle, sources, stages, mode == RefreshMode.AUTO, measurements.of(view), inspection.clock());
+        Freeze freeze = Freezes.plan(catalog.name(), view, compiled, inspection.clock(), thaw, missing.isEmpty());
+        Optional<Decision> obstacle = inspected.or(() -> missing);
+        return new RefreshPlan(view, compiled, obstacle, sources, stages, freeze, mode == RefreshMode.AUTO, measurements.of(view), inspection.clock());
     }
 
     /**
-     * Takes nothing over, and makes every choice anew.
+     * Takes nothing over but frozen rows, and makes every choice anew.
      */
-    RefreshPlan rebuild(ViewCatalog catalog, Inspection inspection, CompiledView query, Decision decision, SourceSnapshots snapshots)
+    RefreshPlan rebuild(ViewCatalog catalog, Inspection inspection, CompiledView query, Decision decision, SourceSnapshots snapshots, Optional<RowPredicate> thaw)
     {
         CompiledView compiled = plans.replan(catalog, query, StoredPlan.NONE);
         return new RefreshPlan(
@@ -105,10 +126,16 @@ public class RefreshPlanner
                 compiled,
                 Optional.of(decision),
                 Maps.toMap(compiled.sources().keySet(), source -> inspector.currentSource(catalog, inspection, source, snapshots)),
-                compiled.plan().stages().stream().collect(toImmutableMap(Stage::name, _ -> StageStart.NOTHING)),
+                compiled.plan().stages().stream().collect(toImmutableMap(Stage::name, stage -> fromNothing(inspection.view(), stage.name()))),
+                Freezes.plan(catalog.name(), inspection.view(), compiled, inspection.clock(), thaw, false),
                 false,
                 measurements.of(inspection.view()),
                 inspection.clock());
+    }
+
+    private static StageStart fromNothing(MaterializedView view, String stage)
+    {
+        return new StageStart(new Carryover.None(), stage.equals(VIEW_STAGE) ? Freezes.storedRows(view) : Optional.empty(), Optional.empty());
     }
 
     private static Optional<Decision> wholeRebuild(CompiledView compiled, RefreshMode mode)
@@ -130,14 +157,14 @@ public class RefreshPlanner
         };
     }
 
-    private static Optional<Decision> missingStage(CompiledView compiled, StoredPlan stored, Map<String, StageStart> stages, Predicate<StoredStage> isLost)
+    private static Optional<Decision> missingStage(CompiledView compiled, StoredPlan stored, Map<String, Carryover> carryovers, Predicate<StoredStage> isLost)
     {
         return compiled.plan().stages().stream()
-                .filter(stage -> !(stages.get(stage.name()).carryover() instanceof Carryover.Kept))
+                .filter(stage -> !(carryovers.get(stage.name()) instanceof Carryover.Kept))
                 .findFirst()
                 .map(stage -> stored.stages().stream().filter(stage.stored()::hasTableOf).anyMatch(isLost)
                         ? Decision.full(ReasonCode.STATE_LOST, "The state table of stage %s was dropped or changed by something other than a refresh".formatted(stage.name()))
-                        : Decision.full(ReasonCode.PLAN_CHANGED, "The view now compiles to a plan that cannot carry on from all that is stored"));
+                        : PLAN_CHANGED);
     }
 
     private static Optional<TableChange> open(ViewCatalog catalog, MaterializedView view, Frontier frontier, StoredStage stage)

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.refresh;
 
+import io.openivm.rules.bind.RowPredicate;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.source.SourceSnapshots;
 import io.trino.plugin.openivm.view.RefreshMode;
@@ -29,6 +30,7 @@ import static java.util.Objects.requireNonNull;
  * @param mode empty follows the view's {@code refresh_mode}
  * @param snapshots share one between requests to refresh several views from the same moment of each table
  * @param upstreamCheck throws for a view underneath that has no rows, and that this request may not refresh
+ * @param thaw the frozen rows to replace with the query's
  */
 public record RefreshRequest(
         ConnectorSession session,
@@ -37,7 +39,8 @@ public record RefreshRequest(
         Trigger trigger,
         SourceSnapshots snapshots,
         Consumer<SchemaTableName> upstreamCheck,
-        Cancellation cancellation)
+        Cancellation cancellation,
+        Optional<RowPredicate> thaw)
 {
     public RefreshRequest
     {
@@ -48,6 +51,19 @@ public record RefreshRequest(
         requireNonNull(snapshots, "snapshots is null");
         requireNonNull(upstreamCheck, "upstreamCheck is null");
         requireNonNull(cancellation, "cancellation is null");
+        requireNonNull(thaw, "thaw is null");
+    }
+
+    public RefreshRequest(
+            ConnectorSession session,
+            SchemaTableName view,
+            Optional<RefreshMode> mode,
+            Trigger trigger,
+            SourceSnapshots snapshots,
+            Consumer<SchemaTableName> upstreamCheck,
+            Cancellation cancellation)
+    {
+        this(session, view, mode, trigger, snapshots, upstreamCheck, cancellation, Optional.empty());
     }
 
     RefreshRequest forUpstream(SchemaTableName upstream)

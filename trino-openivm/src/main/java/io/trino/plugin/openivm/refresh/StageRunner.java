@@ -108,7 +108,7 @@ final class StageRunner
         try (Cancellation.Registration _ = grant.context().cancellation().onCancel(cancellation::cancel)) {
             Executor executor = Context.current().wrap(services.executor());
             Map<Input, CompletableFuture<Void>> finished = new HashMap<>();
-            for (Stage stage : plan.compiled().plan().stages()) {
+            for (Stage stage : plan.freeze().stages()) {
                 List<CompletableFuture<Void>> before = stage.inputs().stream().map(finished::get).filter(Objects::nonNull).toList();
                 finished.put(new Input.State(stage.name()), allOf(before).thenRunAsync(() -> runOrRecordFailure(stage), executor));
             }
@@ -248,7 +248,7 @@ final class StageRunner
         choices.put(stage.name(), choice);
         Optional<StageEstimate> estimated = choice.costs().map(StageChoice.Costs::work);
         try {
-            RefreshResult.Step step = statements.write(stage, choice, statement, write, afterwards);
+            RefreshResult.Step step = statements.write(stage, choice, checked(stage, statement, write), write, afterwards);
             Optional<StageEstimate> work = switch (choice.method()) {
                 case DELTA, RECOMPUTE -> estimated;
                 case REBUILD -> estimateWith(stage, write.rowsAdded());
@@ -269,6 +269,15 @@ final class StageRunner
             }
             throw e;
         }
+    }
+
+    private StageStatement checked(Stage stage, StageStatement statement, StageWrite write)
+    {
+        if (!stage.stored().isView() || plan.view().options().expectations().isEmpty()) {
+            return statement;
+        }
+        write.countViolations();
+        return plan.expectations().addTo(statement, stage, inputs);
     }
 
     private Optional<StageEstimate> estimateWith(Stage stage, long storedRows)

@@ -24,13 +24,11 @@ import static java.util.Objects.requireNonNull;
 /**
  * What a stage has when a refresh begins.
  *
- * @param table the table of the carryover's origin, at the snapshot that the last refresh left
+ * @param table the table of the carryover's origin or of the view's frozen rows, at the snapshot that the last refresh left
  * @param position where the frontier has that table, unless it is the view's own
  */
 public record StageStart(Carryover carryover, Optional<TableChange> table, Optional<StatePosition> position)
 {
-    static final StageStart NOTHING = new StageStart(new Carryover.None(), Optional.empty(), Optional.empty());
-
     public StageStart
     {
         requireNonNull(carryover, "carryover is null");

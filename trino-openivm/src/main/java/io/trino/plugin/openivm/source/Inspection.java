@@ -13,11 +13,13 @@
  */
 package io.trino.plugin.openivm.source;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Input;
 import io.openivm.state.record.Frontier;
 import io.trino.plugin.openivm.plan.Dependencies;
+import io.trino.plugin.openivm.view.AppliedFreeze;
 import io.trino.plugin.openivm.view.MaterializedView;
 
 import java.time.Instant;
@@ -63,8 +65,9 @@ public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map
     public boolean isStale()
     {
         return obstacle.isPresent() ||
+                AppliedFreeze.isOutdated(view) ||
                 sources.values().stream().anyMatch(source -> !source.diff().isEmpty()) ||
-                (dependencies().clockUse() == ClockUse.DATE && !day(clock).equals(day(frontier().clock())));
+                (clockUse() == ClockUse.DATE && !day(clock).equals(day(frontier().clock())));
     }
 
     /**
@@ -72,7 +75,7 @@ public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map
      */
     public boolean isUnknowable()
     {
-        return dependencies().alwaysRuns() || dependencies().clockUse() == ClockUse.INSTANT;
+        return dependencies().alwaysRuns() || clockUse() == ClockUse.INSTANT;
     }
 
     public boolean mayHaveChanged()
@@ -86,13 +89,13 @@ public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map
     public Instant staleSince()
     {
         Instant refreshedAt = view.frontier().map(Frontier::refreshedAt).orElse(Instant.EPOCH);
-        if (obstacle.isPresent() || isUnknowable()) {
+        if (obstacle.isPresent() || AppliedFreeze.isOutdated(view) || isUnknowable()) {
             return refreshedAt;
         }
         Stream<Instant> changes = sources.values().stream()
                 .filter(source -> !source.diff().isEmpty())
                 .map(source -> source.firstChange().orElse(refreshedAt));
-        Stream<Instant> midnight = dependencies().clockUse() == ClockUse.DATE
+        Stream<Instant> midnight = clockUse() == ClockUse.DATE
                 ? Stream.of(day(frontier().clock()).plusDays(1).atStartOfDay(view.timeZone()).toInstant())
                 : Stream.empty();
         return Stream.concat(changes, midnight).min(Comparator.naturalOrder()).orElse(clock);
@@ -121,6 +124,11 @@ public record Inspection(MaterializedView view, Optional<Obstacle> obstacle, Map
     private static boolean isSameTable(Input.Source one, Input.Source other)
     {
         return one.name().schema().equals(other.name().schema()) && one.name().table().equals(other.name().table()) && one.ref().equals(other.ref());
+    }
+
+    private ClockUse clockUse()
+    {
+        return Comparators.max(dependencies().clockUse(), AppliedFreeze.clockUseOf(frontier()));
     }
 
     private LocalDate day(Instant instant)

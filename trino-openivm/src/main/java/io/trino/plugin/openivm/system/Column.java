@@ -14,7 +14,9 @@
 package io.trino.plugin.openivm.system;
 
 import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.MapValueBuilder;
 import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.MapType;
 import io.trino.spi.type.StandardTypes;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
@@ -22,6 +24,7 @@ import io.trino.spi.type.TypeManager;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -58,6 +61,18 @@ record Column<R>(String name, Type type, Function<R, Object> value)
             BlockBuilder builder = VARCHAR.createBlockBuilder(null, texts.size());
             texts.forEach(text -> VARCHAR.writeString(builder, text));
             return builder.build();
+        });
+    }
+
+    static <R> Column<R> counts(String name, TypeManager types, Function<R, Map<String, Long>> value)
+    {
+        MapType type = new MapType(VARCHAR, BIGINT, types.getTypeOperators());
+        return new Column<>(name, type, row -> {
+            Map<String, Long> counts = value.apply(row);
+            return MapValueBuilder.buildMapValue(type, counts.size(), (keys, values) -> counts.forEach((key, count) -> {
+                VARCHAR.writeString(keys, key);
+                BIGINT.writeLong(values, count);
+            }));
         });
     }
 

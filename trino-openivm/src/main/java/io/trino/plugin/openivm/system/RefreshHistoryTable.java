@@ -67,7 +67,8 @@ public class RefreshHistoryTable
                 Column.optionalText("stage", Row::stage),
                 Column.fraction("progress", Row::progress),
                 Column.optionalText("error_code", row -> row.refresh().failure().map(Failure::errorCode)),
-                Column.text("refresh_id", row -> row.refresh().id())));
+                Column.text("refresh_id", row -> row.refresh().id()),
+                Column.counts("violations", types, row -> row.refresh().violations())));
         this.views = requireNonNull(views, "views is null");
         this.history = requireNonNull(history, "history is null");
     }

@@ -15,12 +15,13 @@ package io.trino.plugin.openivm.verify;
 
 import com.google.common.base.Ascii;
 import com.google.inject.Inject;
+import io.openivm.rules.constraint.Freeze;
+import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.RightAnswers;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.spi.TableName;
-import io.openivm.rules.spi.Version;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
@@ -28,6 +29,7 @@ import io.trino.client.Row;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.plan.PlanCache;
+import io.trino.plugin.openivm.refresh.Freezes;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.PlanInputs;
@@ -96,10 +98,13 @@ public class Verifier
             }
             PlanInputs inputs = atFrontier(catalog, view, plan);
             grant.allowRead(new StageAlias(view.name(), MaintenancePlan.VIEW_STAGE).name(), view.stored().table());
-            Relation stored = inputs.read(new Input.State(MaintenancePlan.VIEW_STAGE), Version.CURRENT);
+            Relation stored = storedRows(catalog, view);
             Function<Query, Optional<String>> differences = comparison -> describe(client.execute(grant.context(), formatSql(comparison)).rows(), showRows);
 
-            Optional<String> found = differences.apply(RowComparison.unequal(stored, plan.recompute(inputs), plan.columns(), plan.columns()));
+            // Frozen rows are right if they are those that the last refresh left
+            Freeze freeze = Freezes.ofLastRefresh(view, plan);
+            Query expected = freeze.recompute(inputs);
+            Optional<String> found = differences.apply(RowComparison.unequal(stored, expected, plan.columns(), plan.columns()));
             if (found.isEmpty()) {
                 return;
             }
@@ -114,15 +119,23 @@ public class Verifier
             }
 
             RightAnswers answers = plan.rightAnswers(inputs);
-            answers.candidates().flatMap(candidates -> differences.apply(RowComparison.unexpected(stored, candidates, plan.columns())))
-                    .or(() -> answers.fixedColumns().flatMap(fixed -> differences.apply(RowComparison.unequal(stored, plan.recompute(inputs), plan.columns(), fixed))))
+            // A tie may decide whether a row is frozen
+            Optional<List<Field>> fixedColumns = answers.fixedColumns().filter(freeze::readsOnly);
+            answers.candidates()
+                    .flatMap(candidates -> differences.apply(RowComparison.unexpected(stored, freeze.withFrozenRows(candidates, inputs), plan.columns())))
+                    .or(() -> fixedColumns.flatMap(fixed -> differences.apply(RowComparison.unequal(stored, expected, plan.columns(), fixed))))
                     .ifPresent(beyondTies -> {
                         throw wrongRows(beyondTies);
                     });
-            if (answers.fixedColumns().isEmpty()) {
+            if (fixedColumns.isEmpty()) {
                 throw cannotTell("Its query may have several right answers, as with ties in an ordering, and gave another this time. " + found.get());
             }
         }
+    }
+
+    private static Relation storedRows(ViewCatalog catalog, MaterializedView view)
+    {
+        return new StageAlias(view.name(), MaintenancePlan.VIEW_STAGE).rowsAt(catalog.name(), Snapshots.current(view.stored().table()));
     }
 
     private static PlanInputs atFrontier(ViewCatalog catalog, MaterializedView view, MaintenancePlan plan)
@@ -132,7 +145,9 @@ public class Verifier
                 .stream()
                 .collect(toImmutableMap(Inspector::sourceOf, position -> consumed(catalog, position)));
         PlanInputs inputs = new PlanInputs(catalog.name(), view, plan.stages(), sources, frontier.clock());
-        inputs.setStage(MaintenancePlan.VIEW_STAGE, TableChange.none(view.stored().table(), Snapshots.current(view.stored().table())));
+        BaseTable table = view.stored().table();
+        OptionalLong written = Freezes.lastWritten(view.stored()).current();
+        inputs.setStage(MaintenancePlan.VIEW_STAGE, TableChange.none(table, written));
         return inputs;
     }
 

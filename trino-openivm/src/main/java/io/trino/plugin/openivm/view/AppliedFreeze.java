@@ -29,6 +29,7 @@ import static java.util.Objects.requireNonNull;
 /**
  * The {@code frozen_where} that the last refresh went by. It is stored with the frontier.
  *
+ * @param clockUse how finely the clock has to be watched for rows that thaw
  * @param partialStages the state tables that hold nothing for frozen rows
  */
 public record AppliedFreeze(String predicate, ClockUse clockUse, Set<String> partialStages)

@@ -36,10 +36,14 @@ public final class InlineQuery
      */
     public static String ifNeeded(ViewCatalog catalog, MaterializedView view)
     {
+        return mayRun(view) ? of(catalog, view) : view.definition().sql();
+    }
+
+    public static boolean mayRun(MaterializedView view)
+    {
         ViewDefinition definition = view.definition();
         boolean isAlwaysFresh = view.frontier().isPresent() && definition.gracePeriod().isEmpty();
-        boolean neverInlined = !definition.whenStale().equals(WhenStaleBehavior.INLINE.name()) || isAlwaysFresh;
-        return neverInlined ? definition.sql() : of(catalog, view);
+        return definition.whenStale().equals(WhenStaleBehavior.INLINE.name()) && !isAlwaysFresh;
     }
 
     public static String of(ViewCatalog catalog, MaterializedView view)

@@ -14,9 +14,15 @@
 package io.trino.plugin.openivm.view;
 
 import io.openivm.rules.spi.TableName;
+import io.openivm.rules.tree.Sql;
+import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.sql.tree.QueryPeriod;
+import io.trino.sql.tree.StringLiteral;
+import io.trino.sql.tree.Table;
 
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -48,6 +54,12 @@ public record StageAlias(SchemaTableName view, String stage)
     public SchemaTableName name()
     {
         return new SchemaTableName(view.getSchemaName(), "openivm__" + view.getTableName() + "$" + stage);
+    }
+
+    public Table rowsAt(String catalog, OptionalLong snapshot)
+    {
+        StringLiteral version = new StringLiteral(Sql.NOWHERE, new TableVersion.Snapshot(snapshot).text());
+        return new Table(Sql.NOWHERE, in(catalog).toQualifiedName(), new QueryPeriod(Sql.NOWHERE, QueryPeriod.RangeType.VERSION, version), Optional.empty());
     }
 
     public TableName in(String catalog)

@@ -133,7 +133,7 @@ public final class ViewCatalog
     /**
      * The columns that a reader sees of a table or of any kind of view, in lower case.
      */
-    Optional<List<Field>> fields(SchemaTableName name)
+    public Optional<List<Field>> fields(SchemaTableName name)
     {
         return find(name).map(view -> Lists.transform(view.columns(), column -> field(column.name(), typeManager.getType(TypeId.of(column.type())))))
                 .or(() -> table(name).map(table -> table.schema().columns())

@@ -36,7 +36,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Stores each row as many times as it asks for, and notes the stored rows that it names for removal.
+ * Stores each row as many times as it asks for, and notes the stored rows that it names for removal and the expectations that it violates.
  */
 final class StagePageSink
         implements ConnectorPageSink
@@ -46,15 +46,18 @@ final class StagePageSink
     private final ConnectorPageSink files;
     private final int copiesChannel;
     private final int storedRowChannel;
+    private final int violationsChannel;
     private final int[] dataChannels;
     private final List<Function<Block, List<Block>>> encoders;
     private final Removals removals = new Removals();
+    private final Violations violations = new Violations();
 
     StagePageSink(ConnectorPageSink files, List<StorageColumn> columns)
     {
         this.files = requireNonNull(files, "files is null");
         copiesChannel = columns.indexOf(StorageColumn.COPIES.visible());
         storedRowChannel = columns.indexOf(StorageColumn.STORED_ROW.visible());
+        violationsChannel = columns.indexOf(Violations.COLUMN);
         dataChannels = IntStream.range(0, columns.size()).filter(channel -> !columns.get(channel).fields().isEmpty()).toArray();
         encoders = Arrays.stream(dataChannels).mapToObj(columns::get).map(StagePageSink::encoder).collect(toImmutableList());
     }
@@ -77,6 +80,9 @@ final class StagePageSink
         for (int position = 0; position < page.getPositionCount(); position++) {
             if (!storedRows.isNull(position)) {
                 removals.add(BIGINT.getLong(storedRows, position));
+            }
+            if (violationsChannel >= 0) {
+                violations.add(page.getBlock(violationsChannel), position, copies(copies, position));
             }
             onceEach &= copies(copies, position) == 1;
         }
@@ -122,7 +128,7 @@ final class StagePageSink
     @Override
     public CompletableFuture<Collection<Slice>> finish()
     {
-        return files.finish().thenApply(fragments -> ImmutableList.copyOf(Iterables.concat(fragments, removals.toFragments())));
+        return files.finish().thenApply(fragments -> ImmutableList.copyOf(Iterables.concat(fragments, removals.toFragments(), violations.toFragments())));
     }
 
     @Override

@@ -15,11 +15,14 @@ package io.trino.plugin.openivm.write;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.airlift.log.Logger;
+import io.openivm.rules.constraint.Expectations;
 import io.openivm.state.commit.FileChanges;
 import io.openivm.state.commit.RowWrite;
 import io.openivm.state.commit.TableLayout;
 import io.openivm.state.diff.LiveFile;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -27,9 +30,11 @@ import org.apache.iceberg.util.ContentFileUtil;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.Iterables.concat;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -37,10 +42,13 @@ import static java.util.Objects.requireNonNull;
  */
 public final class StageWrite
 {
+    private static final Logger log = Logger.get(StageWrite.class);
+
     private final BaseTable table;
     private final TableMetadata target;
     private final Function<FileChanges, RowWrite> toResult;
     private final OptionalLong removableSnapshot;
+    private volatile boolean countsViolations;
     private volatile Outcome outcome;
 
     private StageWrite(BaseTable table, TableMetadata target, OptionalLong removableSnapshot, Function<FileChanges, RowWrite> toResult)
@@ -92,6 +100,41 @@ public final class StageWrite
         });
     }
 
+    /**
+     * Gives the table that the statement inserts into the column {@link Expectations#VIOLATIONS}.
+     */
+    public void countViolations()
+    {
+        countsViolations = true;
+    }
+
+    boolean countsViolations()
+    {
+        return countsViolations;
+    }
+
+    /**
+     * The added rows that violate the expectation at this position.
+     */
+    public long violations(int expectation)
+    {
+        return outcome().violations().count(expectation);
+    }
+
+    /**
+     * Deletes the files of a write that no commit has been tried with. A scheduled view may fail this way for days.
+     */
+    public void discard()
+    {
+        FileChanges files = outcome().files();
+        try {
+            Stream.<ContentFile<?>>concat(files.addedData().stream(), files.addedDeletes().stream()).map(ContentFile::location).distinct().forEach(table.io()::deleteFile);
+        }
+        catch (RuntimeException e) {
+            log.warn(e, "Cannot delete the files of an abandoned write to %s. Upkeep will", table.name());
+        }
+    }
+
     public RowWrite result()
     {
         return toResult.apply(outcome().files());
@@ -133,9 +176,9 @@ public final class StageWrite
         return removableSnapshot;
     }
 
-    void finish(FileChanges files, long rowsRemoved)
+    void finish(FileChanges files, long rowsRemoved, Violations violations)
     {
-        outcome = new Outcome(files, rowsRemoved);
+        outcome = new Outcome(files, rowsRemoved, violations);
     }
 
     private Outcome outcome()
@@ -144,5 +187,5 @@ public final class StageWrite
         return outcome;
     }
 
-    private record Outcome(FileChanges files, long rowsRemoved) {}
+    private record Outcome(FileChanges files, long rowsRemoved, Violations violations) {}
 }
