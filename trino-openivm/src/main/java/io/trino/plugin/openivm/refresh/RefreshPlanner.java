@@ -27,6 +27,7 @@ import io.openivm.rules.spi.Strategy;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.Inheritance;
 import io.openivm.state.record.StoredColumn;
+import io.trino.plugin.openivm.base.Concurrently;
 import io.trino.plugin.openivm.cost.Measurements;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.PlanCache;
@@ -92,6 +93,8 @@ public class RefreshPlanner
         }
 
         Frontier frontier = view.lastFrontier().orElseThrow();
+        // The catalog keeps them for the stages to open
+        Concurrently.map(frontier.states().values(), position -> catalog.stateTable(view.name(), position));
         StoredPlan stored = StoredPlans.of(frontier, query::plan);
         CompiledView compiled = plans.replan(catalog, query, stored);
         Map<String, Optional<TableChange>> tables = new HashMap<>();

@@ -23,6 +23,7 @@ import io.openivm.state.record.ColumnBinding;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
 import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.base.Concurrently;
 import io.trino.plugin.openivm.plan.Dependencies;
 import io.trino.plugin.openivm.plan.EngineFunctions;
 import io.trino.plugin.openivm.plan.Fingerprints;
@@ -37,6 +38,7 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import java.io.FileNotFoundException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -76,7 +78,6 @@ public class Inspector
             time = clock.instant();
         }
 
-        Map<Input.Source, TableChange> sources = new LinkedHashMap<>();
         Dependencies dependencies = Dependencies.of(frontier);
         Optional<Inspection.Obstacle> otherMeaning = inspectMeaning(view, dependencies, cancellation);
         if (otherMeaning.isPresent()) {
@@ -84,9 +85,10 @@ public class Inspector
             return new Inspection(view, noRows.or(() -> otherMeaning), ImmutableMap.of(), time);
         }
         Optional<Inspection.Obstacle> obstacle = noRows.or(() -> inspectRowsAndViews(catalog, view, dependencies));
-        for (SourcePosition position : frontier.sources()) {
-            Optional<Inspection.Obstacle> ofSource = inspectSource(catalog, position, snapshots, sources);
-            obstacle = obstacle.or(() -> ofSource);
+        Map<Input.Source, TableChange> sources = new LinkedHashMap<>();
+        for (Finding finding : Concurrently.map(frontier.sources(), position -> inspectSource(catalog, position, snapshots))) {
+            sources.putAll(finding.change());
+            obstacle = obstacle.or(finding::obstacle);
         }
         return new Inspection(view, obstacle, sources, time);
     }
@@ -130,6 +132,14 @@ public class Inspector
             return functions.findChanged(grant.context(), dependencies.functions())
                     .flatMap(function -> obstacle(ReasonCode.FUNCTION_CHANGED, "Function %s was redefined".formatted(function)));
         }
+    }
+
+    private record Finding(Optional<Inspection.Obstacle> obstacle, Map<Input.Source, TableChange> change) {}
+
+    private Finding inspectSource(ViewCatalog catalog, SourcePosition position, SourceSnapshots snapshots)
+    {
+        Map<Input.Source, TableChange> change = new HashMap<>();
+        return new Finding(inspectSource(catalog, position, snapshots, change), change);
     }
 
     private Optional<Inspection.Obstacle> inspectSource(
