@@ -52,9 +52,9 @@ final class TestStageRules
     void testWindowsThatSeeArbitrarilyFar()
     {
         for (String function : ImmutableList.of(
-                "sum(v) OVER (PARTITION BY k ORDER BY t)",
+                "avg(v) OVER (PARTITION BY k ORDER BY t)",
                 "lag(v) IGNORE NULLS OVER (PARTITION BY k ORDER BY t, v)",
-                "rank() OVER (PARTITION BY k ORDER BY t)",
+                "percent_rank() OVER (PARTITION BY k ORDER BY t)",
                 "sum(v) OVER (PARTITION BY k ORDER BY t, v ROWS BETWEEN 1 PRECEDING AND UNBOUNDED FOLLOWING)")) {
             assertRule(changeThroughout("SELECT k, t, v, %s AS a FROM series".formatted(function)), AFFECTED_KEYS);
         }

@@ -49,6 +49,10 @@ final class ChooseRules
 
     private static boolean isAllowed(RuleKind kind, Choices choices)
     {
-        return kind != RuleKind.MERGED_SKETCHES || choices.takes(StateOption.SKETCHES, "approximate aggregates", "added rows merge into a stored sketch");
+        return switch (kind) {
+            case MERGED_SKETCHES -> choices.takes(StateOption.SKETCHES, "approximate aggregates", "added rows merge into a stored sketch");
+            case RUNNING_WINDOW -> choices.takes(StateOption.RUNNING_WINDOWS, "running window functions", "they continue from a stored row");
+            default -> true;
+        };
     }
 }

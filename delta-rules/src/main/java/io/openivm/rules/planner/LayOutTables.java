@@ -172,7 +172,9 @@ final class LayOutTables
         return switch (entry.rule()) {
             case MIRROR -> "mirror";
             case APPLY_DELTA -> "rows";
-            case RUNNING_STATE, MERGED_SKETCHES, TOP_N, BOUNDED_WINDOW, RECOMPUTE_KEYS -> Operators.name(entry.stored().operator()).replace(' ', '_');
+            case RUNNING_STATE, MERGED_SKETCHES, TOP_N, BOUNDED_WINDOW, RUNNING_WINDOW, RECOMPUTE_KEYS -> {
+                yield Operators.name(entry.stored().operator()).replace(' ', '_');
+            }
         };
     }
 }

@@ -37,6 +37,10 @@ public enum StateOption
      */
     SKETCHES,
     /**
+     * Running sums and ranks store their arguments and totals, and continue from the last row that a change leaves alone.
+     */
+    RUNNING_WINDOWS,
+    /**
      * An aggregation keeps no state that is nearly as large as its input, and reads the changed groups again.
      */
     RECOMPUTED_GROUPS,

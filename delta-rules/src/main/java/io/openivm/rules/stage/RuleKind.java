@@ -37,6 +37,7 @@ public enum RuleKind
     MERGED_SKETCHES,
     TOP_N,
     BOUNDED_WINDOW,
+    RUNNING_WINDOW,
     RECOMPUTE_KEYS;
 
     /**
@@ -48,6 +49,7 @@ public enum RuleKind
             case Plan.Aggregate aggregate when RunningAggregates.of(aggregate).isPresent() -> ImmutableList.of(RUNNING_STATE, RECOMPUTE_KEYS);
             case Plan.Aggregate aggregate when RunningAggregates.withSketches(aggregate).isPresent() -> ImmutableList.of(MERGED_SKETCHES, RECOMPUTE_KEYS);
             case Plan.Window window when Reach.of(window).isPresent() -> ImmutableList.of(BOUNDED_WINDOW, RECOMPUTE_KEYS);
+            case Plan.Window window when RunningWindowRule.appliesTo(window) -> ImmutableList.of(RUNNING_WINDOW, RECOMPUTE_KEYS);
             case Plan.TopN _ -> ImmutableList.of(TOP_N, RECOMPUTE_KEYS);
             case Plan.Aggregate _, Plan.Window _, Plan.MatchRecognize _ -> ImmutableList.of(RECOMPUTE_KEYS);
             default -> ImmutableList.of(Operators.isExternal(operator) ? MIRROR : APPLY_DELTA);
@@ -72,6 +74,7 @@ public enum RuleKind
         return switch (operator) {
             case Plan.Aggregate aggregate when this != RECOMPUTE_KEYS -> new RunningAggregateRule(aggregate, runningState(aggregate).orElseThrow());
             case Plan.Window window when this == BOUNDED_WINDOW -> new BoundedWindowRule(window, Reach.of(window).orElseThrow());
+            case Plan.Window window when this == RUNNING_WINDOW -> new RunningWindowRule(window);
             case Plan.TopN topN when this == TOP_N -> new TopNRule(topN, read.contains(topN.rank().name()));
             case Plan.MatchRecognize match -> new RecomputeRule(match, keys, match.outputs().subList(0, keys.size()));
             case Plan.Unary unary when this == RECOMPUTE_KEYS -> new RecomputeRule(unary, keys, keys);

@@ -76,6 +76,7 @@ final class StageCosts
             case APPLY_DELTA, MIRROR -> bag();
             case RUNNING_STATE, MERGED_SKETCHES -> running(kind.runningState((Plan.Aggregate) operator).orElseThrow());
             case TOP_N -> topN();
+            case RUNNING_WINDOW -> continued();
             case BOUNDED_WINDOW, RECOMPUTE_KEYS -> recomputed();
         };
         double rows = max(stored, effect.changedRows() / 2);
@@ -146,13 +147,30 @@ final class StageCosts
         return new Effect(min(2 * stored, flow.changed()), delta, flow.queryWork() + flow.rows() * perRow);
     }
 
-    private Effect recomputed()
+    // Added rows are taken to come last in their partitions, and removed ones to be in the middle
+    private Effect continued()
+    {
+        double affected = affectedShare() * stored;
+        double following = flow.removes() ? affected / 2 : 0;
+        double perRow = Work.window(input.outputs()) + Work.evaluate(operator.expressions()) * 5;
+        double delta = flow.netted(input.outputs()).deltaWork() + lookupStored(affectedShare()) + affected * Work.probe()
+                + flow.changed() * perRow + following * (2 * perRow + Work.remove(columns));
+        return new Effect(flow.changed() + 2 * following, delta, flow.queryWork() + flow.rows() * perRow);
+    }
+
+    private double affectedShare()
     {
         List<Column> keys = Operators.keysOf(operator);
         double partitions = operator instanceof Plan.Aggregate
                 ? max(stored, 1)
                 : max(1, min(flow.rows(), flows.distinctValues(input, namesOf(keys)).orElse(flow.rows() / ROWS_PER_PARTITION)));
-        double share = keys.isEmpty() ? 1 : min(1, changedKeys(partitions) / partitions);
+        return keys.isEmpty() ? 1 : min(1, changedKeys(partitions) / partitions);
+    }
+
+    private Effect recomputed()
+    {
+        List<Column> keys = Operators.keysOf(operator);
+        double share = affectedShare();
         if (kind == RuleKind.BOUNDED_WINDOW) {
             double reach = Reach.of((Plan.Window) operator).orElseThrow().typicalRows();
             share = min(share, flow.changedShare() * (1 + reach));
