@@ -77,6 +77,12 @@
             </dependency>
 
             <dependency>
+                <groupId>com.cronutils</groupId>
+                <artifactId>cron-utils</artifactId>
+                <version>9.2.1</version>
+            </dependency>
+
+            <dependency>
                 <groupId>io.openivm</groupId>
                 <artifactId>delta-rules</artifactId>
                 <version>${project.version}</version>
