@@ -24,6 +24,7 @@ import io.openivm.rules.spi.ViewQuery;
 import io.openivm.rules.tree.QueryText;
 import io.openivm.rules.tree.WithNames;
 import io.trino.sql.tree.CurrentDate;
+import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.Node;
 import io.trino.sql.tree.QualifiedName;
 import io.trino.sql.tree.Query;
@@ -89,7 +90,9 @@ final class DependencyCollector
     {
         Node node = visit.node();
         visited.add(node);
-        isVolatile |= Volatility.reason(node, this::traitsOf).isPresent() || (Volatility.isClock(node) && !(node instanceof CurrentDate));
+        // No catalog can be asked about what may be a column
+        boolean isUnknown = node instanceof FunctionCall call && JsonAccessors.mayBeMethod(call);
+        isVolatile |= isUnknown || Volatility.reason(node, this::traitsOf).isPresent() || (Volatility.isClock(node) && !(node instanceof CurrentDate));
         readsDate |= node instanceof CurrentDate;
         switch (node) {
             case Query query -> visitQuery(query, visit);

@@ -18,10 +18,10 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.tree.Column;
-import io.trino.sql.tree.ArrayWildcardSubscript;
 import io.trino.sql.tree.CallArgument;
 import io.trino.sql.tree.DereferenceExpression;
 import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FunctionCall;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.JsonPathInvocation;
 import io.trino.sql.tree.JsonPathParameter;
@@ -52,7 +52,6 @@ import static java.util.stream.Collectors.joining;
 final class JsonAccessors
 {
     private static final String EVERY_MEMBER = ".*";
-    private static final String EVERY_ELEMENT = "[*]";
 
     private final Function<QualifiedName, Optional<Column>> columns;
     private final Set<String> lambdaArguments;
@@ -76,9 +75,18 @@ final class JsonAccessors
     Optional<Expression> bind(Expression expression)
     {
         if (expression instanceof MethodCall method) {
-            return returnedType(method).flatMap(type -> access(method.getReceiver(), "").map(access -> value(access, type)));
+            return returnedType(method.getMethod(), method.getArguments()).flatMap(type -> access(method.getReceiver(), "").map(access -> value(access, type)));
         }
         return access(expression, "").filter(access -> !access.path().isEmpty()).map(this::query);
+    }
+
+    /**
+     * Whether the call has the form of {@code j.a.bigint()}. Only the columns in scope tell that from a function of a catalog.
+     */
+    static boolean mayBeMethod(FunctionCall call)
+    {
+        QualifiedName name = call.getName();
+        return name.getPrefix().isPresent() && returnedType(name.getOriginalParts().getLast(), call.getArguments()).isPresent();
     }
 
     /**
@@ -100,13 +108,8 @@ final class JsonAccessors
             }
         }
         return switch (expression) {
-            // Nothing takes the place of a lambda's argument, so its accessors can stay. But Trino's rewriter does not know this step.
-            case Identifier argument when name.map(QualifiedName::getSuffix).filter(lambdaArguments::contains).isPresent() -> {
-                yield Optional.of(new Access(argument, path)).filter(_ -> path.replaceAll("\"[^\"]*\"", "").contains(EVERY_ELEMENT));
-            }
             case DereferenceExpression step -> access(step.getBase(), step.getField().map(JsonAccessors::member).orElse(EVERY_MEMBER) + path);
             case SubscriptExpression step when step.getIndex() instanceof LongLiteral index -> access(step.getBase(), "[" + index.getParsedValue() + "]" + path);
-            case ArrayWildcardSubscript step -> access(step.getBase(), EVERY_ELEMENT + path);
             default -> Optional.empty();
         };
     }
@@ -146,13 +149,13 @@ final class JsonAccessors
                 ImmutableList.of());
     }
 
-    private static Optional<SqlType> returnedType(MethodCall method)
+    private static Optional<SqlType> returnedType(Identifier method, List<CallArgument> callArguments)
     {
-        List<Expression> arguments = Lists.transform(method.getArguments(), CallArgument::getValue);
-        if (method.getMethod().isDelimited() || !arguments.stream().allMatch(LongLiteral.class::isInstance)) {
+        List<Expression> arguments = Lists.transform(callArguments, CallArgument::getValue);
+        if (method.isDelimited() || !arguments.stream().allMatch(LongLiteral.class::isInstance)) {
             return Optional.empty();
         }
-        String name = method.getMethod().getValue().toLowerCase(ENGLISH);
+        String name = method.getValue().toLowerCase(ENGLISH);
         String parameters = arguments.isEmpty() ? "" : arguments.stream().map(value -> "" + ((LongLiteral) value).getParsedValue()).collect(joining(", ", "(", ")"));
         return Optional.ofNullable(switch (name) {
             case "bigint", "boolean", "date", "integer", "decimal", "time", "timestamp" -> new SqlType(name + parameters);

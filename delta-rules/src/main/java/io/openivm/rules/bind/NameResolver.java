@@ -152,9 +152,8 @@ final class NameResolver
         return switch (name.getParts().size()) {
             case 1 -> false;
             case 2 -> scope.startsWithColumn(name) || lambdaArguments.contains(name.getParts().getFirst());
-            default -> lambdaArguments.contains(name.getParts().getFirst())
-                    || Stream.iterate(name.getPrefix(), Optional::isPresent, prefix -> prefix.flatMap(QualifiedName::getPrefix))
-                            .anyMatch(prefix -> isJsonColumn(DereferenceExpression.from(prefix.orElseThrow())));
+            default -> Stream.iterate(name.getPrefix(), Optional::isPresent, prefix -> prefix.flatMap(QualifiedName::getPrefix))
+                    .anyMatch(prefix -> isJsonColumn(DereferenceExpression.from(prefix.orElseThrow())));
         };
     }
 

@@ -17,6 +17,7 @@ import io.openivm.rules.ViewCompiler;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.testing.Database;
+import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,7 +108,7 @@ final class TestClock
     void testOnlyStagesThatReadTheDateAreRecomputed()
     {
         String query = "SELECT reader, date_diff('day', max(day), current_date) AS idle%s FROM loans GROUP BY reader";
-        ViewTester view = loans().view(query.formatted(""));
+        ViewTester view = loans().estimates(Estimates.EXACT).view(query.formatted(""));
         assertThat(view.at("2024-06-17T23:59:59Z").refresh().statements()).isEmpty();
         assertThat(view.at("2024-06-18T00:00:00Z").refresh().statements()).singleElement().asString().doesNotContain("loans");
 

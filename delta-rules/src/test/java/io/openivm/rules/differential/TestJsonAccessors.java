@@ -22,12 +22,12 @@ final class TestJsonAccessors
 {
     @ParameterizedTest
     @ValueSource(strings = {
-            "SELECT j.a, j.a[0] AS first, j.a[-1] AS none, j.a[*] AS every, j.B.c, j.b AS lower, x.j.\"q\"\"'s\" AS quoted, j[0].a AS lax FROM %s",
+            "SELECT j.a, j.a[0] AS first, j.a[-1] AS none, j.B.c, j.b AS lower, x.j.\"q\"\"'s\" AS quoted, j[0].a AS lax FROM %s",
             "SELECT j.*, j.B.* AS (members) FROM %s",
             "SELECT j.n.bigint() AS a, j.n.decimal(5, 1) AS b, j.n.decimal() AS c, j.n.number() AS d, j.a[1].string() AS e, j.string() AS f FROM %s",
             "SELECT j.day.date() AS a, j.at.time(1) AS b, j.at.time() AS c, j.yes.boolean() AS d, j.a.integer() AS e FROM %s",
             "SELECT j.B.c, sum(j.n.bigint()) AS n FROM %s WHERE j.a[0] IS NOT NULL GROUP BY j.B.c",
-            "SELECT json_array(j.a) AS text, transform(ARRAY[j], e -> ARRAY[e.a[0], e.a[*], e.B.c.string()]) AS parts FROM %s",
+            "SELECT json_array(j.a) AS text, transform(ARRAY['x'], e -> e || j.n.string()) AS parts FROM %s",
     })
     void testMeansWhatTrinoTakesItFor(String query)
     {
