@@ -109,7 +109,14 @@ public class PendingRows
         }
 
         List<String> columns = view.columnNames();
-        Relation rows = QueryUtil.subquery(plan.recompute(inputs));
+        Query recomputed = plan.recompute(inputs);
+        if (!recomputed.getFunctions().isEmpty()) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "The pending rows of materialized view %s are read as a view, in which Trino allows no WITH FUNCTION. Store the function in a catalog"
+                            .formatted(view.name()));
+        }
+        Relation rows = QueryUtil.subquery(recomputed);
         if (view.frontier().isEmpty()) {
             Query noRows = QueryUtil.simpleQuery(QueryUtil.selectList(Selects.references(columns)), rows, Sql.FALSE);
             return Selects.difference(rows, QueryUtil.subquery(noRows), columns);

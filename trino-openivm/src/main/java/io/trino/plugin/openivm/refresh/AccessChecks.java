@@ -21,6 +21,7 @@ import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.TableName;
+import io.openivm.rules.tree.InlineFunctions;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.sql.tree.BooleanLiteral;
 import io.trino.sql.tree.Expression;
@@ -84,8 +85,14 @@ public final class AccessChecks
         With with = new With(NOWHERE, query.getWith().map(With::isRecursive).orElse(false), named);
         // The engine wants column names on every query of a recursive WITH, so such a query goes inside
         return with.isRecursive()
-                ? new Query(NOWHERE, ImmutableList.of(), ImmutableList.of(), Optional.of(new With(NOWHERE, false, named.subList(0, checks.size()))), new TableSubquery(NOWHERE, query), Optional.empty(), Optional.empty(), Optional.empty())
+                ? InlineFunctions.around(query, inner -> under(new With(NOWHERE, false, named.subList(0, checks.size())), inner))
                 : new Query(NOWHERE, query.getSessionProperties(), query.getFunctions(), Optional.of(with), query.getQueryBody(), query.getOrderBy(), query.getOffset(), query.getLimit());
+    }
+
+    private static Query under(With with, Query query)
+    {
+        TableSubquery body = new TableSubquery(NOWHERE, query);
+        return new Query(NOWHERE, ImmutableList.of(), ImmutableList.of(), Optional.of(with), body, Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     private static Query select(TableName name, Set<String> columns)

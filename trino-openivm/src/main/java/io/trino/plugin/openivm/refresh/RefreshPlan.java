@@ -116,7 +116,7 @@ public record RefreshPlan(
     {
         boolean readsRebuiltView = stage.inputs().stream().map(sources::get).anyMatch(source -> source != null && source.isRebuiltView());
         CostModel model = new CostModel(stage, inputs, timings.of(stage), readsRebuiltView);
-        if (!stages.get(stage.name()).carryover().allowsDelta()) {
+        if (!stages.get(stage.name()).carryover().allowsDelta() || stage.isOutdated(inputs)) {
             return model.whole();
         }
         return choosesByCost ? model.choose(surveyor) : model.delta();
@@ -149,10 +149,14 @@ public record RefreshPlan(
                 estimates.full().toMillis());
         reason += whole.isEmpty() ? "" : "; " + computed;
         reason += freeze.thaws() ? "; rows that are no longer frozen were computed anew" : "";
-        boolean isFull = compiled.plan().stages().stream()
-                .anyMatch(stage -> whole.contains(stage.name()) && stage.inputs().stream().anyMatch(Input.Source.class::isInstance));
-        return isFull
-                ? new Decision(Decision.Method.FULL, ReasonCode.COST, reason, Optional.of(estimates))
-                : new Decision(Decision.Method.INCREMENTAL, ReasonCode.SOURCES_CHANGED, reason, Optional.of(estimates));
+        List<Stage> overSources = compiled.plan().stages().stream()
+                .filter(stage -> whole.contains(stage.name()) && stage.inputs().stream().anyMatch(Input.Source.class::isInstance))
+                .toList();
+        if (overSources.isEmpty()) {
+            return new Decision(Decision.Method.INCREMENTAL, ReasonCode.SOURCES_CHANGED, reason, Optional.of(estimates));
+        }
+        return overSources.stream().allMatch(stage -> choices.get(stage.name()).costs().isEmpty())
+                ? Decision.full(ReasonCode.DATE_CHANGED, "The day has turned; " + computed)
+                : new Decision(Decision.Method.FULL, ReasonCode.COST, reason, Optional.of(estimates));
     }
 }

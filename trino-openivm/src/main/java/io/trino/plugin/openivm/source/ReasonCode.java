@@ -42,6 +42,7 @@ public enum ReasonCode
     SNAPSHOT_EXPIRED,
     FOREIGN_WRITE,
     STATE_LOST,
+    DATE_CHANGED,
     COST,
     INCREMENTAL_FAILED;
 

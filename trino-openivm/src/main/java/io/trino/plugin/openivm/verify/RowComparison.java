@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.InlineFunctions;
 import io.openivm.rules.tree.Sql;
 import io.trino.plugin.openivm.live.Selects;
 import io.trino.sql.QueryUtil;
@@ -80,7 +81,7 @@ final class RowComparison
     {
         List<Field> floats = compared.stream().filter(RowComparison::isFloating).toList();
         List<Expression> keys = Lists.transform(compared, field -> isFloating(field) ? Sql.isNull(reference(field)) : reference(field));
-        return compare(UNEQUAL, stored, expected, shown, keys, floats);
+        return InlineFunctions.around(expected, rows -> compare(UNEQUAL, stored, rows, shown, keys, floats));
     }
 
     /**
@@ -91,7 +92,7 @@ final class RowComparison
         List<Expression> exact = Lists.transform(
                 columns,
                 field -> isFloating(field) ? Sql.plus(Sql.cast(reference(field), new SqlType("real")), Sql.number(0)) : reference(field));
-        return compare(UNEXPECTED, stored, candidates, columns, exact, ImmutableList.of());
+        return InlineFunctions.around(candidates, rows -> compare(UNEXPECTED, stored, rows, columns, exact, ImmutableList.of()));
     }
 
     private static Query compare(String verdict, Relation stored, Query expected, List<Field> shown, List<Expression> exact, List<Field> floats)

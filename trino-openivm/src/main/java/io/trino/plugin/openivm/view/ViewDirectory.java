@@ -60,6 +60,7 @@ public class ViewDirectory
     private final ScheduledExecutorService executor = newSingleThreadScheduledExecutor(daemonThreadsNamed("openivm-discovery-%s"));
     private final Map<SchemaTableName, Entry> views = new ConcurrentHashMap<>();
     private final List<Consumer<SchemaTableName>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<MaterializedView>> observers = new CopyOnWriteArrayList<>();
 
     public record Entry(String uuid, ViewDefinition definition)
     {
@@ -114,6 +115,14 @@ public class ViewDirectory
     public void addListener(Consumer<SchemaTableName> listener)
     {
         listeners.add(listener);
+    }
+
+    /**
+     * The observer is given each view that is reloaded, whether its entry has changed or not.
+     */
+    public void addObserver(Consumer<MaterializedView> observer)
+    {
+        observers.add(observer);
     }
 
     /**
@@ -184,7 +193,9 @@ public class ViewDirectory
     public synchronized void reload(ViewCatalog catalog, SchemaTableName name)
     {
         try {
-            Entry entry = readers.open(catalog, name).map(view -> new Entry(view.stored().uuid(), view.definition())).orElse(null);
+            Optional<MaterializedView> opened = readers.open(catalog, name);
+            opened.ifPresent(view -> observers.forEach(observer -> observer.accept(view)));
+            Entry entry = opened.map(view -> new Entry(view.stored().uuid(), view.definition())).orElse(null);
             if (!Objects.equals(views.get(name), entry)) {
                 views.compute(name, (_, _) -> entry);
                 listeners.forEach(listener -> listener.accept(name));

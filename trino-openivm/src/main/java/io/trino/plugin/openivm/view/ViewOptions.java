@@ -19,6 +19,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.airlift.json.JsonCodec;
 import io.airlift.units.Duration;
+import io.trino.plugin.openivm.base.CronSchedule;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.ArrayType;
@@ -98,7 +99,7 @@ public record ViewOptions(Map<String, String> values)
         return ImmutableList.of(
                 stringProperty(REFRESH_MODE, "How the view is refreshed: auto, incremental or full", null, ViewOptions::parseMode, false),
                 stringProperty(TARGET_LAG, "Refresh in the background to stay this fresh, such as '5m'", null, ViewOptions::checkDuration, false),
-                stringProperty(REFRESH_SCHEDULE, "Refresh in the background at these times: five cron fields, in the view's time zone", null, false),
+                stringProperty(REFRESH_SCHEDULE, "Refresh in the background at these times: five cron fields, in the view's time zone", null, CronSchedule::parse, false),
                 stringProperty(MAX_LAG, "The lag past which the view is behind, such as '2h'", null, ViewOptions::checkDuration, false),
                 booleanProperty(PAUSED, "Do not refresh in the background", null, false),
                 booleanProperty(LIVE_READS, "A read of the stale view returns current rows", null, false),
