@@ -75,14 +75,26 @@ final class TestOtherEngines
     {
         // As the first release stored it
         Path file = getOnlyElement(files(location("v").resolve("_openivm-history")));
-        Path earlier = Files.createDirectories(location("v").resolve("openivm-history").resolve(schema.stored("v").uuid()));
-        Files.move(file, earlier.resolve("records.json"));
-        assertThat(schema.column(HISTORY)).hasSize(1);
+        execute("CREATE MATERIALIZED VIEW old AS TABLE t");
+        Path earlier = Files.createDirectories(location("old").resolve("openivm-history").resolve(schema.stored("old").uuid()));
+        Files.copy(file, earlier.resolve("records.json"));
+        assertThat(schema.column(HISTORY)).containsExactlyInAnyOrder("v", "old");
 
-        refresh("v");
-        execute("ALTER TABLE iceberg.${schema}.v EXECUTE remove_orphan_files(retention_threshold => '0s')");
-        assertThat(schema.column(HISTORY)).hasSize(2);
+        refresh("old");
+        execute("ALTER TABLE iceberg.${schema}.old EXECUTE remove_orphan_files(retention_threshold => '0s')");
+        assertThat(schema.column(HISTORY)).containsExactlyInAnyOrder("v", "old", "old");
         assertThat(files(earlier)).isEmpty();
+    }
+
+    @Test
+    void testHistoryFilesAreMerged()
+            throws IOException
+    {
+        for (int i = 0; i < 12; i++) {
+            refresh("v");
+        }
+        assertThat(schema.column(HISTORY)).hasSize(13);
+        assertThat(files(location("v").resolve("_openivm-history"))).hasSizeLessThan(12);
     }
 
     @Test

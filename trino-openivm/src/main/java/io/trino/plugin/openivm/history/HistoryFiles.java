@@ -58,8 +58,8 @@ import static java.util.Objects.requireNonNull;
  */
 
 /**
- * The stored history of one view. A write puts every record that it can find into a file at a new path, and only then
- * deletes the files that it read. So there is usually one file, and two coordinators lose none of each other's records.
+ * The stored history of one view. Every write makes a file at a new path. A rewrite puts every record that it can find there,
+ * and only then deletes the files that it read. So two coordinators lose none of each other's records.
  */
 final class HistoryFiles
 {
@@ -101,10 +101,14 @@ final class HistoryFiles
         return newest(others, read().values());
     }
 
-    void add(Collection<RefreshRecord> records)
+    /**
+     * Takes one request, and leaves it to a later rewrite to drop the oldest records.
+     */
+    void append(Collection<RefreshRecord> records)
             throws IOException
     {
-        rewrite(records, UnaryOperator.identity());
+        Location written = directory.appendPath(UUID.randomUUID().toString()).appendPath(FILE_NAME);
+        fileSystem.newOutputFile(written).createOrOverwrite(CODEC.toJsonBytes(ImmutableList.copyOf(records)));
     }
 
     /**
@@ -114,8 +118,7 @@ final class HistoryFiles
             throws IOException
     {
         Map<Location, List<RefreshRecord>> files = read();
-        Location written = directory.appendPath(UUID.randomUUID().toString()).appendPath(FILE_NAME);
-        fileSystem.newOutputFile(written).createOrOverwrite(CODEC.toJsonBytes(newest(records, files.values()).stream().map(change).toList()));
+        append(newest(records, files.values()).stream().map(change).toList());
         for (Location file : files.keySet()) {
             if (file.fileName().equals(FILE_NAME)) {
                 fileSystem.deleteDirectory(file.parentDirectory());
@@ -166,7 +169,7 @@ final class HistoryFiles
         while (entries.hasNext()) {
             FileEntry entry = entries.next();
             byte[] json;
-            try (InputStream input = fileSystem.newInputFile(entry.location()).newStream()) {
+            try (InputStream input = fileSystem.newInputFile(entry.location(), entry.length()).newStream()) {
                 json = input.readAllBytes();
             }
             try {

@@ -13,12 +13,15 @@
  */
 package io.trino.plugin.openivm.history;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.trino.cache.NonEvictableLoadingCache;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.plugin.openivm.base.BackgroundConfig;
@@ -40,14 +43,18 @@ import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Observer;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.airlift.concurrent.MoreFutures.getFutureValue;
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static io.trino.cache.SafeCaches.buildNonEvictableCache;
 import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STORAGE_ERROR;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.Executors.newSingleThreadExecutor;
@@ -60,6 +67,8 @@ public class RefreshHistory
 {
     private static final Logger log = Logger.get(RefreshHistory.class);
     private static final int SHUTDOWN_SECONDS = 10;
+    private static final int MAX_APPENDS = 10;
+    private static final int MAX_VIEWS = 10_000;
 
     private final ViewCatalogFactory catalogs;
     private final TableFileSystems fileSystems;
@@ -68,6 +77,10 @@ public class RefreshHistory
     private final int limit;
     private final ExecutorService writer = newSingleThreadExecutor(daemonThreadsNamed("openivm-history-%s"));
 
+    // By the view's uuid
+    private final NonEvictableLoadingCache<String, AtomicLong> writes = buildNonEvictableCache(
+            CacheBuilder.newBuilder().maximumSize(MAX_VIEWS),
+            CacheLoader.from(() -> new AtomicLong()));
     private final ListMultimap<SchemaTableName, RunningRefresh> running = ArrayListMultimap.create();
     private final ListMultimap<SchemaTableName, RefreshRecord> unwritten = ArrayListMultimap.create();
 
@@ -134,7 +147,7 @@ public class RefreshHistory
             ViewCatalog catalog = catalogs.open(session);
             Optional<MaterializedView> view = catalog.find(name);
             if (view.isPresent()) {
-                files(catalog, view.get()).add(records);
+                write(catalog, view.get(), records);
             }
             written(name, records);
         }
@@ -175,6 +188,22 @@ public class RefreshHistory
         catch (IOException | RuntimeException e) {
             log.warn(e, "Cannot delete the history of materialized view %s", view.name());
         }
+    }
+
+    /**
+     * A rewrite parses the whole history and takes several requests, so up to a tenth of the limit is appended between two of them.
+     */
+    private void write(ViewCatalog catalog, MaterializedView view, List<RefreshRecord> records)
+            throws IOException
+    {
+        AtomicLong count = writes.getUnchecked(view.stored().uuid());
+        if (count.get() % (1 + Math.min(MAX_APPENDS, limit / 10)) == 0) {
+            files(catalog, view).rewrite(records, UnaryOperator.identity());
+        }
+        else {
+            files(catalog, view).append(records);
+        }
+        count.incrementAndGet();
     }
 
     private synchronized void ended(RefreshRequest request, RefreshRecord record)
