@@ -52,6 +52,7 @@ public final class ManifestCommits
                     .filter(manifest -> !manifest.hasAddedFiles() && !manifest.hasExistingFiles())
                     .forEach(rewrite::deleteManifest);
             rewrite.commit();
+            onMain.storeFiles();
             pending.update(metadata -> metadata.setBranchSnapshot(onMain.current().currentSnapshot(), branch));
         });
     }

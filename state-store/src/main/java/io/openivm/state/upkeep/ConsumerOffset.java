@@ -126,7 +126,8 @@ public record ConsumerOffset(String consumer, long snapshotId, Optional<Receipt>
     {
         // The table may have a default age at which tags are removed
         metadata.setRef(TAG_PREFIX + consumer, SnapshotRef.tagBuilder(snapshotId).maxRefAgeMs(Long.MAX_VALUE).build());
-        receipt.ifPresent(known -> metadata.setProperties(ImmutableMap.of(PROPERTY_PREFIX + consumer, JSON.valueToTree(new Stored(snapshotId, known)).toString())));
+        receipt.map(known -> JSON.valueToTree(new Stored(snapshotId, known)).toString())
+                .ifPresent(json -> metadata.setProperties(ImmutableMap.of(PROPERTY_PREFIX + consumer, json)));
     }
 
     private static Optional<String> after(String prefix, String name)

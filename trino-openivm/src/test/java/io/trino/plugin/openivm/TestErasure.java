@@ -27,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
@@ -106,7 +107,12 @@ final class TestErasure
 
         execute("DELETE FROM people WHERE name = '%s'".formatted(PERSON), "REFRESH MATERIALIZED VIEW mv", PURGE.formatted("mv"));
 
-        assertThat(filesWithPerson()).isEmpty();
+        execute("ALTER TABLE people EXECUTE optimize",
+                "ALTER TABLE people EXECUTE optimize_manifests",
+                "REFRESH MATERIALIZED VIEW mv",
+                "ALTER TABLE people EXECUTE expire_snapshots(retention_threshold => '0s')");
+        assertThat(filesWithPerson(_ -> true)).isEmpty();
+        assertThat(schema.freshness("mv")).isEqualTo("FRESH");
         assertThat(schema.column("SELECT reason FROM system.refresh_history WHERE schema_name = '${schema}' AND status = 'failed'"))
                 .singleElement().asString().doesNotContain(PERSON);
     }
@@ -128,9 +134,15 @@ final class TestErasure
             throws IOException
     {
         Path source = schema.trino().localFile(new ForeignWriter(schema, "people").table().location());
+        return filesWithPerson(file -> !file.startsWith(source));
+    }
+
+    private List<String> filesWithPerson(Predicate<Path> selected)
+            throws IOException
+    {
         List<String> found = new ArrayList<>();
-        try (Stream<Path> files = Files.walk(source.getParent())) {
-            for (Path file : files.filter(Files::isRegularFile).filter(file -> !file.startsWith(source)).toList()) {
+        try (Stream<Path> files = Files.walk(schema.trino().warehouse().resolve(schema.name()))) {
+            for (Path file : files.filter(Files::isRegularFile).filter(selected).toList()) {
                 if (file.toString().contains(PERSON) || contents(file).contains(PERSON)) {
                     found.add(file.toString());
                 }

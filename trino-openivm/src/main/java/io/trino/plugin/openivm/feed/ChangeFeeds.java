@@ -155,7 +155,7 @@ public class ChangeFeeds
     {
         for (StorageColumn column : columns) {
             if (column.name().equals(WEIGHT.name()) || column.name().equals(SNAPSHOT.name())) {
-                throw new TrinoException(NOT_SUPPORTED, "%s has a column named \"%s\", which a change feed needs for itself".formatted(source.name(), column.name()));
+                throw new TrinoException(NOT_SUPPORTED, "It has a column named \"%s\", which a change feed needs for itself".formatted(column.name()));
             }
             Types.NestedField field = source.table().schema().findField(column.fields().getFirst().id());
             if (!version.snapshotIds().allMatch(id -> SchemaHistory.hasTypeIn(source.table(), id, field))) {

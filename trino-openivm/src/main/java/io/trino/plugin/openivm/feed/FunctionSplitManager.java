@@ -54,6 +54,9 @@ public final class FunctionSplitManager
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint)
     {
-        return table instanceof FunctionHandle function ? function.openSplits() : others.getSplits(transaction, session, table, dynamicFilterColumns, constraint);
+        if (table instanceof FunctionHandle function) {
+            return function.openSplits();
+        }
+        return others.getSplits(transaction, session, table, dynamicFilterColumns, constraint);
     }
 }

@@ -33,6 +33,7 @@ import io.trino.spi.procedure.Procedure;
 import io.trino.spi.procedure.Procedure.Argument;
 
 import java.lang.invoke.MethodHandle;
+import java.util.List;
 import java.util.function.BiConsumer;
 
 import static io.trino.plugin.openivm.base.Methods.methodHandle;
@@ -86,7 +87,8 @@ public class MaintenanceProcedures
 
     public Procedure tidyProcedure()
     {
-        return new Procedure("system", "tidy", ImmutableList.of(new Argument("VIEW", VARCHAR), new Argument("PURGE", BOOLEAN, false, false)), TIDY.bindTo(this));
+        List<Argument> arguments = ImmutableList.of(new Argument("VIEW", VARCHAR), new Argument("PURGE", BOOLEAN, false, false));
+        return new Procedure("system", "tidy", arguments, TIDY.bindTo(this));
     }
 
     public void verify(ConnectorSession session, ConnectorAccessControl accessControl, String view)

@@ -64,7 +64,13 @@ public class RefreshSchemaProcedure
     private final ViewDirectory directory;
 
     @Inject
-    public RefreshSchemaProcedure(ViewNames names, ViewCatalogFactory catalogs, Callers callers, Pipelines pipelines, Refresher refresher, ViewDirectory directory)
+    public RefreshSchemaProcedure(
+            ViewNames names,
+            ViewCatalogFactory catalogs,
+            Callers callers,
+            Pipelines pipelines,
+            Refresher refresher,
+            ViewDirectory directory)
     {
         this.names = requireNonNull(names, "names is null");
         this.catalogs = requireNonNull(catalogs, "catalogs is null");

@@ -75,7 +75,8 @@ public class ViewNames
 
     SchemaTableName resolveRelation(ConnectorSession session, ConnectorAccessControl accessControl, String argument)
     {
-        return resolve(argument, "materialized view or table", accessControl, () -> Sets.filter(catalogs.open(session).listAll(Optional.empty()), ViewCatalog::isUserName));
+        Supplier<Set<SchemaTableName>> relations = () -> Sets.filter(catalogs.open(session).listAll(Optional.empty()), ViewCatalog::isUserName);
+        return resolve(argument, "materialized view or table", accessControl, relations);
     }
 
     private SchemaTableName resolve(String argument, String kind, ConnectorAccessControl accessControl, Supplier<Set<SchemaTableName>> listing)
@@ -102,7 +103,9 @@ public class ViewNames
         }
         String name = parse(argument, "schema").getFirst();
         if (accessControl.filterSchemas(null, ImmutableSet.of(name)).isEmpty() || !catalogs.open(session).iceberg().namespaceExists(session, name)) {
-            throw new TrinoException(SCHEMA_NOT_FOUND, "Schema '%s' does not exist in catalog %s. SHOW SCHEMAS lists those that do".formatted(name, catalogName));
+            throw new TrinoException(
+                    SCHEMA_NOT_FOUND,
+                    "Schema '%s' does not exist in catalog %s. SHOW SCHEMAS lists those that do".formatted(name, catalogName));
         }
         return name;
     }

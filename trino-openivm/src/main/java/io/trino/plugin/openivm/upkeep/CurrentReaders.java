@@ -69,7 +69,8 @@ public class CurrentReaders
             locks.runLocked(reader, cancellation, () -> moveView(reader, view, head));
         }
         for (ConsumerOffset known : ConsumerOffset.all(table)) {
-            ConsumerOffset.update(table, known.consumer(), found -> found.map(offset -> hasRowsOf(table, offset.snapshotId(), head) ? offset.at(head) : offset));
+            ConsumerOffset.update(table, known.consumer(), found -> found.map(offset ->
+                    hasRowsOf(table, offset.snapshotId(), head) ? offset.at(head) : offset));
         }
     }
 
@@ -99,9 +100,8 @@ public class CurrentReaders
         boolean isCurrent = position.tableUuid().equals(source.uuid())
                 && position.ref().isEmpty()
                 && position.snapshotId().stream().anyMatch(id -> hasRowsOf(source.table(), id, head));
-        return isCurrent
-                ? new SourcePosition(position.catalog(), position.schema(), position.table(), position.ref(), source.uuid(), OptionalLong.of(head), position.columns())
-                : position;
+        OptionalLong snapshot = isCurrent ? OptionalLong.of(head) : position.snapshotId();
+        return new SourcePosition(position.catalog(), position.schema(), position.table(), position.ref(), position.tableUuid(), snapshot, position.columns());
     }
 
     private boolean hasRowsOf(BaseTable table, long snapshotId, long head)

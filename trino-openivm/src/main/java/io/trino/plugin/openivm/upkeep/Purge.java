@@ -141,8 +141,13 @@ public class Purge
     private void checkRewritable(BaseTable table, OptionalLong snapshot)
     {
         // A delete file for several data files hides how many rows each has, which a rewrite is checked by
-        if (snapshot.isEmpty() || !files.all(table, snapshot.orElseThrow()).stream().flatMap(file -> file.deletes().stream()).allMatch(ContentFileUtil::isFileScoped)) {
-            throw new TrinoException(OPENIVM_PURGE_INCOMPLETE, "Another engine has changed table %s. Refresh the view with mode => 'full' first".formatted(table.name()));
+        boolean isRewritable = snapshot.isPresent() && files.all(table, snapshot.orElseThrow()).stream()
+                .flatMap(file -> file.deletes().stream())
+                .allMatch(ContentFileUtil::isFileScoped);
+        if (!isRewritable) {
+            throw new TrinoException(
+                    OPENIVM_PURGE_INCOMPLETE,
+                    "Another engine has changed table %s. Refresh the view with mode => 'full' first".formatted(table.name()));
         }
     }
 
@@ -221,7 +226,7 @@ public class Purge
         return Maps.filterValues(table.refs(), ref -> mayHaveOtherRows(table, ref.snapshotId(), recorded)).keySet().stream()
                 .sorted()
                 .map(ref -> ConsumerOffset.consumerOfTag(ref)
-                        .map(consumer -> "consumer '%s' is behind: have it read up to snapshot %s and acknowledge that, or forget it".formatted(consumer, recorded.id()))
+                        .map(consumer -> "consumer '%s' is behind: have it read and acknowledge snapshot %s, or forget it".formatted(consumer, recorded.id()))
                         .orElseGet(() -> "branch or tag '%s' of %s keeps an earlier snapshot".formatted(ref, table.name())))
                 .collect(toImmutableList());
     }
@@ -255,8 +260,9 @@ public class Purge
     // The summaries of snapshots can name partitions
     private void deleteEarlierMetadata(ViewCatalog catalog, BaseTable table)
     {
+        List<Location> earlier = Lists.transform(table.operations().current().previousFiles(), entry -> Location.of(entry.file()));
         try {
-            fileSystems.of(catalog.session(), table).deleteFiles(Lists.transform(table.operations().current().previousFiles(), entry -> Location.of(entry.file())));
+            fileSystems.of(catalog.session(), table).deleteFiles(earlier);
         }
         catch (IOException e) {
             throw new UncheckedIOException(e);
