@@ -36,6 +36,7 @@ import io.trino.plugin.openivm.procedure.MaintenanceProcedures;
 import io.trino.plugin.openivm.procedure.Procedures;
 import io.trino.plugin.openivm.procedure.RefreshSchemaProcedure;
 import io.trino.plugin.openivm.procedure.SchedulerProcedures;
+import io.trino.plugin.openivm.procedure.ThawProcedure;
 import io.trino.plugin.openivm.refresh.RefreshListener;
 import io.trino.plugin.openivm.scheduler.BackgroundRefresher;
 import io.trino.plugin.openivm.scheduler.Scheduler;
@@ -115,6 +116,7 @@ public class OperationsModule
         systemTables.addBinding().to(ConsumersTable.class).in(SINGLETON);
 
         bind(RefreshSchemaProcedure.class).in(SINGLETON);
+        bind(ThawProcedure.class).in(SINGLETON);
         bind(SchedulerProcedures.class).in(SINGLETON);
         bind(MaintenanceProcedures.class).in(SINGLETON);
         bind(AcknowledgeProcedure.class).in(SINGLETON);

@@ -33,6 +33,7 @@ public class Procedures
     public Procedures(
             RefreshProcedure refresh,
             RefreshSchemaProcedure refreshSchema,
+            ThawProcedure thaw,
             SchedulerProcedures scheduler,
             AcknowledgeProcedure acknowledge,
             MaintenanceProcedures maintenance)
@@ -40,6 +41,7 @@ public class Procedures
         List<Procedure> inSystem = ImmutableList.of(
                 refresh.procedure(),
                 refreshSchema.procedure(),
+                thaw.procedure(),
                 scheduler.pauseProcedure(),
                 scheduler.resumeProcedure(),
                 scheduler.cancelProcedure(),
