@@ -49,7 +49,7 @@ final class TestManual
     private static final Pattern USE = Pattern.compile("USE (\\w+)\\.(\\w+)");
 
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "docs/sql.md", "docs/pipelines.md", "docs/operations.md"})
+    @ValueSource(strings = {"README.md", "docs/sql.md", "docs/pipelines.md", "docs/operations.md", "docs/change-feeds.md", "docs/erasure.md"})
     void testExamplesRun(String page)
             throws IOException
     {
