@@ -44,6 +44,20 @@ public final class DevServerBuilder
 {
     private static final String OPENIVM = "openivm";
     private static final String ICEBERG = "iceberg";
+    private static final List<String> SHORT_LIVED_JVM_OPTIONS = ImmutableList.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:-UseG1GC",
+            "-XX:+UseSerialGC",
+            "-Xms1g",
+            "-Xmx2g",
+            // Each step up from the default size costs a full collection
+            "-XX:MetaspaceSize=1g",
+            // Most of a start goes into loading classes, and into code that Guice and method handles generate to run once
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
+            "-Dguice_bytecode_gen_option=DISABLED",
+            "-Dguice_include_stack_traces=OFF",
+            "-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1");
 
     private final Map<String, Map<String, String>> catalogs = new HashMap<>();
     private final Map<String, String> config = new HashMap<>();
@@ -171,7 +185,8 @@ public final class DevServerBuilder
      */
     public DevServerBuilder shortLived()
     {
-        return jvmOption("-XX:TieredStopAtLevel=1").jvmOption("-XX:-UseG1GC").jvmOption("-XX:+UseSerialGC").jvmOption("-Xms1g").jvmOption("-Xmx2g");
+        jvmOptions.addAll(SHORT_LIVED_JVM_OPTIONS);
+        return this;
     }
 
     public DevServer start()
