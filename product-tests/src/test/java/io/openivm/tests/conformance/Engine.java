@@ -16,6 +16,7 @@ package io.openivm.tests.conformance;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.openivm.server.InstalledPrograms;
 import io.openivm.server.Loopback;
 import io.openivm.tests.services.Programs;
 import io.openivm.tests.services.Services;
@@ -47,10 +48,10 @@ final class Engine
     Engine(String name, int restPort)
             throws Exception
     {
-        Path home = Programs.require(Programs.installed("engines"), "engines");
+        Path home = Programs.require(InstalledPrograms.home("engines"), "engines");
         List<String> command = new ArrayList<>(List.of(
                 home + "/bin/python",
-                Programs.launcher("engines/run_%s.py".formatted(name)),
+                InstalledPrograms.launcher("engines/run_%s.py".formatted(name)),
                 "http://%s:%s".formatted(Loopback.ADDRESS, restPort),
                 home + "/jars/*"));
         ProcessBuilder program = new ProcessBuilder(command);

@@ -15,7 +15,9 @@ package io.openivm.tests.conformance;
 
 import com.google.common.collect.ImmutableMap;
 import io.openivm.server.DevServerBuilder;
+import io.openivm.server.InstalledPrograms;
 import io.openivm.server.Loopback;
+import io.openivm.server.Moto;
 import io.openivm.tests.services.Programs;
 import io.openivm.tests.services.RestCatalogServer;
 import io.openivm.tests.services.Services;
@@ -24,10 +26,6 @@ import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,9 +46,6 @@ public final class Metastores
 {
     static final String BY_GROUP = "lake_by_group";
 
-    private static final String BUCKET = "warehouse";
-    private static final String REGION = "us-east-1";
-    private static final String KEY = "test";
     private static final String S3_MAPPING =
             """
             {"mappings": [{"group": "%s", "accessKey": "%s", "secretKey": "%s"}]}
@@ -78,7 +73,7 @@ public final class Metastores
             awaitListening(metastore);
         }
         if (ports.containsKey(GLUE)) {
-            createBucket();
+            new Moto(ports.get(GLUE)).createBucket();
         }
     }
 
@@ -115,7 +110,7 @@ public final class Metastores
             builder.catalog(BY_GROUP, catalogProperties(GLUE, ports.get(GLUE)))
                     .catalog(BY_GROUP, openIvmProperties)
                     .catalog(BY_GROUP, ImmutableMap.of("s3.security-mapping.enabled", "true", "s3.security-mapping.config-file", "etc/s3-mapping.json"))
-                    .etcFile("s3-mapping.json", S3_MAPPING.formatted(group, KEY, KEY));
+                    .etcFile("s3-mapping.json", S3_MAPPING.formatted(group, Moto.KEY, Moto.KEY));
         }
     }
 
@@ -155,36 +150,14 @@ public final class Metastores
                     "iceberg.nessie-catalog.read-timeout", "5m",
                     // The gate must be able to read a request
                     "iceberg.nessie-catalog.enable-compression", "false");
-            case GLUE -> ImmutableMap.of(
-                    "iceberg.catalog.type", "glue",
-                    "hive.metastore.glue.endpoint-url", url,
-                    "hive.metastore.glue.region", REGION,
-                    "hive.metastore.glue.aws-access-key", KEY,
-                    "hive.metastore.glue.aws-secret-key", KEY,
-                    "hive.metastore.glue.default-warehouse-dir", "s3://%s/glue".formatted(BUCKET));
+            case GLUE -> new Moto(ports.get(GLUE)).catalogProperties(port);
         };
         return ImmutableMap.<String, String>builder()
                 .put("connector.name", "openivm")
                 .put("openivm.upkeep.snapshot-retention", "1m")
                 .putAll(properties)
-                .putAll(metastore == GLUE ? s3Properties() : ImmutableMap.of("fs.local.enabled", "true", "local.location", "/"))
+                .putAll(metastore == GLUE ? ImmutableMap.of() : ImmutableMap.of("fs.local.enabled", "true", "local.location", "/"))
                 .buildOrThrow();
-    }
-
-    private Map<String, String> s3Properties()
-    {
-        return ImmutableMap.of(
-                "fs.s3.enabled", "true",
-                "s3.endpoint", s3Endpoint(),
-                "s3.region", REGION,
-                "s3.path-style-access", "true",
-                "s3.aws-access-key", KEY,
-                "s3.aws-secret-key", KEY);
-    }
-
-    private String s3Endpoint()
-    {
-        return "http://%s:%s".formatted(Loopback.ADDRESS, ports.get(GLUE));
     }
 
     // Hive, Spark and PyIceberg know no local: scheme
@@ -199,16 +172,16 @@ public final class Metastores
         return switch (metastore) {
             case POSTGRESQL -> services.hasPostgreSql() ? Optional.of(services.postgreSql().port()) : Optional.empty();
             case REST, REST_WITHOUT_LOCATIONS -> Optional.of(new RestCatalogServer(Path.of("/"), location(metastore), metastore == REST).port());
-            case HIVE -> launch(metastore, Programs.installed("hive").map(home -> java(home, "hive/HiveMetastore.java")));
-            case NESSIE -> launch(metastore, Programs.installed("nessie").map(home -> java(home, "nessie/Nessie.java")));
-            case GLUE -> launch(metastore, Programs.installed("moto").map(home -> List.of(home + "/bin/python", Programs.launcher("moto/glue_server.py"))));
+            case HIVE -> launch(metastore, InstalledPrograms.home("hive").map(home -> java(home, "hive/HiveMetastore.java")));
+            case NESSIE -> launch(metastore, InstalledPrograms.home("nessie").map(home -> java(home, "nessie/Nessie.java")));
+            case GLUE -> launch(metastore, Moto.command("glue_server.py"));
         };
     }
 
     private static List<String> java(Path home, String source)
     {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return List.of(java, "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", home + "/jars/*", Programs.launcher(source));
+        return List.of(java, "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", home + "/jars/*", InstalledPrograms.launcher(source));
     }
 
     private Optional<Integer> launch(Metastore metastore, Optional<List<String>> command)
@@ -235,14 +208,5 @@ public final class Metastores
             }
         });
         assertThat(process.isAlive()).as("%s is running. It printed: %s", metastore, Files.readString(services.log(metastore.toString()))).isTrue();
-    }
-
-    private void createBucket()
-            throws IOException, InterruptedException
-    {
-        try (HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
-            HttpRequest request = HttpRequest.newBuilder(URI.create(s3Endpoint() + "/" + BUCKET)).PUT(HttpRequest.BodyPublishers.noBody()).build();
-            assertThat(http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode()).isEqualTo(200);
-        }
     }
 }

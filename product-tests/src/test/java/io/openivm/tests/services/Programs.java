@@ -13,8 +13,6 @@
  */
 package io.openivm.tests.services;
 
-import io.openivm.server.BuildOutput;
-
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,23 +46,6 @@ public final class Programs
                     .filter(Files::isExecutable)
                     .findFirst();
         }
-    }
-
-    /**
-     * The directory that {@code product-tests/programs/install} put a program in.
-     */
-    public static Optional<Path> installed(String name)
-    {
-        Path cache = Optional.ofNullable(System.getenv("XDG_CACHE_HOME")).map(Path::of).orElseGet(() -> Path.of(System.getProperty("user.home"), ".cache"));
-        return Optional.of(cache.resolve("openivm", name)).filter(home -> Files.exists(home.resolve("recipe")));
-    }
-
-    /**
-     * A file of {@code product-tests/programs}.
-     */
-    public static String launcher(String path)
-    {
-        return BuildOutput.home().resolve("product-tests/programs", path).toString();
     }
 
     /**

@@ -16,6 +16,7 @@ package io.openivm.tests.services;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.server.BuildOutput;
 import io.openivm.server.DevServerBuilder;
+import io.openivm.server.InstalledPrograms;
 import io.openivm.server.StockPlugin;
 
 import java.io.IOException;
@@ -55,7 +56,7 @@ public final class Services
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
         // PostgreSQL may run under another account
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx--x--x"));
-        Optional<Path> weed = Programs.installed("seaweedfs").map(home -> home.resolve("bin/weed"));
+        Optional<Path> weed = InstalledPrograms.home("seaweedfs").map(home -> home.resolve("bin/weed"));
         if (weed.isPresent()) {
             seaweed = Optional.of(new SeaweedServer(weed.get(), newDirectory("seaweed")));
         }
