@@ -18,6 +18,11 @@ import com.google.common.collect.ImmutableMap;
 import com.sun.management.OperatingSystemMXBean;
 import io.openivm.benchmark.report.Report;
 import io.openivm.benchmark.suite.AgeingSuite;
+import io.openivm.benchmark.suite.EverydaySuite;
+import io.openivm.benchmark.suite.FilesSuite;
+import io.openivm.benchmark.suite.FixedCostSuite;
+import io.openivm.benchmark.suite.GlueSuite;
+import io.openivm.benchmark.suite.IdleSuite;
 import io.openivm.benchmark.suite.MemorySuite;
 import io.openivm.benchmark.suite.PipelineSuite;
 import io.openivm.benchmark.suite.RegretSuite;
@@ -26,6 +31,7 @@ import io.openivm.benchmark.suite.Suite;
 import io.openivm.benchmark.suite.TpchOptions;
 import io.openivm.benchmark.suite.TpchSuite;
 import io.openivm.benchmark.suite.WarehouseSuite;
+import io.openivm.benchmark.suite.WidthSuite;
 import io.openivm.benchmark.tpch.Tpch;
 import io.openivm.server.DevServer;
 import io.openivm.server.DevServerBuilder;
@@ -61,7 +67,7 @@ public final class BenchmarkMain
 {
     enum SuiteName
     {
-        TPCH, PIPELINE, WAREHOUSE, REGRET, MEMORY, SCALING, AGEING
+        TPCH, EVERYDAY, PIPELINE, WAREHOUSE, REGRET, MEMORY, SCALING, AGEING, FIXED, WIDTH, GLUE, FILES, IDLE
     }
 
     @Parameters(paramLabel = "SUITE", description = "Any of ${COMPLETION-CANDIDATES}")
@@ -74,6 +80,9 @@ public final class BenchmarkMain
     TpchOptions tpchOptions = new TpchOptions();
 
     @Mixin
+    EverydaySuite.Options everydayOptions = new EverydaySuite.Options();
+
+    @Mixin
     WarehouseSuite.Options warehouseOptions = new WarehouseSuite.Options();
 
     @Mixin
@@ -84,6 +93,18 @@ public final class BenchmarkMain
 
     @Option(names = "--refreshes", paramLabel = "N", description = "How often the ageing suite refreshes")
     int refreshes = 200;
+
+    @Option(names = "--samples", paramLabel = "N", description = "One-row changes that the fixed and glue suites measure, after as many to warm up")
+    int samples = 20;
+
+    @Option(names = "--columns", paramLabel = "N", description = "The width suite compares views of this many columns with those of a quarter")
+    int columns = 1000;
+
+    @Option(names = "--files", paramLabel = "N", description = "The files suite compares a source of this many files with one of a hundredth")
+    long files = 1_000_000;
+
+    @Option(names = "--idle-views", paramLabel = "N", description = "Scheduled views with nothing to do, in the idle suite")
+    int idleViews = 1000;
 
     @Option(names = "--data", paramLabel = "DIR", description = "Where loaded data is kept between runs, in a folder for each scale")
     Path data = Commands.defaultDataDirectory("bench");
@@ -102,6 +123,9 @@ public final class BenchmarkMain
 
     @Option(names = "--jvm-option", paramLabel = "OPTION", description = "A further option for the server's JVM, such as a profiler's")
     List<String> jvmOptions = new ArrayList<>();
+
+    @Option(names = "--quick-start", description = "Trade the server's speed for a quick start, to try a suite out. The times then mean little.")
+    boolean quickStart;
 
     @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help")
     boolean help;
@@ -124,11 +148,13 @@ public final class BenchmarkMain
             throws IOException
     {
         checkArgument(scale.compareTo(new BigDecimal("0.01")) >= 0, "--scale must be at least 0.01");
+        checkArgument(samples >= 1, "--samples must be at least 1");
+        checkArgument(suites.size() == 1 || !suites.contains(SuiteName.GLUE), "The glue suite has catalogs of its own, so run it alone");
         BigDecimal factor = new BigDecimal(scale.stripTrailingZeros().toPlainString());
         List<Suite> chosen = suites.stream().map(name -> suite(name, factor)).toList();
         Path directory = data.resolve("sf" + factor);
 
-        try (DevServer server = Progress.call("Starting Trino on " + directory, () -> startServer(directory))) {
+        try (DevServer server = Progress.call("Starting Trino on " + directory, () -> startServer(directory, chosen))) {
             if (loadOnly) {
                 chosen.forEach(suite -> suite.prepare(server));
             }
@@ -150,16 +176,22 @@ public final class BenchmarkMain
         long rows = factor.multiply(BigDecimal.valueOf(500_000)).longValue();
         return switch (name) {
             case TPCH -> new TpchSuite(new Tpch(factor), tpchOptions);
+            case EVERYDAY -> new EverydaySuite(factor, everydayOptions, tpchOptions);
             case PIPELINE -> new PipelineSuite(factor, !noBaseline);
             case WAREHOUSE -> new WarehouseSuite(factor, warehouseOptions, !noBaseline);
             case REGRET -> new RegretSuite(new Tpch(factor), regretOptions, tpchOptions, !noBaseline);
             case MEMORY -> new MemorySuite(12 * rows);
             case SCALING -> new ScalingSuite(rows);
             case AGEING -> new AgeingSuite(rows, refreshes);
+            case FIXED -> new FixedCostSuite(samples);
+            case WIDTH -> new WidthSuite(columns);
+            case GLUE -> new GlueSuite(new Tpch(factor), tpchOptions, samples);
+            case FILES -> new FilesSuite(files);
+            case IDLE -> new IdleSuite(idleViews);
         };
     }
 
-    private DevServer startServer(Path directory)
+    private DevServer startServer(Path directory, List<Suite> chosen)
             throws IOException, InterruptedException, SQLException
     {
         DevServerBuilder builder = DevServer.builder()
@@ -172,9 +204,15 @@ public final class BenchmarkMain
                 .coordinatorConfig("query.max-history", "300")
                 .config("query.max-memory-per-node", "60%")
                 .config("memory.heap-headroom-per-node", "20%")
-                .workers(workers)
-                .heap(nodeHeap());
+                .workers(workers);
+        if (quickStart) {
+            builder.shortLived();
+        }
+        builder.heap(nodeHeap());
         jvmOptions.forEach(builder::jvmOption);
+        for (Suite suite : chosen) {
+            suite.configure(builder);
+        }
         return builder.start().closeOnExit();
     }
 

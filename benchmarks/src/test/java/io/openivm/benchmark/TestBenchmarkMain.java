@@ -13,8 +13,12 @@
  */
 package io.openivm.benchmark;
 
+import com.google.common.collect.ObjectArrays;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import java.nio.file.Path;
 
@@ -28,40 +32,47 @@ final class TestBenchmarkMain
     @Test
     void testTinyRun(@TempDir Path data)
     {
-        assertThat(BenchmarkMain.run(
-                "tpch",
-                "regret",
-                "warehouse",
-                "--regret-views=cleaning",
-                "--regret-rates=0",
-                "--models=raw_cash",
-                "--warm-up-batches=0",
-                "--data=" + data,
-                "--scale=0.01",
-                "--queries=12",
-                "--rates=1",
-                "--changes=clustered,scattered,live,upsert",
-                "--warm-ups=0",
-                "--cold",
-                "--heap=2g",
-                "--jvm-option=-XX:TieredStopAtLevel=1"))
-                .isZero();
+        assertThat(report(data, "tpch", "--queries=12", "--rates=1", "--changes=clustered,live", "--two-baselines")).content()
+                .contains("## Clustered, 1.0%", "## Live read", "| q12 ", "x (q12)");
+        assertThat(data.resolve("sf0.01/results/speed-up.svg")).content().contains("<polyline", "Clustered");
+    }
 
-        Path results = data.resolve("sf0.01/results");
-        assertThat(results.resolve("report.md")).content().contains("## Clustered, 1.0%", "## Scattered, 1.0%", "## Live read", "## Upserts", "| q12 ")
-                .contains("## Regret, one row", "one day appended", "with updates and deletes: the costliest steps", "| raw_cash ");
-        assertThat(results.resolve("speed-up.svg")).content().contains("<polyline", "Clustered", "Scattered");
+    @ParameterizedTest
+    @EnabledIfSystemProperty(named = "openivm.suites", matches = "true")
+    @CsvSource(delimiter = ';', textBlock =
+            """
+            tpch --queries=5 --changes=scattered,trickle,ten_rows,upsert; Ten rows of each dimension
+            everyday --everyday-views=latency,revenue;                    Mixed
+            warehouse --models=raw_cash --warm-up-batches=0;              with updates and deletes: the costliest steps
+            regret --regret-views=cleaning --regret-rates=0;              Regret, one row
+            fixed --samples=1 --workers=2;                                four_stages
+            width --columns=8;                                            Wide views
+            glue --samples=1 --queries=6;                                 AWSGlue.UpdateTable
+            files --files=10000;                                          10,000 files
+            ageing --refreshes=10;                                        metadata.json
+            idle --idle-views=10;                                         10 idle views
+            """)
+    void testSuite(String arguments, String expected, @TempDir Path data)
+    {
+        assertThat(report(data, arguments.split(" "))).content().contains(expected);
     }
 
     @Test
     void testBadOptionsStartNoServer(@TempDir Path data)
     {
-        for (String option : new String[] {"--queries=23", "--rates=90", "--scale=0", "--repetitions=0", "--changes=other", "nothing"}) {
+        for (String option : new String[] {"--queries=23", "--rates=90", "--scale=0", "--repetitions=0", "--changes=other", "--samples=0", "nothing"}) {
             assertThat(BenchmarkMain.run("--data=" + data, option)).as(option).isNotZero();
         }
         for (String option : new String[] {"--models=other", "--warm-up-batches=-1", "--regret-views=other", "--regret-rates=51"}) {
             assertThat(BenchmarkMain.run("--data=" + data, "warehouse", "regret", option)).as(option).isNotZero();
         }
         assertThat(data).isEmptyDirectory();
+    }
+
+    private static Path report(Path data, String... arguments)
+    {
+        String[] tiny = {"--data=" + data, "--scale=0.01", "--warm-ups=0", "--cold", "--heap=2g", "--quick-start"};
+        assertThat(BenchmarkMain.run(ObjectArrays.concat(arguments, tiny, String.class))).isZero();
+        return data.resolve("sf0.01/results/report.md");
     }
 }

@@ -13,12 +13,14 @@
  */
 package io.openivm.benchmark.harness;
 
+import com.google.common.collect.ImmutableMap;
 import io.openivm.server.DevServer;
 import io.openivm.server.cli.Progress;
 import io.openivm.server.client.SqlClient;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
 
 /**
@@ -36,18 +38,26 @@ public final class Dataset
      */
     public static void prepare(DevServer server, String schema, SequencedMap<String, String> tables)
     {
+        prepare(server, schema, tables, ImmutableMap.of());
+    }
+
+    /**
+     * @param properties the {@code WITH} list of each table that has one
+     */
+    public static void prepare(DevServer server, String schema, SequencedMap<String, String> tables, Map<String, String> properties)
+    {
         try (SqlClient client = server.connect()) {
             client.execute("CREATE SCHEMA IF NOT EXISTS iceberg." + schema);
             client.execute("USE iceberg." + schema);
             client.execute("CREATE TABLE IF NOT EXISTS %s (table_name varchar, query varchar, snapshot_id bigint)".formatted(LOADED));
             client.execute("SET SESSION iceberg.expire_snapshots_min_retention = '0s'");
             for (Map.Entry<String, String> table : tables.entrySet()) {
-                prepare(client, table.getKey(), table.getValue());
+                prepare(client, table.getKey(), table.getValue(), Optional.ofNullable(properties.get(table.getKey())));
             }
         }
     }
 
-    private static void prepare(SqlClient client, String table, String query)
+    private static void prepare(SqlClient client, String table, String query, Optional<String> properties)
     {
         String queryLiteral = "'" + query.replace("'", "''") + "'";
         List<Long> loaded = client.query("SELECT snapshot_id FROM %s WHERE table_name = '%s' AND query = %s".formatted(LOADED, table, queryLiteral))
@@ -56,7 +66,7 @@ public final class Dataset
             Progress.run("Loading " + table, () -> {
                 client.execute("DELETE FROM %s WHERE table_name = '%s'".formatted(LOADED, table));
                 client.execute("DROP TABLE IF EXISTS " + table);
-                client.execute("CREATE TABLE %s AS %s".formatted(table, query));
+                client.execute("CREATE TABLE %s %s AS %s".formatted(table, properties.map("WITH (%s)"::formatted).orElse(""), query));
                 client.execute("INSERT INTO %s SELECT '%s', %s, (%s)".formatted(LOADED, table, queryLiteral, CURRENT_SNAPSHOT.formatted(table)));
             });
         }

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 import static com.google.common.base.Verify.verify;
 
@@ -36,7 +37,8 @@ import static com.google.common.base.Verify.verify;
 public final class Workbench
         implements AutoCloseable
 {
-    private static final String VIEWS = "maintained";
+    public static final String VIEWS = "maintained";
+
     private static final String BASELINES = "rebuilt";
     private static final String LAST_REFRESHES =
             """
@@ -115,14 +117,28 @@ public final class Workbench
     }
 
     /**
+     * Times the baseline, and fails unless the view agrees with it.
+     */
+    public Cost rebuildAndCheck(View view)
+    {
+        Cost baseline = rebuildBaseline(view);
+        checkEqualsBaseline(view);
+        return baseline;
+    }
+
+    /**
      * Times a refresh and then the baseline, and fails unless they agree.
      */
     public Comparison compareRefresh(View view, boolean withFullRefresh)
     {
+        return compareRefresh(view, withFullRefresh, this::rebuildAndCheck);
+    }
+
+    public Comparison compareRefresh(View view, boolean withFullRefresh, Function<View, Cost> baselines)
+    {
         Cost refresh = refresh(view);
         String mode = lastMode(view);
-        Cost baseline = rebuildBaseline(view);
-        checkEqualsBaseline(view);
+        Cost baseline = baselines.apply(view);
         long stateBytes = stateBytes(view);
         Optional<Cost> fullRefresh = withFullRefresh ? Optional.of(refresh(view, "full")) : Optional.empty();
         return new Comparison(view.name(), mode, refresh, baseline, fullRefresh, stateBytes);
@@ -153,7 +169,7 @@ public final class Workbench
         // A stale view could be expanded into its query, which would agree with the baseline whatever is stored
         boolean isFresh = views.query("SELECT is_fresh FROM openivm.system.views WHERE " + isView(view)).onlyValue(Boolean.class);
         verify(isFresh, "%s is stale after its refresh", view.name());
-        long differences = views.countDifferences("SELECT * FROM " + view.name(), "SELECT * FROM iceberg.%s.%s".formatted(BASELINES, baseline.name()));
+        long differences = Differences.count(views, view.name(), "iceberg.%s.%s".formatted(BASELINES, baseline.name()));
         verify(differences == 0, "%s differs from its baseline in %s rows", view.name(), differences);
     }
 

@@ -32,6 +32,11 @@ public record Comparison(String view, String mode, Cost measured, Cost baseline,
         return baseline.seconds() / measured.seconds();
     }
 
+    public Comparison withBaseline(Cost other)
+    {
+        return new Comparison(view, mode, measured, other, fullRefresh, stateBytes);
+    }
+
     /**
      * The repetition with the median speed-up; of two in the middle, the worse.
      */
@@ -45,6 +50,13 @@ public record Comparison(String view, String mode, Cost measured, Cost baseline,
 
     public static double geometricMeanSpeedUp(List<Comparison> comparisons)
     {
-        return Math.exp(comparisons.stream().mapToDouble(comparison -> Math.log(comparison.speedUp())).average().orElse(Double.NaN));
+        return speedUps(comparisons).geometricMean();
+    }
+
+    public static Ratios speedUps(List<Comparison> comparisons)
+    {
+        Ratios speedUps = Ratios.ofSpeedUps();
+        comparisons.forEach(comparison -> speedUps.add(comparison.view(), comparison.speedUp()));
+        return speedUps;
     }
 }

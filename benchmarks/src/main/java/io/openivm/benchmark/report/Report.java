@@ -49,6 +49,11 @@ public final class Report
         append("\n## %s\n\n%s".formatted(title, table));
     }
 
+    public void add(String title, TextTable table, Ratios summary)
+    {
+        append("\n## %s\n\n%s\n%s\n".formatted(title, table, summary));
+    }
+
     public void add(String title, List<Comparison> comparisons)
     {
         TextTable table = new TextTable(
@@ -72,7 +77,7 @@ public final class Report
                     String.valueOf(measured.refreshStatements()),
                     megabytes(comparison.stateBytes()));
         }
-        add(title, table);
+        add(title, table, Comparison.speedUps(comparisons));
     }
 
     public void add(String name, SpeedUpChart chart)
@@ -94,6 +99,11 @@ public final class Report
     public static String seconds(double value)
     {
         return "%.2f s".formatted(value);
+    }
+
+    public static String milliseconds(double seconds)
+    {
+        return "%.0f ms".formatted(seconds * 1000);
     }
 
     public static String megabytes(long bytes)

@@ -56,7 +56,7 @@ record Events(String name, long rows)
                 WHEN NOT MATCHED THEN INSERT VALUES (changed, changed %% 1000, 1)""".formatted(table(), last - CHANGED_ROWS / 2 + 1, last + CHANGED_ROWS));
     }
 
-    private String table()
+    String table()
     {
         return SCHEMA + "." + name;
     }

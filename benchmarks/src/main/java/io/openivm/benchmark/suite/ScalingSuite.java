@@ -77,10 +77,7 @@ public final class ScalingSuite
                     views.forEach(view -> costs.put(view, bench.refresh(view)));
                 });
             }
-            Progress.run("Checking the views", () -> views.forEach(view -> {
-                bench.rebuildBaseline(view);
-                bench.checkEqualsBaseline(view);
-            }));
+            Progress.run("Checking the views", () -> views.forEach(bench::rebuildAndCheck));
 
             TextTable table = new TextTable("Views", "%,d rows".formatted(small.rows()), "%,d rows".formatted(large.rows()), "Ratio");
             Streams.forEachPair(small.views().stream(), large.views().stream(), (smallView, largeView) -> {

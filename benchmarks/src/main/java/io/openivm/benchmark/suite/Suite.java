@@ -15,9 +15,19 @@ package io.openivm.benchmark.suite;
 
 import io.openivm.benchmark.report.Report;
 import io.openivm.server.DevServer;
+import io.openivm.server.DevServerBuilder;
+
+import java.io.IOException;
 
 public interface Suite
 {
+    /**
+     * Sets the server up before it starts.
+     */
+    default void configure(DevServerBuilder server)
+            throws IOException, InterruptedException
+    {}
+
     /**
      * Brings the source tables to their loaded state.
      */

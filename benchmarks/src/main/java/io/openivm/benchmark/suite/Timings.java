@@ -29,6 +29,11 @@ final class Timings
         return medianSeconds(Stream.generate(work).limit(samples).toList());
     }
 
+    static double medianOfLast(int samples, List<Cost> costs)
+    {
+        return medianSeconds(costs.subList(costs.size() - samples, costs.size()));
+    }
+
     static double medianSeconds(List<Cost> costs)
     {
         return Quantiles.median().compute(costs.stream().mapToDouble(Cost::seconds).toArray());

@@ -27,7 +27,7 @@ public final class TpchOptions
 {
     public enum Scenario
     {
-        CLUSTERED, SCATTERED, LIVE, DIMENSION, COMPACTION, UPSERT
+        CLUSTERED, SCATTERED, TRICKLE, TEN_ROWS, LIVE, DIMENSION, COMPACTION, UPSERT
     }
 
     @Option(names = "--queries", split = ",", paramLabel = "N", showDefaultValue = NEVER, description = "The TPC-H queries to make views of (default: all 22)")
@@ -39,7 +39,7 @@ public final class TpchOptions
     @Option(names = "--rates",
             split = ",",
             paramLabel = "PERCENT",
-            description = "Change rates, from 0.01 to 50. Kinds other than clustered and scattered use the first.")
+            description = "Change rates, from 0.01 to 50. Live, dimension, compaction and upsert use the first.")
     List<Double> rates = ImmutableList.of(0.1);
 
     @Option(names = "--repetitions", paramLabel = "N", description = "Changes measured for each kind and rate; each view's median is reported")
@@ -50,6 +50,10 @@ public final class TpchOptions
 
     @Option(names = "--cold", description = "Measure the first refreshes and their baselines without running them once before")
     boolean cold;
+
+    @Option(names = "--two-baselines",
+            description = "Run each baseline only before the first change and after the last, and count the quicker. The views are checked once, at the end.")
+    boolean twoBaselines;
 
     @Option(names = "--own-full", description = "Also time each view's own full refresh after each change")
     boolean withFullRefresh;

@@ -13,12 +13,9 @@
  */
 package io.openivm.benchmark.suite;
 
-import com.google.common.collect.LinkedListMultimap;
-import com.google.common.collect.ListMultimap;
 import io.openivm.benchmark.harness.Dataset;
 import io.openivm.benchmark.harness.View;
 import io.openivm.benchmark.harness.Workbench;
-import io.openivm.benchmark.report.Comparison;
 import io.openivm.benchmark.report.Report;
 import io.openivm.benchmark.report.SpeedUpChart;
 import io.openivm.benchmark.suite.TpchOptions.Scenario;
@@ -28,12 +25,13 @@ import io.openivm.server.DevServer;
 import io.openivm.server.cli.Progress;
 import io.openivm.server.cli.TextTable;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.DoubleConsumer;
-import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static io.openivm.benchmark.report.Report.megabytes;
+import static io.openivm.benchmark.report.Report.milliseconds;
 import static io.openivm.benchmark.report.Report.ratio;
 import static java.util.Objects.requireNonNull;
 
@@ -71,32 +69,39 @@ public final class TpchSuite
         }
     }
 
+    private record ChartPoint(String kind, double rate) {}
+
+    private static String title(String kind, double rate)
+    {
+        return "%s, %s%%".formatted(kind, rate);
+    }
+
     private final class Run
     {
         private final Workbench bench;
         private final TpchChanges changes;
         private final Report report;
-        private final TextTable summary = new TextTable("Scenario", "Views", "Geometric mean", "Worst", "Best", "In full", "Read");
-        private final SpeedUpChart chart = new SpeedUpChart("TPC-H at scale %s: recompute time over refresh time, geometric mean".formatted(tpch.scale()));
+        private final SpeedUps speedUps;
+        private final List<ChartPoint> points = new ArrayList<>();
 
         Run(Workbench bench, TpchChanges changes, Report report)
         {
             this.bench = bench;
             this.changes = changes;
             this.report = report;
+            this.speedUps = new SpeedUps(bench, views, Tpch::readsOrdersOrLines, options, report);
         }
 
         void run()
         {
             double rate = options.rates.getFirst();
-            createViews();
-            for (int i = 0; i < options.warmUps; i++) {
-                Progress.run("Warming up with a clustered change", () -> changes.clustered(rate));
-                refreshAll();
-            }
+            speedUps.createViews();
+            speedUps.warmUp(() -> changes.clustered(rate));
             measureNoChange();
 
             // Small changes come first, since each change leaves delete files that slow down all that follows
+            ifChosen(Scenario.TRICKLE, () -> speedUps.measure("Trickle", changes::trickle));
+            ifChosen(Scenario.TEN_ROWS, () -> speedUps.measure("Ten rows of each dimension", changes::tenRows));
             ifChosen(Scenario.LIVE, () -> measureLiveReads(rate));
             for (double each : options.rates.stream().sorted().toList()) {
                 ifChosen(Scenario.CLUSTERED, () -> measureAndChart("Clustered", each, changes::clustered));
@@ -109,24 +114,21 @@ public final class TpchSuite
             });
             ifChosen(Scenario.UPSERT, () -> measure("Upserts", rate, changes::upserts));
 
-            report.add("TPC-H at scale %s: the views that read orders or lineitem".formatted(tpch.scale()), summary);
+            addChart(speedUps.summarize("TPC-H at scale %s: the views that read orders or lineitem".formatted(tpch.scale())));
+        }
+
+        private void addChart(Map<String, Double> means)
+        {
+            SpeedUpChart chart = new SpeedUpChart("TPC-H at scale %s: recompute time over refresh time, geometric mean".formatted(tpch.scale()));
+            for (ChartPoint point : points) {
+                double speedUp = means.get(title(point.kind(), point.rate()));
+                if (!Double.isNaN(speedUp)) {
+                    chart.add(point.kind(), point.rate(), speedUp);
+                }
+            }
             if (!chart.isEmpty()) {
                 report.add("speed-up", chart);
             }
-        }
-
-        private void createViews()
-        {
-            if (!options.cold) {
-                Progress.run("Warming up first refreshes and baselines", () -> views.forEach(view -> {
-                    bench.create(view);
-                    bench.refresh(view);
-                    bench.drop(view);
-                    bench.rebuildBaseline(view);
-                }));
-            }
-            Progress.run("Creating the views", () -> views.forEach(bench::create));
-            record("First refresh", compareAll(view -> bench.compareRefresh(view, false)));
         }
 
         private void measureNoChange()
@@ -135,7 +137,7 @@ public final class TpchSuite
             double refresh = Timings.medianSeconds(NO_CHANGE_SAMPLES, () -> bench.refresh(view));
             double select = Timings.medianSeconds(NO_CHANGE_SAMPLES, () -> bench.queryViews("SELECT 1"));
             report.add("A refresh with nothing to do", new TextTable("View", "Refresh", "SELECT 1", "Ratio")
-                    .add(view.name(), "%.0f ms".formatted(refresh * 1000), "%.0f ms".formatted(select * 1000), ratio(refresh / select)));
+                    .add(view.name(), milliseconds(refresh), milliseconds(select), ratio(refresh / select)));
         }
 
         private void measureLiveReads(double rate)
@@ -144,24 +146,19 @@ public final class TpchSuite
             if (options.warmUps > 0) {
                 Progress.run("Warming up live reads", () -> views.forEach(view -> bench.readLive(view, _ -> {})));
             }
-            record("Live read, clustered %s%%".formatted(rate), repeat(() -> {}, bench::compareLiveRead));
-            refreshAll();
+            speedUps.measureLiveReads("Live read, clustered %s%%".formatted(rate));
+            speedUps.refreshAll();
         }
 
         private void measureAndChart(String kind, double rate, DoubleConsumer change)
         {
-            double speedUp = measure(kind, rate, change);
-            if (!Double.isNaN(speedUp)) {
-                chart.add(kind, rate, speedUp);
-            }
+            measure(kind, rate, change);
+            points.add(new ChartPoint(kind, rate));
         }
 
-        private double measure(String kind, double rate, DoubleConsumer change)
+        private void measure(String kind, double rate, DoubleConsumer change)
         {
-            String title = "%s, %s%%".formatted(kind, rate);
-            return record(title, repeat(
-                    () -> Progress.run("Changing the tables: " + title, () -> change.accept(rate)),
-                    view -> bench.compareRefresh(view, options.withFullRefresh)));
+            speedUps.measure(title(kind, rate), () -> change.accept(rate));
         }
 
         private void twoChanges(double rate, Runnable between)
@@ -169,49 +166,6 @@ public final class TpchSuite
             changes.clustered(rate);
             between.run();
             changes.clustered(rate);
-        }
-
-        private List<Comparison> repeat(Runnable change, Function<View, Comparison> compare)
-        {
-            ListMultimap<String, Comparison> repetitions = LinkedListMultimap.create();
-            for (int i = 0; i < options.repetitions; i++) {
-                change.run();
-                compareAll(compare).forEach(comparison -> repetitions.put(comparison.view(), comparison));
-            }
-            return views.stream().map(view -> Comparison.median(repetitions.get(view.name()))).collect(toImmutableList());
-        }
-
-        private List<Comparison> compareAll(Function<View, Comparison> compare)
-        {
-            return views.stream()
-                    .map(view -> Progress.call("  " + view.name(), () -> compare.apply(view)))
-                    .collect(toImmutableList());
-        }
-
-        private void refreshAll()
-        {
-            Progress.run("Refreshing the views", () -> views.forEach(bench::refresh));
-        }
-
-        /**
-         * Reports a scenario, and returns its geometric mean.
-         */
-        private double record(String title, List<Comparison> comparisons)
-        {
-            report.add(title, comparisons);
-            List<String> names = views.stream().filter(Tpch::readsOrdersOrLines).map(View::name).toList();
-            List<Comparison> counted = comparisons.stream().filter(comparison -> names.contains(comparison.view())).toList();
-            double mean = Comparison.geometricMeanSpeedUp(counted);
-            summary.add(
-                    title,
-                    String.valueOf(counted.size()),
-                    ratio(mean),
-                    ratio(counted.stream().mapToDouble(Comparison::speedUp).min().orElse(Double.NaN)),
-                    ratio(counted.stream().mapToDouble(Comparison::speedUp).max().orElse(Double.NaN)),
-                    String.valueOf(counted.stream().filter(comparison -> comparison.mode().equals("full")).count()),
-                    megabytes(counted.stream().mapToLong(comparison -> comparison.measured().bytesRead()).sum()));
-            System.out.printf("%s: geometric mean %s%n", title, ratio(mean));
-            return mean;
         }
 
         private void ifChosen(Scenario scenario, Runnable action)

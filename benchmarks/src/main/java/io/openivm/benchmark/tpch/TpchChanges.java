@@ -15,11 +15,13 @@ package io.openivm.benchmark.tpch;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.openivm.benchmark.harness.StockTables;
 import io.openivm.server.DevServer;
 import io.openivm.server.client.SqlClient;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.UnaryOperator;
 
 import static java.util.Objects.requireNonNull;
@@ -31,11 +33,15 @@ import static java.util.stream.Collectors.joining;
  */
 public final class TpchChanges
 {
+    // TPC-H uses the first 8 of every 32 keys
+    private static final long KEYS_PER_ORDER = 4;
     private static final int UPSERT_COMMITS = 100;
     private static final long BUCKETS = 1_000_003;
 
     private final DevServer server;
     private final SqlClient client;
+    private final Tpch tpch;
+    private final Random random = new Random(0);
     private final long keyRange;
     private final List<FactTable> facts;
 
@@ -46,6 +52,7 @@ public final class TpchChanges
     {
         this.server = requireNonNull(server, "server is null");
         this.client = requireNonNull(client, "client is null");
+        this.tpch = requireNonNull(tpch, "tpch is null");
         this.keyRange = tpch.scaled(6_000_000);
         this.facts = ImmutableList.of(
                 new FactTable("orders", ImmutableList.of("o_orderkey"), ImmutableMap.of(
@@ -65,9 +72,21 @@ public final class TpchChanges
      */
     public void clustered(double percent)
     {
+        replaceLowestKeys(Math.max(8 * KEYS_PER_ORDER, Math.round(keyRange * percent / 100)));
+    }
+
+    /**
+     * The clustered change with 100 orders, at any scale.
+     */
+    public void trickle()
+    {
+        replaceLowestKeys(100 * KEYS_PER_ORDER);
+    }
+
+    private void replaceLowestKeys(long keys)
+    {
         long first = lastDeletedKey + 1;
-        // TPC-H uses the first 8 of every 32 keys
-        lastDeletedKey += Math.max(32, Math.round(keyRange * percent / 100));
+        lastDeletedKey += keys;
         for (FactTable table : facts) {
             // Copies of the deleted rows would cancel them in most views, and leave nothing to write
             long half = keyRange / 2;
@@ -113,10 +132,29 @@ public final class TpchChanges
     public void dimensions(double percent)
     {
         UnaryOperator<String> sample = nextSample(percent);
-        client.execute(
-                "UPDATE tpch.customer SET c_nationkey = (c_nationkey + 1) % 25, c_mktsegment = 'BUILDING', c_acctbal = -c_acctbal WHERE " + sample.apply("c_custkey"));
-        client.execute("UPDATE tpch.supplier SET s_nationkey = (s_nationkey + 1) % 25, s_acctbal = -s_acctbal WHERE " + sample.apply("s_suppkey"));
-        client.execute("UPDATE tpch.part SET p_size = p_size % 50 + 1, p_brand = 'Brand#23', p_type = 'PROMO PLATED TIN' WHERE " + sample.apply("p_partkey"));
+        updateDimensions(sample.apply("c_custkey"), sample.apply("s_suppkey"), sample.apply("p_partkey"));
+    }
+
+    /**
+     * Updates ten customers, ten suppliers and ten parts, at any scale.
+     */
+    public void tenRows()
+    {
+        updateDimensions(tenKeys("c_custkey", 150_000), tenKeys("s_suppkey", 10_000), tenKeys("p_partkey", 200_000));
+    }
+
+    private String tenKeys(String column, long rowsAtScaleOne)
+    {
+        return random.longs(1, tpch.scaled(rowsAtScaleOne) + 1).distinct().limit(10)
+                .mapToObj(String::valueOf)
+                .collect(joining(", ", column + " IN (", ")"));
+    }
+
+    private void updateDimensions(String customers, String suppliers, String parts)
+    {
+        client.execute("UPDATE tpch.customer SET c_nationkey = (c_nationkey + 1) % 25, c_mktsegment = 'BUILDING', c_acctbal = -c_acctbal WHERE " + customers);
+        client.execute("UPDATE tpch.supplier SET s_nationkey = (s_nationkey + 1) % 25, s_acctbal = -s_acctbal WHERE " + suppliers);
+        client.execute("UPDATE tpch.part SET p_size = p_size % 50 + 1, p_brand = 'Brand#23', p_type = 'PROMO PLATED TIN' WHERE " + parts);
     }
 
     /**
@@ -132,8 +170,8 @@ public final class TpchChanges
                     UPSERT_COMMITS,
                     table.qualifiedName(),
                     sample.apply(table.orderKey())));
-            try (UpsertWriter writer = new UpsertWriter(server)) {
-                writer.commitEachFile("upserts", table.name(), table.key());
+            try (StockTables tables = new StockTables(server)) {
+                new UpsertWriter(tables).commitEachFile("upserts", table.name(), table.key());
             }
             finally {
                 client.execute("DROP TABLE tpch.upserts");

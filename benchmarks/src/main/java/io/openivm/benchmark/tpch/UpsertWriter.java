@@ -16,16 +16,14 @@ package io.openivm.benchmark.tpch;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
-import io.openivm.server.DevServer;
+import io.openivm.benchmark.harness.StockTables;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.types.Types.NestedField;
 
 import java.io.IOException;
@@ -34,6 +32,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -41,16 +40,12 @@ import static java.util.UUID.randomUUID;
  * Trino writes the rows, into a staging table whose leading columns and field IDs are the target's.
  */
 final class UpsertWriter
-        implements AutoCloseable
 {
-    private final WarehouseFileIo fileIo;
-    private final JdbcCatalog catalog;
+    private final StockTables tables;
 
-    UpsertWriter(DevServer server)
+    UpsertWriter(StockTables tables)
     {
-        fileIo = new WarehouseFileIo(server.warehouse());
-        catalog = new JdbcCatalog(_ -> fileIo, null, false);
-        catalog.initialize("warehouse", ImmutableMap.of("uri", server.metastore().jdbcUrl(), "warehouse", WarehouseFileIo.ROOT, "jdbc.schema-version", "V1"));
+        this.tables = requireNonNull(tables, "tables is null");
     }
 
     void commitEachFile(String stagingTable, String targetTable, List<String> keyColumns)
@@ -81,22 +76,16 @@ final class UpsertWriter
         }
     }
 
-    @Override
-    public void close()
-    {
-        catalog.close();
-    }
-
     private Table load(String table)
     {
-        return catalog.loadTable(TableIdentifier.of(Tpch.SCHEMA, table));
+        return tables.load(Tpch.SCHEMA, table);
     }
 
     private String copyInto(Table table, DataFile file)
             throws IOException
     {
         String location = table.locationProvider().newDataLocation(file.format().addExtension(randomUUID().toString()));
-        Files.copy(fileIo.path(file.location()), fileIo.path(location));
+        Files.copy(tables.path(file.location()), tables.path(location));
         return location;
     }
 

@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package io.openivm.benchmark.tpch;
+package io.openivm.benchmark.harness;
 
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;

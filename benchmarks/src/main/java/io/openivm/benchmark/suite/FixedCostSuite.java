@@ -1,0 +1,39 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.benchmark.suite;
+
+import io.openivm.benchmark.harness.Workbench;
+import io.openivm.benchmark.report.Report;
+import io.openivm.server.DevServer;
+
+/**
+ * What a refresh costs however little has changed.
+ */
+public record FixedCostSuite(int samples)
+        implements Suite
+{
+    @Override
+    public void prepare(DevServer server)
+    {
+        OneRow.prepare(server);
+    }
+
+    @Override
+    public void run(DevServer server, Report report)
+    {
+        try (Workbench bench = new Workbench(server)) {
+            new OneRow(bench).time("A refresh after one new row", samples, report);
+        }
+    }
+}
