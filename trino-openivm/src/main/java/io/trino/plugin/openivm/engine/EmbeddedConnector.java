@@ -16,8 +16,12 @@ package io.trino.plugin.openivm.engine;
 import com.google.inject.Binder;
 import com.google.inject.Injector;
 import com.google.inject.Module;
+import io.airlift.configuration.AbstractConfigurationAwareModule;
+import io.trino.plugin.iceberg.CatalogType;
+import io.trino.plugin.iceberg.IcebergConfig;
 import io.trino.plugin.iceberg.IcebergConnector;
 import io.trino.plugin.iceberg.IcebergConnectorFactory;
+import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
 
@@ -25,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 
 import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.airlift.configuration.ConfigurationAwareModule.combine;
 
 /**
@@ -39,8 +44,23 @@ public final class EmbeddedConnector
      */
     public static Injector start(String catalogName, Map<String, String> config, ConnectorContext context, Module module)
     {
-        Module combined = combine(module, EmbeddedConnector::bindAdapters);
+        Module combined = combine(module, EmbeddedConnector::bindAdapters, cacheWrittenMetadata());
         return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, context, combined, Optional.empty())).getInjector();
+    }
+
+    // The REST catalog binds file systems of its own, and gets a table's metadata with the answer to its commit
+    private static Module cacheWrittenMetadata()
+    {
+        return new AbstractConfigurationAwareModule()
+        {
+            @Override
+            protected void setup(Binder binder)
+            {
+                if (buildConfigObject(IcebergConfig.class).getCatalogType() != CatalogType.REST) {
+                    newOptionalBinder(binder, IcebergFileSystemFactory.class).setBinding().to(WriteThroughFileSystem.Factory.class).in(SINGLETON);
+                }
+            }
+        };
     }
 
     private static void bindAdapters(Binder binder)
