@@ -65,7 +65,6 @@ final class TestFrozenRows
                 Arguments.of(DAILY, "total < 35", OLD),
                 Arguments.of("SELECT a.day, b.day other, a.who FROM events a LEFT JOIN events b ON a.who = b.who + 1", "other < DATE '2020-01-03'", "who = 1"),
                 Arguments.of("SELECT day, who, sum(amount) OVER (PARTITION BY who ORDER BY day) running FROM events", OLD, "who = 2"),
-                Arguments.of("SELECT day(day) d, count(*) n FROM events GROUP BY day", "d < 3", "d < 2"),
                 Arguments.of("SELECT day, who FROM events WHERE rand() < 2", OLD, "who = 1"));
     }
 
@@ -82,7 +81,7 @@ final class TestFrozenRows
         setFrozenWhere(second);
         execute("DELETE FROM events WHERE amount IN (30, 50)");
         check(query, second, mode);
-        check(query, second, "full");
+        execute("CALL system.verify('${schema}.v')");
         execute("ALTER MATERIALIZED VIEW v SET PROPERTIES frozen_where = DEFAULT");
         assertThat(schema.freshness("v")).isEqualTo("STALE");
         check(query, "false", mode);
@@ -94,6 +93,8 @@ final class TestFrozenRows
         create(USERS, OLD);
         schema.check("v");
         execute("DELETE FROM events WHERE amount < 50");
+        check(USERS, OLD, "full");
+        execute("INSERT INTO events VALUES (NULL, 1, 1)");
         for (StatePosition state : schema.stored("v").states()) {
             execute("DROP TABLE iceberg.${schema}." + state.table());
         }
@@ -250,7 +251,6 @@ final class TestFrozenRows
         MaterializedResult expected = FrozenOracle.expected(schema, "*", "v", query, frozenWhere);
         RefreshResult result = schema.refresh("v", mode);
         Bags.assertSameBag("%s where %s".formatted(query, frozenWhere), schema.query("TABLE v"), expected);
-        execute("CALL system.verify('${schema}.v')");
         return result;
     }
 

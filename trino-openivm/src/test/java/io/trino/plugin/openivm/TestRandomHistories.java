@@ -17,7 +17,12 @@ import io.airlift.log.Logger;
 import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.plugin.openivm.testing.Bags;
+import io.trino.plugin.openivm.testing.FrozenOracle;
 import io.trino.plugin.openivm.testing.HistoryGenerator;
+import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.testing.MaterializedResult;
+import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,7 +30,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -39,8 +46,13 @@ final class TestRandomHistories
     private static final long SEED = Long.getLong("openivm.generated.seed", 0);
     private static final int HISTORIES = Integer.getInteger("openivm.generated.histories", 2);
     private static final int REFRESHES = 3;
+    private static final String EXPECTATION = "k % 5 <> 4";
+    // The bytes of a row tell what a client's values do not, such as the order of a map
+    private static final String EXACT_ROW = "k, \"$ivm_identity\"(ROW(%s))";
 
     private final List<String> script = new ArrayList<>();
+    private String frozenQuery;
+    private String frozenWhere;
 
     static LongStream seeds()
     {
@@ -68,12 +80,64 @@ final class TestRandomHistories
             run("CREATE MATERIALIZED VIEW %s WITH (%s) AS %s".formatted(view.name(), view.properties(), view.query()));
             check(view, "auto");
         }
+        frozenQuery = history.freezableQuery();
+        frozenWhere = history.frozenWhere();
+        run(frozenView());
+        check(new HistoryGenerator.View("frozen", "", frozenQuery), "auto");
+
         for (int refresh = 0; refresh < REFRESHES; refresh++) {
             List<HistoryGenerator.Change> changes = List.of(history.nextChange(), history.nextChange());
             changes.forEach(change -> change.statements().forEach(this::change));
             boolean mayRebuild = changes.stream().anyMatch(HistoryGenerator.Change::mayRebuild);
             views.forEach(view -> check(view, mayRebuild ? "auto" : "incremental"));
+            checkFrozen(history.nextFreezeStep(), mayRebuild ? "auto" : "incremental");
         }
+    }
+
+    private String frozenView()
+    {
+        return "CREATE OR REPLACE MATERIALIZED VIEW frozen WITH (frozen_where = '%s', expectations = ARRAY['%s'], on_violation = 'warn') AS %s"
+                .formatted(frozenWhere, EXPECTATION, frozenQuery);
+    }
+
+    private void checkFrozen(HistoryGenerator.FreezeStep step, String mode)
+    {
+        String refresh = "CALL system.refresh('${schema}.frozen', '%s')";
+        List<String> statements = switch (step.kind()) {
+            case REFRESH -> List.of(refresh.formatted(mode));
+            case FULL_REFRESH -> List.of(refresh.formatted("full"));
+            case SET_PREDICATE -> {
+                frozenWhere = step.argument();
+                yield List.of("ALTER MATERIALIZED VIEW frozen SET PROPERTIES frozen_where = '%s'".formatted(frozenWhere), refresh.formatted(mode));
+            }
+            case THAW -> List.of("CALL system.thaw('${schema}.frozen', '%s')".formatted(step.argument()));
+            case EDIT -> {
+                frozenQuery = "SELECT * FROM (%s) WHERE k <> %s".formatted(frozenQuery, script.size() % 12);
+                yield List.of(frozenView());
+            }
+            case LOSE_STATE -> Stream.concat(
+                            schema.stored("frozen").states().stream().limit(1).map(state -> "DROP TABLE iceberg.${schema}." + state.table()),
+                            Stream.of(refresh.formatted("auto")))
+                    .toList();
+        };
+        String kept = step.kind() == HistoryGenerator.FreezeStep.Kind.THAW ? "(%s) AND NOT coalesce(%s, false)".formatted(frozenWhere, step.argument()) : frozenWhere;
+        String exactRow = exactRow("frozen");
+        MaterializedResult expected = FrozenOracle.expected(unpruned(), exactRow, "frozen", unpruned(frozenQuery), kept);
+        // A refresh may write a row again that has not changed
+        MaterializedRow violating = getOnlyElement(unpruned().query("""
+                WITH live AS (SELECT k FROM %s WHERE NOT coalesce(%s, false) AND NOT (%s))
+                SELECT (SELECT count(*) FROM (TABLE live EXCEPT ALL SELECT k FROM frozen)), (SELECT count(*) FROM live)"""
+                .formatted(unpruned(frozenQuery), kept, EXPECTATION)));
+
+        statements.forEach(this::run);
+
+        Decision decision = schema.trino().refreshes().lastResult(schema.nameOf("frozen")).decision();
+        assertThat(decision.code()).as(decision.reason()).isNotEqualTo(ReasonCode.INCREMENTAL_FAILED);
+        Bags.assertSameBag("The frozen view differs", schema.query("SELECT %s FROM frozen".formatted(exactRow)), expected);
+        assertThat((Long) schema.value("""
+                SELECT coalesce(element_at(max_by(violations, started_at), '%s'), 0) FROM system.refresh_history
+                WHERE schema_name = '${schema}' AND view_name = 'frozen'""".formatted(EXPECTATION)))
+                .isBetween((Long) violating.getField(0), (Long) violating.getField(1));
     }
 
     private void change(String statement)
@@ -108,12 +172,23 @@ final class TestRandomHistories
         Decision decision = schema.refresh(view.name(), mode).decision();
         assertThat(decision.code()).as(decision.reason()).isNotEqualTo(ReasonCode.INCREMENTAL_FAILED);
 
-        // The bytes of a row tell what a client's values do not, such as the order of a map.
-        // Trino prunes by statistics that its own writers get wrong for these values, so the query reads all of the table
-        String exact = "SELECT k, \"$ivm_identity\"(ROW(%s)) FROM %s";
-        String columns = String.join(", ", schema.query("SELECT * FROM %s LIMIT 0".formatted(view.name())).getColumnNames());
-        String unpruned = "(WITH t AS (SELECT * FROM t LIMIT 1000000) %s)".formatted(view.query());
-        schema.with(session -> session.setSystemProperty("enable_dynamic_filtering", "false"))
-                .assertSameRows(exact.formatted(columns, view.name()), exact.formatted(columns, unpruned));
+        String exact = "SELECT %s FROM ".formatted(exactRow(view.name()));
+        unpruned().assertSameRows(exact + view.name(), exact + unpruned(view.query()));
+    }
+
+    private String exactRow(String view)
+    {
+        return EXACT_ROW.formatted(String.join(", ", schema.query("SELECT * FROM %s LIMIT 0".formatted(view)).getColumnNames()));
+    }
+
+    // Trino prunes by statistics that its own writers get wrong for these values, so the query reads all of the table
+    private static String unpruned(String query)
+    {
+        return "(WITH t AS (SELECT * FROM t LIMIT 1000000) %s)".formatted(query);
+    }
+
+    private TestingSchema unpruned()
+    {
+        return schema.with(session -> session.setSystemProperty("enable_dynamic_filtering", "false"));
     }
 }

@@ -21,6 +21,7 @@ import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.tree.Sql;
 import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.plan.OwnedRows;
 import io.trino.plugin.openivm.refresh.AccessChecks;
 import io.trino.plugin.openivm.refresh.RefreshPlan;
 import io.trino.plugin.openivm.source.FreshnessChecker;
@@ -113,15 +114,14 @@ public class LiveReads
         if (isShowCreate(catalog.session())) {
             return Optional.empty();
         }
-        String sql;
+        Optional<Query> query = Optional.empty();
         try {
-            sql = formatSql(fromSources(catalog, view).orElseThrow());
+            query = fromSources(catalog, view);
         }
         catch (RuntimeException e) {
             log.warn("Cannot plan a read of the stale materialized view %s: %s", view.name(), e);
-            sql = unplanned(catalog, view);
         }
-        return Optional.of(view.toConnectorDefinition(catalog.name(), sql));
+        return Optional.of(view.toConnectorDefinition(catalog.name(), query.map(rows -> formatSql(rows)).orElseGet(() -> unplanned(catalog, view))));
     }
 
     private boolean isShowCreate(ConnectorSession session)
@@ -141,7 +141,7 @@ public class LiveReads
             return InlineQuery.of(catalog, view);
         }
         List<SelectItem> columns = catalog.fields(view.name()).orElseThrow().stream().map(column -> Selects.as(Sql.nullOf(column.type()), column.name())).toList();
-        Expression failure = Sql.call("fail", Sql.string("Cannot add the current rows of materialized view %s to its frozen ones. Refresh it to see why".formatted(view.name())));
+        Expression failure = Sql.call("fail", Sql.string("Cannot read the frozen rows of stale materialized view %s with its query's. Refresh it".formatted(view.name())));
         return formatSql(QueryUtil.simpleQuery(QueryUtil.selectAll(columns), QueryUtil.subquery(QueryUtil.query(QueryUtil.values(QueryUtil.row(Sql.TRUE)))), failure));
     }
 
@@ -151,14 +151,18 @@ public class LiveReads
     }
 
     /**
-     * Empty if the view's own query will do. It does not have the frozen rows. And to a source catalog a view is a table of stored rows,
-     * so a query that names one there has to be printed with other names.
+     * For where the view's own query will not do: it lacks the frozen rows, or it names a view through a source catalog,
+     * to which that is a table of stored rows.
      */
     private Optional<Query> fromSources(ViewCatalog catalog, MaterializedView view)
     {
         RefreshPlan plan = dryRuns.plan(catalog, view, RefreshMode.FULL, new SourceSnapshots());
         Map<Input.Source, MaterializedView> upstream = DryRuns.upstreamOf(catalog, plan);
         if (!plan.hasFrozenRows() && upstream.keySet().stream().allMatch(source -> source.name().catalog().equals(catalog.name()))) {
+            return Optional.empty();
+        }
+        if (plan.hasFrozenRows() && OwnedRows.frontier(view).isEmpty()) {
+            // Only a refresh can read them as yet
             return Optional.empty();
         }
         Map<Input.Source, Upstream> byName = Maps.transformValues(upstream, source -> new Upstream.ByName(source.columnNames()));

@@ -29,7 +29,7 @@ public final class FrozenOracle
      */
     public static MaterializedResult expected(TestingSchema schema, String selected, String view, String query, String frozenWhere)
     {
-        return schema.query("SELECT %1$s FROM %2$s WHERE coalesce(%4$s, false) UNION ALL SELECT %1$s FROM (%3$s) WHERE NOT coalesce(%4$s, false)"
+        return schema.query("SELECT %1$s FROM (SELECT * FROM %2$s WHERE coalesce(%4$s, false) UNION ALL SELECT * FROM (%3$s) WHERE NOT coalesce(%4$s, false))"
                 .formatted(selected, view, query, frozenWhere));
     }
 }

@@ -36,6 +36,8 @@ public final class HistoryGenerator
     private static final int KEYS = 12;
 
     private final Random random;
+    // Of its own, so that a seed gives the table the same history whatever is done to the frozen view
+    private final Random freezes;
     private final int formatVersion;
     private final List<SourceType> available;
     private final List<SourceType> types = new ArrayList<>();
@@ -51,10 +53,24 @@ public final class HistoryGenerator
      */
     public record Change(List<String> statements, boolean mayRebuild) {}
 
+    /**
+     * What happens to a view with frozen rows at one refresh.
+     *
+     * @param argument the new {@code frozen_where}, or the rows to thaw
+     */
+    public record FreezeStep(Kind kind, String argument)
+    {
+        public enum Kind
+        {
+            REFRESH, FULL_REFRESH, SET_PREDICATE, THAW, EDIT, LOSE_STATE
+        }
+    }
+
     public HistoryGenerator(long seed)
     {
         // The first numbers of Random are alike for neighboring seeds
         random = new Random(new SplittableRandom(seed).nextLong());
+        freezes = new Random(new SplittableRandom(~seed).nextLong());
         formatVersion = random.nextInt(2, 4);
         available = SourceType.ALL.stream().filter(type -> formatVersion == 3 || !type.name().contains("(9)")).toList();
         for (int column = 0; column < COLUMNS; column++) {
@@ -98,6 +114,37 @@ public final class HistoryGenerator
                 new View("all_rows", layout, rows),
                 new View("operator", "format = '%s'".formatted(pick(FORMATS.subList(0, 2))), pick(queries)),
                 new View("stacked", "partitioning = ARRAY['k']", "SELECT k, %s, x FROM all_rows WHERE k > 1".formatted(value)));
+    }
+
+    /**
+     * A query with the columns {@code k} and {@code n} among others, for a view with frozen rows.
+     */
+    public String freezableQuery()
+    {
+        String value = "c" + freezes.nextInt(COLUMNS);
+        List<String> queries = ImmutableList.of(
+                "SELECT k, k % 3 n, # FROM t",
+                "SELECT k, count(*) n, count(#) x FROM t GROUP BY k",
+                "SELECT k / 2 k, max(k) n FROM t GROUP BY k / 2, k % 3",
+                "SELECT k, count(*) n FROM (SELECT DISTINCT k, # FROM t) GROUP BY k",
+                "SELECT a.k, b.n, a.# FROM t a LEFT JOIN (SELECT k, count(*) n FROM t GROUP BY k) b ON a.k = b.k",
+                "SELECT a.k, b.k n FROM t a FULL JOIN t b ON a.k = b.k + 2",
+                "SELECT k, #, count(*) OVER (PARTITION BY k) n FROM t",
+                "SELECT k, #, rank() OVER (PARTITION BY k % 2 ORDER BY k) n FROM t",
+                "SELECT k, count(*) n FROM t WHERE k IN (SELECT k FROM t WHERE # IS NOT NULL) GROUP BY k UNION ALL SELECT k + 1, 0 FROM t");
+        return queries.get(freezes.nextInt(queries.size())).replace("#", value);
+    }
+
+    public String frozenWhere()
+    {
+        List<String> predicates = ImmutableList.of("k < #", "k >= #", "k < #", "k BETWEEN 2 AND #", "k % 2 = 0", "n > 1", "k < # AND n <= 1", "k = # OR k IS NULL");
+        return predicates.get(freezes.nextInt(predicates.size())).replace("#", String.valueOf(freezes.nextInt(2, KEYS - 2)));
+    }
+
+    public FreezeStep nextFreezeStep()
+    {
+        FreezeStep.Kind[] kinds = FreezeStep.Kind.values();
+        return new FreezeStep(freezes.nextInt(4) == 0 ? FreezeStep.Kind.REFRESH : kinds[freezes.nextInt(kinds.length)], frozenWhere());
     }
 
     public Change nextChange()
