@@ -34,6 +34,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
@@ -76,20 +78,26 @@ public class Refresher
     public RefreshResult refresh(RefreshRequest request)
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            return refreshAs(request, catalogs.open(request.session()).get(request.view()).owner(), (_, view) -> view);
+            // A caller who owned the view a moment ago loads it only once
+            String owner = directory.find(request.view())
+                    .map(ViewDirectory.Entry::owner)
+                    .filter(request.session().getUser()::equals)
+                    .orElseGet(() -> catalogs.open(request.session()).get(request.view()).owner());
+            return refreshAs(request, owner, (_, view) -> view);
         }
     }
 
     /**
      * Refreshes the view as an edit would leave it, and commits the edit together with the rows or not at all.
      *
-     * @param owner the view's, after the edit
+     * @param expectedOwner the view's after the edit, as far as is known
      */
-    public RefreshResult refreshAs(RefreshRequest request, String owner, BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit)
+    public RefreshResult refreshAs(RefreshRequest request, String expectedOwner, BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit)
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             String action = "Cannot refresh materialized view " + request.view();
             Progress progress = new Progress(listeners, request);
+            AtomicReference<String> owner = new AtomicReference<>(expectedOwner);
             try {
                 Supplier<RefreshAttempts.Outcome> refresh = () -> refreshWithRetries(request, owner, edit, progress);
                 RefreshAttempts.Outcome outcome = locks.withLock(request.view(), request.cancellation(), refresh);
@@ -99,7 +107,7 @@ public class Refresher
                 TrinoException redacted = Failures.explain(action, e.redacted());
                 StatementFailedException detailed = new StatementFailedException(Failures.explain(action, e).getMessage(), redacted.getMessage(), e);
                 progress.failed(detailed);
-                throw request.session().getUser().equals(owner) ? detailed : redacted;
+                throw request.session().getUser().equals(owner.get()) ? detailed : redacted;
             }
             catch (RuntimeException e) {
                 throw failed(progress, Failures.explain(action, e));
@@ -121,7 +129,7 @@ public class Refresher
 
     private RefreshAttempts.Outcome refreshWithRetries(
             RefreshRequest request,
-            String owner,
+            AtomicReference<String> owner,
             BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit,
             Progress progress)
     {
@@ -145,19 +153,20 @@ public class Refresher
     // Empty if the view or one under it has changed meanwhile
     private Optional<RefreshAttempts.Outcome> attempt(
             RefreshRequest request,
-            String owner,
+            AtomicReference<String> owner,
             BiFunction<ViewCatalog, MaterializedView, MaterializedView> edit,
             Progress progress)
     {
         request.cancellation().throwIfCancelled();
-        ViewCatalog catalog = catalogs.openAs(owner);
+        ViewCatalog catalog = catalogs.openAs(owner.get());
         MaterializedView view = edit.apply(catalog, catalog.get(request.view()));
+        if (!owner.getAndSet(view.owner()).equals(view.owner())) {
+            return Optional.empty();
+        }
+        CompletableFuture<Void> listed = CompletableFuture.runAsync(() -> directory.keepListed(catalog, view.name()), Thread::startVirtualThread);
         try {
             Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));
-            outcome.ifPresent(done -> {
-                request.snapshots().refreshed(view.stored().table(), done.snapshotId());
-                directory.keepListed(catalog, view.name());
-            });
+            outcome.ifPresent(done -> request.snapshots().refreshed(view.stored().table(), done.snapshotId()));
             return outcome;
         }
         catch (RuntimeException e) {
@@ -166,6 +175,9 @@ public class Refresher
                 throw e;
             }
             return Optional.empty();
+        }
+        finally {
+            listed.join();
         }
     }
 
