@@ -43,6 +43,7 @@ public record DistinctCounts(long sequenceNumber, long rows, Map<Integer, Long> 
     private static final String PROPERTY = "openivm.distinct-values";
     private static final JsonMapper JSON = JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
     private static final double MAX_CHANGED_FRACTION = 0.1;
+    private static final double MAX_GROWTH = 1.5;
     // They are asked for column by column
     private static final Map<String, DistinctCounts> PARSED = new MapMaker().weakKeys().makeMap();
 
@@ -79,6 +80,15 @@ public record DistinctCounts(long sequenceNumber, long rows, Map<Integer, Long> 
         long kept = liveRows(files.stream().filter(file -> file.data().fileSequenceNumber() <= sequenceNumber));
         long written = liveRows(files.stream()) - kept;
         return max(written, rows - kept) > MAX_CHANGED_FRACTION * rows;
+    }
+
+    /**
+     * Whether these files have so many more or fewer rows that the counts would mislead.
+     */
+    public boolean isOutgrown(List<LiveFile> files)
+    {
+        long now = liveRows(files.stream());
+        return max(now, rows) > MAX_GROWTH * Math.min(now, rows);
     }
 
     public void commit(Table table)

@@ -45,6 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
@@ -118,13 +119,13 @@ public class TableUpkeep
     }
 
     /**
-     * Counts the distinct values of the view's columns, unless the last counts will do.
+     * Counts the distinct values of the view's columns, if there are no counts or the last are due for the view's files.
      */
-    Optional<DistinctCounts> recount(MaterializedView view, Cancellation cancellation)
+    Optional<DistinctCounts> recount(MaterializedView view, BiPredicate<DistinctCounts, List<LiveFile>> isDue, Cancellation cancellation)
     {
         BaseTable table = view.stored().table();
         return view.stored().intactSnapshot().stream().boxed()
-                .filter(id -> view.frontier().isPresent() && DistinctCounts.of(table).map(last -> last.isOutdated(files.all(table, id))).orElse(true))
+                .filter(id -> view.frontier().isPresent() && DistinctCounts.of(table).map(last -> isDue.test(last, files.all(table, id))).orElse(true))
                 .map(id -> statements.countDistinct(view, id, cancellation))
                 .findFirst();
     }

@@ -14,7 +14,9 @@
 package io.trino.plugin.openivm.upkeep;
 
 import com.google.inject.Inject;
+import io.openivm.state.diff.LiveFile;
 import io.openivm.state.upkeep.Compaction;
+import io.openivm.state.upkeep.DistinctCounts;
 import io.openivm.state.upkeep.Retention;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.Cancellation;
@@ -27,7 +29,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -74,7 +78,7 @@ public class ViewUpkeep
         compact(view, cancellation);
         expire(view, cancellation);
         step(view, cancellation, (catalog, current) -> upkeep.removeLeftovers(catalog, current, clock.instant().minus(leftoverRetention)));
-        count(view, cancellation);
+        count(view, DistinctCounts::isOutdated, cancellation);
     }
 
     /**
@@ -87,7 +91,7 @@ public class ViewUpkeep
             expire(view, cancellation);
         }
         compact(view, cancellation);
-        count(view, cancellation);
+        count(view, DistinctCounts::isOutgrown, cancellation);
     }
 
     // A refresh that raced with a compaction would have to start again
@@ -104,9 +108,9 @@ public class ViewUpkeep
         lockedStep(view, cancellation, (catalog, current) -> upkeep.expire(catalog, current, retention().with(leased.inUse()).with(consumed)));
     }
 
-    private void count(MaterializedView view, Cancellation cancellation)
+    private void count(MaterializedView view, BiPredicate<DistinctCounts, List<LiveFile>> isDue, Cancellation cancellation)
     {
-        step(view, cancellation, (_, current) -> upkeep.recount(current, cancellation)
+        step(view, cancellation, (_, current) -> upkeep.recount(current, isDue, cancellation)
                 .ifPresent(counts -> locks.runLocked(view.name(), cancellation, () -> counts.commit(current.stored().table()))));
     }
 
