@@ -221,7 +221,8 @@ final class FrozenStage
                 .toList();
         Plan row = counts.size() == 1 ? counts.getFirst() : new Plan.InnerJoin(counts, ImmutableList.of());
         Query query = PlanPrinter.print(row, IntStream.range(0, shrunk.size()).mapToObj(index -> "figure_" + index).toList(), filtered::read);
-        Function<List<Long>, Map<Input, ChangeSize>> sizes = values -> Maps.toMap(shrunk, input -> new ChangeSize(values.get(shrunk.indexOf(input)), ImmutableMap.of()));
+        Function<List<Long>, Map<Input, ChangeSize>> sizes = values ->
+                Maps.toMap(shrunk, input -> new ChangeSize(Math.max(1, values.get(shrunk.indexOf(input))), ImmutableMap.of()));
         return Optional.of(new ChangeSurvey(query, 0, sizes.apply(Collections.nCopies(shrunk.size(), 1L)), sizes));
     }
 
