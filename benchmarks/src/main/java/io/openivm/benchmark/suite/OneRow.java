@@ -110,7 +110,8 @@ final class OneRow
         TextTable table = new TextTable("View", "Statements", "Refresh", "Stock INSERT", "Ratio", "Each further statement");
         for (View view : views()) {
             double refresh = medianOfLast(samples, refreshes.get(view));
-            int statements = refreshes.get(view).getLast().refreshStatements();
+            // Upkeep may have sent some during any one refresh
+            int statements = refreshes.get(view).stream().mapToInt(Cost::refreshStatements).min().orElseThrow();
             table.add(
                     view.name(),
                     String.valueOf(statements),
