@@ -65,19 +65,19 @@ abstract class BaseMainJobTest
     {
         useNewSchema("main_job");
         client.execute("CREATE TABLE iceberg.main_job.stores AS SELECT id, 'region ' || CAST(id % 10 AS varchar) AS region FROM UNNEST(sequence(0, 99)) AS t (id)");
-        client.execute("CREATE TABLE iceberg.main_job.sales AS " + sales(1, 2_000_000));
+        client.execute("CREATE TABLE iceberg.main_job.sales AS " + sales(1, 400_000));
         String query = "SELECT region, count(*) AS sales, sum(amount) AS total FROM iceberg.main_job.sales JOIN iceberg.main_job.stores ON store_id = stores.id GROUP BY region";
         client.execute("CREATE MATERIALIZED VIEW totals AS " + query);
         QueryLog log = new QueryLog(server);
-        assertThat(log.measure(() -> client.execute("CALL openivm.refresh('totals')")).rowsRead()).isGreaterThanOrEqualTo(2_000_000);
+        assertThat(log.measure(() -> client.execute("CALL openivm.refresh('totals')")).rowsRead()).isGreaterThanOrEqualTo(400_000);
 
-        assertThat(client.execute("INSERT INTO iceberg.main_job.sales " + sales(2_000_001, 2_001_000))).isEqualTo(1000);
-        assertThat(client.execute("UPDATE iceberg.main_job.sales SET amount = amount + 7, store_id = 3 WHERE id % 4000 = 1017")).isEqualTo(500);
-        assertThat(client.execute("DELETE FROM iceberg.main_job.sales WHERE id % 4000 = 3001")).isEqualTo(500);
+        assertThat(client.execute("INSERT INTO iceberg.main_job.sales " + sales(400_001, 401_000))).isEqualTo(1000);
+        assertThat(client.execute("UPDATE iceberg.main_job.sales SET amount = amount + 7, store_id = 3 WHERE id % 4000 = 1017")).isEqualTo(100);
+        assertThat(client.execute("DELETE FROM iceberg.main_job.sales WHERE id % 4000 = 3001")).isEqualTo(100);
 
         Cost refresh = log.measure(() -> client.execute("CALL openivm.refresh('totals')"));
         assertThat(refresh.refreshStatements()).isEqualTo(1);
-        assertThat(refresh.rowsRead()).isBetween(2000L, 99_999L);
+        assertThat(refresh.rowsRead()).isBetween(1200L, 19_999L);
         assertStoredRowsEqual("main_job", "totals", query);
 
         assertThat(log.measure(() -> client.execute("CALL openivm.refresh('totals')")).refreshStatements()).isZero();

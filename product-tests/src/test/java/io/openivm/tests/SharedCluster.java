@@ -13,12 +13,14 @@
  */
 package io.openivm.tests;
 
+import com.google.common.collect.ImmutableMap;
 import io.openivm.server.DevServer;
 import io.openivm.server.DevServerBuilder;
 import io.openivm.tests.conformance.Metastores;
+import io.openivm.tests.services.Services;
 
 /**
- * A coordinator and two workers with the catalogs of {@code etc/catalog} and one for each metastore, started once for all tests.
+ * A coordinator and two workers with the catalogs of {@code etc/catalog} and one for each service, started once for all tests.
  */
 public final class SharedCluster
 {
@@ -32,8 +34,13 @@ public final class SharedCluster
         if (server == null) {
             DevServerBuilder builder = DevServer.builder()
                     .workers(Integer.getInteger("openivm.workers", 2))
+                    // Tests count the statements and rows of this catalog's refreshes, to which upkeep would add its own
+                    .catalog("openivm", ImmutableMap.of("openivm.upkeep.delay", "1h"))
                     .shortLived();
             Metastores.get().addCatalogs(builder);
+            Services.get().addSharedCatalogs(builder, ImmutableMap.of());
+            Services.get().addS3Catalog(builder);
+            Services.get().addDatabaseCatalog(builder);
             server = builder.start().closeOnExit();
         }
         return server;

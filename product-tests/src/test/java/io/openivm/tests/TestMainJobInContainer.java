@@ -56,10 +56,13 @@ final class TestMainJobInContainer
             throws IOException
     {
         Path plugin = new PluginDirectory(plugins).unpack(BuildOutput.pluginArchive(), "openivm");
+        ImmutableMap.Builder<String, String> openIvm = FileMetastoreCatalog.properties("openivm", "/tmp")
+                .put("openivm.source-catalogs", "iceberg")
+                .put("openivm.upkeep.delay", "1h");
         container = new GenericContainer<>("trinodb/trino:483")
                 .withFileSystemBind(plugin.toString(), "/usr/lib/trino/plugin/openivm", READ_ONLY)
                 .withCopyToContainer(catalogFile(FileMetastoreCatalog.properties("iceberg", "/tmp")), "/etc/trino/catalog/iceberg.properties")
-                .withCopyToContainer(catalogFile(FileMetastoreCatalog.properties("openivm", "/tmp").put("openivm.source-catalogs", "iceberg")), "/etc/trino/catalog/openivm.properties")
+                .withCopyToContainer(catalogFile(openIvm), "/etc/trino/catalog/openivm.properties")
                 .withExposedPorts(PORT)
                 .waitingFor(Wait.forLogMessage(".*SERVER STARTED.*", 1).withStartupTimeout(Duration.ofMinutes(5)));
         container.start();

@@ -40,7 +40,7 @@ import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Two clusters on the same metastores, each started when a test first needs it.
+ * A second cluster on the metastores of the shared one, started when a test first needs it.
  */
 public final class Clusters
 {
@@ -51,29 +51,9 @@ public final class Clusters
 
     private static final int HASH_ITERATIONS = 1000;
 
-    private static DevServer plain;
     private static Secured secured;
 
     private Clusters() {}
-
-    /**
-     * A coordinator and a worker, which tests may kill if they start them again.
-     */
-    static synchronized DevServer plain()
-            throws Exception
-    {
-        if (plain == null) {
-            DevServerBuilder builder = DevServer.builder()
-                    .workers(1)
-                    .shortLived()
-                    .coordinatorConfig("query.remote-task.max-error-duration", "15s");
-            Services.get().addSharedCatalogs(builder, ImmutableMap.of());
-            Services.get().addS3Catalog(builder);
-            Services.get().addDatabaseCatalog(builder);
-            plain = builder.start().closeOnExit();
-        }
-        return plain;
-    }
 
     /**
      * One node with passwords over TLS, file-based access rules, resource groups and {@code retry-policy=TASK}.
@@ -85,6 +65,17 @@ public final class Clusters
             secured = startSecured(Services.get().newDirectory("secured"));
         }
         return secured;
+    }
+
+    /**
+     * Sets {@code retry-policy=TASK}, with the exchanges spooled under the directory.
+     */
+    public static void retryTasks(DevServerBuilder builder, Path directory)
+    {
+        builder.config("retry-policy", "TASK")
+                .config("fault-tolerant-execution-task-memory", "256MB")
+                .plugin(plugin("exchange-filesystem", "io.trino.plugin.exchange.filesystem.FileSystemExchangePlugin"))
+                .etcFile("exchange-manager.properties", "exchange-manager.name=filesystem\nexchange.base-directories=%s\n".formatted(directory.resolve("exchange")));
     }
 
     static String passwordOf(String user)
@@ -107,11 +98,8 @@ public final class Clusters
                 .config("http-server.https.keystore.key", KEY_STORE_PASSWORD)
                 .config("http-server.authentication.type", "PASSWORD")
                 .config("internal-communication.shared-secret", UUID.randomUUID().toString())
-                .config("retry-policy", "TASK")
-                .config("fault-tolerant-execution-task-memory", "256MB")
                 .plugin(plugin("password-authenticators", "io.trino.plugin.password.PasswordAuthenticatorPlugin"))
                 .plugin(plugin("resource-group-managers", "io.trino.plugin.resourcegroups.ResourceGroupManagerPlugin"))
-                .plugin(plugin("exchange-filesystem", "io.trino.plugin.exchange.filesystem.FileSystemExchangePlugin"))
                 .etcFile("password-authenticator.properties", "password-authenticator.name=file\nfile.password-file=etc/passwords\n")
                 .etcFile("passwords", passwordFile(SERVICE_USER, "admin", "alice", "bob", "carol", "cramped", "single"))
                 .etcFile("group-provider.properties", "group-provider.name=file\nfile.group-file=etc/groups\n")
@@ -119,8 +107,8 @@ public final class Clusters
                 .etcFile("access-control.properties", "access-control.name=file\nsecurity.config-file=etc/rules.json\n")
                 .etcFile("rules.json", resource("rules.json"))
                 .etcFile("resource-groups.properties", "resource-groups.configuration-manager=file\nresource-groups.config-file=etc/resource-groups.json\n")
-                .etcFile("resource-groups.json", resource("resource-groups.json"))
-                .etcFile("exchange-manager.properties", "exchange-manager.name=filesystem\nexchange.base-directories=%s\n".formatted(directory.resolve("exchange")));
+                .etcFile("resource-groups.json", resource("resource-groups.json"));
+        retryTasks(builder, directory);
         Map<String, String> login = ImmutableMap.of(
                 "openivm.trino.url", uri.toString(),
                 "openivm.trino.user", SERVICE_USER,

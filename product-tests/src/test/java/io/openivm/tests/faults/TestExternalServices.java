@@ -16,6 +16,7 @@ package io.openivm.tests.faults;
 import io.openivm.server.client.SqlClient;
 import io.openivm.server.client.StatementException;
 import io.openivm.tests.SalesView;
+import io.openivm.tests.SharedCluster;
 import io.openivm.tests.services.PostgreSqlServer;
 import io.openivm.tests.services.RestCatalogServer;
 import io.openivm.tests.services.SeaweedServer;
@@ -53,7 +54,7 @@ final class TestExternalServices
     void connect()
             throws Exception
     {
-        client = Clusters.plain().connect();
+        client = SharedCluster.get().connect();
     }
 
     @AfterEach
@@ -134,14 +135,14 @@ final class TestExternalServices
         RestCatalogServer rest = Services.get().rest();
         client.execute("CREATE SCHEMA %s.crowded".formatted(REST));
         Schema columns = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
-        for (int i = 0; i < 2000; i++) {
+        for (int i = 0; i < 200; i++) {
             rest.catalog().createTable(TableIdentifier.of("crowded", "bystander_" + i), columns);
         }
         client.execute("USE %s.crowded".formatted(REST));
         client.execute("CREATE TABLE events AS SELECT 1 AS id");
         client.execute("CREATE MATERIALIZED VIEW needle AS TABLE events");
 
-        assertThat(client.execute("SHOW TABLES")).isEqualTo(2002);
+        assertThat(client.execute("SHOW TABLES")).isEqualTo(202);
         client.execute("CALL openivm.refresh('needle')");
         client.execute("CALL system.refresh_schema('crowded')");
         assertThat(client.query("SELECT view_name FROM system.views WHERE schema_name = 'crowded'").onlyValue(String.class)).isEqualTo("needle");

@@ -16,6 +16,7 @@ package io.openivm.tests.faults;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.server.client.SqlClient;
 import io.openivm.tests.SalesView;
+import io.openivm.tests.SharedCluster;
 import io.openivm.tests.services.RestCatalogServer;
 import io.openivm.tests.services.Services;
 import org.junit.jupiter.api.AfterEach;
@@ -51,7 +52,7 @@ final class TestTwoCoordinators
     void connect()
             throws Exception
     {
-        first = SqlClient.connect(Clusters.plain().uri(), ImmutableMap.of("user", "admin"));
+        first = SqlClient.connect(SharedCluster.get().uri(), ImmutableMap.of("user", "admin"));
         second = Clusters.secured().connect("admin");
     }
 
