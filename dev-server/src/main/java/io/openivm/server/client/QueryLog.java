@@ -28,6 +28,7 @@ import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static com.google.common.collect.MoreCollectors.onlyElement;
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static java.util.Objects.requireNonNull;
 
@@ -70,6 +71,11 @@ public final class QueryLog
                 (int) statements.stream().filter(statement -> statement.source().equals(REFRESH_SOURCE)).count());
     }
 
+    public int failedTasks(String statementId)
+    {
+        return statements().stream().filter(statement -> statement.id().equals(statementId)).collect(onlyElement()).failedTasks();
+    }
+
     /**
      * Waits until no statement is running, such as the upkeep that may follow a refresh.
      */
@@ -97,7 +103,7 @@ public final class QueryLog
         }
     }
 
-    private record LoggedStatement(String id, String source, boolean done, Duration cpu, long rowsRead, long bytesRead, long peakMemory)
+    private record LoggedStatement(String id, String source, boolean done, Duration cpu, long rowsRead, long bytesRead, long peakMemory, int failedTasks)
     {
         static LoggedStatement fromJson(JsonNode query)
         {
@@ -109,7 +115,8 @@ public final class QueryLog
                     io.airlift.units.Duration.valueOf(statistics.required("totalCpuTime").asText()).toJavaTime(),
                     statistics.required("processedInputPositions").asLong(),
                     DataSize.valueOf(statistics.required("physicalInputDataSize").asText()).toBytes(),
-                    DataSize.valueOf(statistics.required("peakUserMemoryReservation").asText()).toBytes());
+                    DataSize.valueOf(statistics.required("peakUserMemoryReservation").asText()).toBytes(),
+                    statistics.required("failedTasks").asInt());
         }
     }
 }
