@@ -101,7 +101,9 @@ public final class RowLimits
                 yield shared.get(node);
             }
             case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _ -> mapChildren(plan, child -> limitJoins(child, true));
-            case Plan.Scan _, Plan.Values _, Plan.Project _, Plan.Filter _, Plan.Unnest _, Plan.UnionAll _, Plan.MarkJoin _ -> mapChildren(plan, child -> limitJoins(child, isHeld));
+            case Plan.Scan _, Plan.Values _, Plan.Project _, Plan.Filter _, Plan.Unnest _, Plan.UnionAll _, Plan.MarkJoin _ -> {
+                yield mapChildren(plan, child -> limitJoins(child, isHeld));
+            }
         };
     }
 

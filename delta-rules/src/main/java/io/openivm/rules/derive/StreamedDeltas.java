@@ -73,7 +73,9 @@ public final class StreamedDeltas
                     .filter(terms -> !terms.isEmpty())
                     .map(terms -> Delta.sum(terms, union.outputs()));
             case Plan.InnerJoin _, Plan.OuterJoin _, Plan.MarkJoin _ -> join(plan);
-            case Plan.Scan _, Plan.Values _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> throw new IllegalArgumentException("not cut into a stage: " + plan.getClass().getSimpleName());
+            case Plan.Scan _, Plan.Values _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
+                throw new IllegalArgumentException("not cut into a stage: " + plan.getClass().getSimpleName());
+            }
         };
     }
 
@@ -141,7 +143,10 @@ public final class StreamedDeltas
                 List<Integer> order = JoinOrder.from(largest, inputs, ImmutableSet.of(), join, estimates);
                 yield select(join.withChildren(Lists.transform(order, join.children()::get)), join.outputs());
             }
-            case Plan.OuterJoin join when join.preserved() == Plan.OuterJoin.Side.LEFT && estimates.rows(join.right()) > estimates.rows(join.left()) -> select(new Probe(join.right(), join.conjuncts()).outerJoin(join.left()), join.outputs());
+            case Plan.OuterJoin join when join.preserved() == Plan.OuterJoin.Side.LEFT && estimates.rows(join.right()) > estimates.rows(join.left()) -> {
+                Plan builtOnLeft = new Probe(join.right(), join.conjuncts()).outerJoin(join.left());
+                yield select(builtOnLeft, join.outputs());
+            }
             default -> plan;
         };
     }

@@ -129,8 +129,8 @@ final class BoundedWindowRule
         boolean spansFewFrames = partitionRows.filter(rows -> rows <= SCANS_OF_A_RANGE * reach.typicalRows()).isPresent();
         Optional<OwnRows> ownRows = OwnRows.of(window, layout);
         if (ownRows.isPresent() && reach.looksOnlyBack() && WindowHistory.comparesAsItSorts(key.type()) && (spansFewFrames || !prunesByRange)) {
-            WindowHistory history = new WindowHistory(ImmutableList.of(reach.order()), Plan.TopN.Ranking.RANK, Math.max(1, reach.typicalRows()), (rows, isKept, _) ->
-                    withFramesOnlyIf(not(isKept), rows));
+            WindowHistory.Continuation continuation = (rows, isKept, _) -> withFramesOnlyIf(not(isKept), rows);
+            WindowHistory history = new WindowHistory(ImmutableList.of(reach.order()), Plan.TopN.Ranking.RANK, Math.max(1, reach.typicalRows()), continuation);
             return ownRows.orElseThrow().writes(derivation, Optional.of(history));
         }
         return derivation.delta(window.input()).map(delta -> {

@@ -144,7 +144,8 @@ final class RunningWindowRule
             Column column = function.column().copy();
             if (RANKINGS.contains(nameOf(call))) {
                 // The kept row ranks first, and stands for so many more
-                Assignment skipped = Assignment.of("skipped", SqlType.BIGINT, inWindowOf(call, call("max", ifElse(isKept, minus(total, number(1)), bigint(0)))));
+                Expression others = ifElse(isKept, minus(total, number(1)), bigint(0));
+                Assignment skipped = Assignment.of("skipped", SqlType.BIGINT, inWindowOf(call, call("max", others)));
                 functions.addAll(ImmutableList.of(new Assignment(column, call), skipped));
                 results.add(new Assignment(function.column(), plus(column.ref(), skipped.column().ref())));
             }

@@ -212,10 +212,11 @@ public final class Plans
     public static Plan mapExpressions(Plan plan, UnaryOperator<Expression> mapper)
     {
         UnaryOperator<List<Expression>> mapAll = expressions -> expressions.stream().map(mapper).collect(toImmutableList());
+        UnaryOperator<List<Assignment>> mapFunctions = functions -> assign(columnsOf(functions), mapAll.apply(expressionsOf(functions)));
         return rewriteBottomUp(plan, node -> switch (node) {
             case Plan.Values values -> new Plan.Values(values.outputs(), values.rows().stream().map(mapAll).collect(toImmutableList()));
-            case Plan.Aggregate group -> new Plan.Aggregate(group.input(), group.keys(), assign(columnsOf(group.aggregates()), mapAll.apply(node.expressions())));
-            case Plan.Window window -> new Plan.Window(window.input(), window.partition(), assign(columnsOf(window.functions()), mapAll.apply(node.expressions())));
+            case Plan.Aggregate group -> new Plan.Aggregate(group.input(), group.keys(), mapFunctions.apply(group.aggregates()));
+            case Plan.Window window -> new Plan.Window(window.input(), window.partition(), mapFunctions.apply(window.functions()));
             case Plan.Project _, Plan.Filter _, Plan.InnerJoin _, Plan.OuterJoin _, Plan.MarkJoin _, Plan.Unnest _ -> {
                 yield withExpressions(node, mapAll.apply(node.expressions()));
             }

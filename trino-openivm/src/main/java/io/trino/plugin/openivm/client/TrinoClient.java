@@ -245,9 +245,7 @@ public class TrinoClient
                 .clientInfo(view)
                 .catalog(context.catalog().orElse(null))
                 .schema(context.schema().orElse(null))
-                .path(context.path().stream()
-                        .map(element -> formatSql(new Identifier(element.getCatalogName(), true)) + "." + formatSql(new Identifier(element.getSchemaName(), true)))
-                        .collect(toImmutableList()))
+                .path(context.path().stream().map(TrinoClient::quoted).collect(toImmutableList()))
                 .timeZone(context.timeZone())
                 .locale(Locale.US)
                 .properties(context.properties())
@@ -255,6 +253,11 @@ public class TrinoClient
                 .compressionDisabled(true)
                 .clientRequestTimeout(new io.airlift.units.Duration(REQUEST_TIMEOUT_SECONDS, SECONDS))
                 .build();
+    }
+
+    private static String quoted(CatalogSchemaName schema)
+    {
+        return formatSql(new Identifier(schema.getCatalogName(), true)) + "." + formatSql(new Identifier(schema.getSchemaName(), true));
     }
 
     private static Request inCurrentTrace(Request request)
@@ -269,7 +272,8 @@ public class TrinoClient
         StatementStats stats = status.getStats();
         if (stats.isQueued() && stats.getElapsedTimeMillis() > maxQueuedTime.toMillis()) {
             throw new TrinoException(OPENIVM_STATEMENT_QUEUED, ("Query %s waited for its resource group for more than %s seconds. " +
-                    "The caller of a refresh holds a slot while it waits: give queries with source '%s' a resource group of their own, or raise openivm.trino.max-queued-time")
+                    "The caller of a refresh holds a slot while it waits: " +
+                    "give queries with source '%s' a resource group of their own, or raise openivm.trino.max-queued-time")
                     .formatted(status.getId(), maxQueuedTime.toSeconds(), SOURCE));
         }
     }
@@ -286,7 +290,8 @@ public class TrinoClient
     {
         return new TrinoException(
                 OPENIVM_CONNECTION_FAILED,
-                "The coordinator cannot run a statement on itself at %s as user %s: %s. Check openivm.trino.url and the other openivm.trino properties in the catalog file"
+                ("The coordinator cannot run a statement on itself at %s as user %s: %s. " +
+                        "Check openivm.trino.url and the other openivm.trino properties in the catalog file")
                         .formatted(url, user, cause.getMessage()),
                 cause);
     }
