@@ -86,7 +86,8 @@ public sealed interface FrozenRows
         return new Plan.Project(Subqueries.scan(input, Version.PREVIOUS, read), columns.entrySet().stream()
                 .map(column -> {
                     Expression value = read.get(column.getKey()).ref();
-                    return new Assignment(column.getValue(), retyped.contains(column.getKey()) ? exactly(value, column.getKey(), column.getValue().type()) : value);
+                    Column result = column.getValue();
+                    return new Assignment(result, retyped.contains(column.getKey()) ? exactly(value, column.getKey(), result.type()) : value);
                 })
                 .collect(toImmutableList()));
     }

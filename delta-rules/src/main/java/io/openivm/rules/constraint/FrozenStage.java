@@ -301,7 +301,8 @@ final class FrozenStage
 
     private FilteredInputs filtered(Inputs inputs, List<Region> skipped, Expression among)
     {
-        Function<Input, List<String>> hidden = input -> input.equals(table) ? ImmutableList.of(Inputs.WEIGHT, Inputs.STORED_ROW) : ImmutableList.of(Inputs.WEIGHT);
+        Function<Input, List<String>> hidden = input ->
+                input.equals(table) ? ImmutableList.of(Inputs.WEIGHT, Inputs.STORED_ROW) : ImmutableList.of(Inputs.WEIGHT);
         return new FilteredInputs(inputs, regions, conditions(skipped, among), hidden);
     }
 

@@ -66,13 +66,14 @@ final class TestExpectations
         assertIncremental("v");
         schema.refresh("v", "full");
 
-        schema.assertFails("CREATE OR REPLACE MATERIALIZED VIEW v WITH (frozen_where = 'k = 1', expectations = ARRAY['total > 0']) AS " + query.replace("(x)", "(-x)"))
+        String negated = query.replace("(x)", "(-x)");
+        schema.assertFails("CREATE OR REPLACE MATERIALIZED VIEW v WITH (frozen_where = 'k = 1', expectations = ARRAY['total > 0']) AS " + negated)
                 .hasErrorCode(OPENIVM_EXPECTATION_FAILED);
         schema.assertSameRows("TABLE v", query);
     }
 
     private Object lastViolations()
     {
-        return schema.value("SELECT violations FROM system.refresh_history WHERE schema_name = '${schema}' AND view_name = 'v' ORDER BY started_at DESC LIMIT 1");
+        return schema.value("SELECT violations FROM system.refresh_history WHERE schema_name = '${schema}' ORDER BY started_at DESC LIMIT 1");
     }
 }

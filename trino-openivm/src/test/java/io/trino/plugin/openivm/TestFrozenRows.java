@@ -207,7 +207,8 @@ final class TestFrozenRows
         execute("""
                 CREATE TABLE hits WITH (partitioning = ARRAY['day(ts)']) AS
                 SELECT ts, with_timezone(ts, 'UTC') instant, who
-                FROM UNNEST(sequence(TIMESTAMP '2020-01-01 09:00:00', TIMESTAMP '2020-01-12 09:00:00', INTERVAL '1' DAY)) a(ts), UNNEST(sequence(1, 9000)) b(who)""");
+                FROM UNNEST(sequence(TIMESTAMP '2020-01-01 09:00:00', TIMESTAMP '2020-01-12 09:00:00', INTERVAL '1' DAY)) a(ts)
+                CROSS JOIN UNNEST(sequence(1, 9000)) b(who)""");
         Map<String, String> views = ImmutableMap.of(
                 "hits_by_day", "SELECT CAST(ts AS date) day, count(*) n, count(DISTINCT who) users FROM hits GROUP BY 1",
                 "hits_by_instant", "SELECT date(instant) day, max(who) who FROM hits GROUP BY 1");
@@ -220,7 +221,8 @@ final class TestFrozenRows
         for (String view : views.keySet()) {
             RefreshResult result = schema.refresh(view);
             assertThat(result.decision().method()).as(result.decision().reason()).isEqualTo(Decision.Method.INCREMENTAL);
-            assertThat(result.steps().stream().flatMap(step -> step.statement().stream()).mapToLong(StatementProgress::inputRows).sum()).as(view).isLessThan(100);
+            long rowsRead = result.steps().stream().flatMap(step -> step.statement().stream()).mapToLong(StatementProgress::inputRows).sum();
+            assertThat(rowsRead).as(view).isLessThan(100);
             assertThat(schema.value("SELECT count(*) FROM " + view)).isEqualTo(12L);
         }
     }
@@ -243,7 +245,9 @@ final class TestFrozenRows
                 .buildOrThrow();
         execute("CREATE MATERIALIZED VIEW v AS " + DAILY);
         reasons.forEach((properties, reason) -> Stream.of("CREATE MATERIALIZED VIEW w WITH (%s) AS " + DAILY, "ALTER MATERIALIZED VIEW v SET PROPERTIES %s")
-                .forEach(statement -> schema.assertFails(statement.formatted(properties)).hasErrorCode(INVALID_MATERIALIZED_VIEW_PROPERTY).hasMessageContaining(reason)));
+                .forEach(statement -> schema.assertFails(statement.formatted(properties))
+                        .hasErrorCode(INVALID_MATERIALIZED_VIEW_PROPERTY)
+                        .hasMessageContaining(reason)));
     }
 
     private RefreshResult check(String query, String frozenWhere, String mode)

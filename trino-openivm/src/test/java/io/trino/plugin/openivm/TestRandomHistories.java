@@ -120,7 +120,8 @@ final class TestRandomHistories
                             Stream.of(refresh.formatted("auto")))
                     .toList();
         };
-        String kept = step.kind() == HistoryGenerator.FreezeStep.Kind.THAW ? "(%s) AND NOT coalesce(%s, false)".formatted(frozenWhere, step.argument()) : frozenWhere;
+        String thawed = step.kind() == HistoryGenerator.FreezeStep.Kind.THAW ? step.argument() : "false";
+        String kept = "(%s) AND NOT coalesce(%s, false)".formatted(frozenWhere, thawed);
         String exactRow = exactRow("frozen");
         MaterializedResult expected = FrozenOracle.expected(unpruned(), exactRow, "frozen", unpruned(frozenQuery), kept);
         // A refresh may write a row again that has not changed

@@ -48,6 +48,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -103,7 +104,7 @@ public class RefreshHistory
     @Override
     public synchronized Observer started(RefreshRequest request)
     {
-        RunningRefresh refresh = new RunningRefresh(request.trigger(), clock, record -> ended(request, record));
+        RunningRefresh refresh = new RunningRefresh(request.trigger(), clock, (record, loaded) -> ended(request, record, loaded));
         running.put(request.view(), refresh);
         return refresh;
     }
@@ -139,15 +140,22 @@ public class RefreshHistory
      */
     public void flush(ConnectorSession session, SchemaTableName name)
     {
+        flush(name, () -> {
+            ViewCatalog catalog = catalogs.open(session);
+            return catalog.find(name).map(view -> new RunningRefresh.Loaded(catalog, view));
+        });
+    }
+
+    private void flush(SchemaTableName name, Supplier<Optional<RunningRefresh.Loaded>> loader)
+    {
         List<RefreshRecord> records = unwritten(name);
         if (records.isEmpty()) {
             return;
         }
         try {
-            ViewCatalog catalog = catalogs.open(session);
-            Optional<MaterializedView> view = catalog.find(name);
-            if (view.isPresent()) {
-                write(catalog, view.get(), records);
+            Optional<RunningRefresh.Loaded> loaded = loader.get();
+            if (loaded.isPresent()) {
+                write(loaded.orElseThrow().catalog(), loaded.orElseThrow().view(), records);
             }
             written(name, records);
         }
@@ -206,7 +214,7 @@ public class RefreshHistory
         count.incrementAndGet();
     }
 
-    private synchronized void ended(RefreshRequest request, RefreshRecord record)
+    private synchronized void ended(RefreshRequest request, RefreshRecord record, Optional<RunningRefresh.Loaded> loaded)
     {
         SchemaTableName view = request.view();
         running.get(view).removeIf(refresh -> refresh.id().equals(record.id()));
@@ -215,7 +223,15 @@ public class RefreshHistory
             unwritten.get(view).removeFirst();
         }
         try {
-            writer.execute(() -> backgroundWrites.run(view, _ -> flush(request.session(), view)));
+            writer.execute(() -> backgroundWrites.run(view, _ -> {
+                // A drop or a rename takes the record away, and the name may be another view's by now
+                if (loaded.isPresent() && unwritten(view).contains(record)) {
+                    flush(view, () -> loaded);
+                }
+                else {
+                    flush(request.session(), view);
+                }
+            }));
         }
         catch (RejectedExecutionException e) {
             log.debug(e, "The catalog was shut down during a refresh of %s", view);

@@ -27,6 +27,8 @@ import io.trino.plugin.openivm.refresh.RefreshListener;
 import io.trino.plugin.openivm.refresh.RefreshResult;
 import io.trino.plugin.openivm.refresh.StatementFailedException;
 import io.trino.plugin.openivm.refresh.Trigger;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.TrinoException;
 
 import java.time.Clock;
@@ -38,7 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -58,13 +60,19 @@ final class RunningRefresh
     private final Trigger trigger;
     private final Clock clock;
     private final Instant startedAt;
-    private final Consumer<RefreshRecord> onEnd;
+    private final BiConsumer<RefreshRecord, Optional<Loaded>> onEnd;
 
     private final List<Step> finishedSteps = new ArrayList<>();
     private final Map<String, Step> runningSteps = new LinkedHashMap<>();
     private Map<String, Long> violations = ImmutableMap.of();
+    private volatile Optional<Loaded> loaded = Optional.empty();
 
-    RunningRefresh(Trigger trigger, Clock clock, Consumer<RefreshRecord> onEnd)
+    record Loaded(ViewCatalog catalog, MaterializedView view) {}
+
+    /**
+     * @param onEnd is also given the view, if the refresh has shown that it exists
+     */
+    RunningRefresh(Trigger trigger, Clock clock, BiConsumer<RefreshRecord, Optional<Loaded>> onEnd)
     {
         this.trigger = requireNonNull(trigger, "trigger is null");
         this.clock = requireNonNull(clock, "clock is null");
@@ -80,6 +88,12 @@ final class RunningRefresh
     RefreshRecord soFar()
     {
         return toRecord(Status.RUNNING, Optional.empty(), Optional.empty());
+    }
+
+    @Override
+    public void loaded(ViewCatalog catalog, MaterializedView view)
+    {
+        loaded = Optional.of(new Loaded(catalog, view));
     }
 
     @Override
@@ -118,7 +132,7 @@ final class RunningRefresh
         Decision decision = result.decision();
         String mode = decision.method().name().toLowerCase(ENGLISH);
         Outcome outcome = new Outcome(mode, decision.code().code(), shorten(decision.reason()), result.rowsAdded(), result.rowsRemoved());
-        onEnd.accept(toRecord(Status.FINISHED, Optional.of(outcome), Optional.empty()));
+        onEnd.accept(toRecord(Status.FINISHED, Optional.of(outcome), Optional.empty()), loaded);
     }
 
     @Override
@@ -126,7 +140,7 @@ final class RunningRefresh
     {
         TrinoException redacted = failure instanceof StatementFailedException detailed ? detailed.redacted() : failure;
         Failure recorded = new Failure(failure.getErrorCode().getName(), shorten(failure.getMessage()), shorten(redacted.getMessage()));
-        onEnd.accept(toRecord(Status.FAILED, Optional.empty(), Optional.of(recorded)));
+        onEnd.accept(toRecord(Status.FAILED, Optional.empty(), Optional.of(recorded)), Optional.empty());
     }
 
     private synchronized RefreshRecord toRecord(Status status, Optional<Outcome> outcome, Optional<Failure> failure)

@@ -38,7 +38,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.MaterializedViewFreshness.Freshness;
 import io.trino.sql.QueryUtil;
 import io.trino.sql.parser.SqlParser;
-import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Query;
 import io.trino.sql.tree.SelectItem;
 import io.trino.sql.tree.ShowCreate;
@@ -140,9 +139,12 @@ public class LiveReads
         if (!FrozenTables.keepsRows(view.stored())) {
             return InlineQuery.of(catalog, view);
         }
-        List<SelectItem> columns = catalog.fields(view.name()).orElseThrow().stream().map(column -> Selects.as(Sql.nullOf(column.type()), column.name())).toList();
-        Expression failure = Sql.call("fail", Sql.string("Cannot read the frozen rows of stale materialized view %s with its query's. Refresh it".formatted(view.name())));
-        return formatSql(QueryUtil.simpleQuery(QueryUtil.selectAll(columns), QueryUtil.subquery(QueryUtil.query(QueryUtil.values(QueryUtil.row(Sql.TRUE)))), failure));
+        List<SelectItem> columns = catalog.fields(view.name()).orElseThrow().stream()
+                .map(column -> Selects.as(Sql.nullOf(column.type()), column.name()))
+                .toList();
+        String message = "Cannot read the frozen rows of stale materialized view %s with its query's. Refresh it".formatted(view.name());
+        Query oneRow = QueryUtil.query(QueryUtil.values(QueryUtil.row(Sql.TRUE)));
+        return formatSql(QueryUtil.simpleQuery(QueryUtil.selectAll(columns), QueryUtil.subquery(oneRow), Sql.call("fail", Sql.string(message))));
     }
 
     static boolean isInZoneOf(ConnectorSession session, MaterializedView view)

@@ -24,6 +24,7 @@ import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.TableName;
 import io.openivm.state.record.ViewDefinition;
 import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.client.StatementContext;
 import io.trino.plugin.openivm.plan.RowChecks;
 import io.trino.plugin.openivm.view.FrozenTables;
 import io.trino.plugin.openivm.view.Grant;
@@ -62,12 +63,18 @@ final class RowRules
     /**
      * @param replaced the view that has the name now
      */
-    void checkDefinition(ViewCatalog catalog, SchemaTableName name, ViewDefinition definition, List<Field> columns, Optional<MaterializedView> replaced, Cancellation cancellation)
+    void checkDefinition(
+            ViewCatalog catalog,
+            SchemaTableName name,
+            ViewDefinition definition,
+            List<Field> columns,
+            Optional<MaterializedView> replaced,
+            Cancellation cancellation)
     {
         Optional<MaterializedView> frozen = replaced.filter(view -> FrozenTables.keepsRows(view.stored()));
         ViewOptions options = new ViewOptions(definition.properties());
         try (Grant grant = grants.open(name, definition, cancellation)) {
-            frozen.ifPresent(view -> checkKeepsFrozenRows(grant, catalog.fields(name).orElseThrow(), options, columns));
+            frozen.ifPresent(_ -> checkKeepsFrozenRows(grant, catalog.fields(name).orElseThrow(), options, columns));
             checkPredicates(grant, ViewOptions.DEFAULT, options, columns);
             frozen.ifPresentOrElse(view -> checkNoNewBackfill(view.options(), options), () -> checkBackfill(grant, catalog, name, definition, columns));
         }
@@ -96,12 +103,13 @@ final class RowRules
 
     private void checkPredicates(Grant grant, ViewOptions before, ViewOptions after, List<Field> columns)
     {
+        StatementContext context = grant.context();
         after.frozenWhere()
                 .filter(_ -> !after.frozenWhere().equals(before.frozenWhere()))
-                .ifPresent(text -> check(ViewOptions.FROZEN_WHERE, text, () -> checks.checkFreezingPredicate(grant.context(), RowPredicate.parse(text), columns)));
+                .ifPresent(text -> check(ViewOptions.FROZEN_WHERE, text, () -> checks.checkFreezingPredicate(context, RowPredicate.parse(text), columns)));
         after.expectations().stream()
                 .filter(text -> !before.expectations().contains(text))
-                .forEach(text -> check(ViewOptions.EXPECTATIONS, text, () -> checks.checkPredicate(grant.context(), RowPredicate.parse(text), columns)));
+                .forEach(text -> check(ViewOptions.EXPECTATIONS, text, () -> checks.checkPredicate(context, RowPredicate.parse(text), columns)));
     }
 
     private void checkBackfill(Grant grant, ViewCatalog catalog, SchemaTableName view, ViewDefinition definition, List<Field> columns)
@@ -136,12 +144,13 @@ final class RowRules
         Stream<String> dropped = Sets.difference(stored.keySet(), wanted.keySet()).stream().map("the new query has no column %s"::formatted);
         Stream<String> added = Sets.difference(wanted.keySet(), stored.keySet()).stream().map("they have no value for column %s"::formatted);
         Stream<String> retyped = Sets.intersection(stored.keySet(), wanted.keySet()).stream()
-                .filter(name -> !stored.get(name).equals(wanted.get(name)) && !checks.coerces(grant.context(), stored.get(name).type(), wanted.get(name).type()))
+                .filter(name -> !stored.get(name).equals(wanted.get(name)))
+                .filter(name -> !checks.coerces(grant.context(), stored.get(name).type(), wanted.get(name).type()))
                 .map(name -> "column %s is %s, and would be %s".formatted(name, stored.get(name).type(), wanted.get(name).type()));
         List<String> reasons = Streams.concat(dropped, added, retyped).toList();
         if (!reasons.isEmpty()) {
-            throw new TrinoException(NOT_SUPPORTED, "Its frozen rows could not be kept: %s. %s. To convert them, copy them to a table for backfill_from before that"
-                    .formatted(String.join("; ", reasons), GIVE_UP));
+            String advice = GIVE_UP + ". To convert them, copy them to a table for backfill_from before that";
+            throw new TrinoException(NOT_SUPPORTED, "Its frozen rows could not be kept: %s. %s".formatted(String.join("; ", reasons), advice));
         }
     }
 

@@ -69,7 +69,14 @@ public class ThawProcedure
     private final RowChecks checks;
 
     @Inject
-    public ThawProcedure(ViewNames names, Callers callers, Refresher refresher, ViewCatalogFactory catalogs, Grants grants, EngineTypes types, EngineFunctions functions)
+    public ThawProcedure(
+            ViewNames names,
+            Callers callers,
+            Refresher refresher,
+            ViewCatalogFactory catalogs,
+            Grants grants,
+            EngineTypes types,
+            EngineFunctions functions)
     {
         this.names = requireNonNull(names, "names is null");
         this.callers = requireNonNull(callers, "callers is null");
@@ -101,7 +108,9 @@ public class ThawProcedure
     {
         MaterializedView view = catalog.get(name);
         if (view.options().frozenWhere().isEmpty()) {
-            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Materialized view %s has no frozen_where, so no row of it is frozen. Refresh it instead".formatted(name));
+            throw new TrinoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "Materialized view %s has no frozen_where, so no row of it is frozen. Refresh it instead".formatted(name));
         }
         if (text == null) {
             throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The predicate must not be null. Give 'true' to thaw every row");
@@ -112,7 +121,7 @@ public class ThawProcedure
             return predicate;
         }
         catch (BindingException e) {
-            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Cannot thaw materialized view %s: Invalid predicate '%s': %s".formatted(name, text, e.getMessage()), e);
+            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Cannot thaw materialized view %s where '%s': %s".formatted(name, text, e.getMessage()), e);
         }
     }
 }

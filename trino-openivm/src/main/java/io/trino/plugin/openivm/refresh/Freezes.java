@@ -112,7 +112,8 @@ public final class Freezes
         Optional<AppliedFreeze> last = view.lastFrontier().flatMap(AppliedFreeze::of);
         Optional<AppliedFreeze> next = toRecord(view, plan, clock);
         StoredPlan whole = new StoredPlan(stored.stages().stream().filter(stage -> !reaches(last, stage.name())).toList());
-        return ImmutableMap.copyOf(Maps.transformEntries(carryOver.apply(whole), (stage, carryover) -> reaches(next, stage) ? new Carryover.None() : carryover));
+        Map<String, Carryover> possible = carryOver.apply(whole);
+        return ImmutableMap.copyOf(Maps.transformEntries(possible, (stage, carryover) -> reaches(next, stage) ? new Carryover.None() : carryover));
     }
 
     private static boolean reaches(Optional<AppliedFreeze> freeze, String stage)
@@ -143,7 +144,10 @@ public final class Freezes
     {
         Optional<FrozenRows> stored = storedRows(view).map(rows -> {
             Set<StoredColumn> before = ImmutableSet.copyOf(StoredColumn.of(rows.table().properties()));
-            return new FrozenRows.Stored(compiled.viewColumns().stream().filter(column -> !before.contains(column)).map(StoredColumn::name).collect(toImmutableSet()));
+            return new FrozenRows.Stored(compiled.viewColumns().stream()
+                    .filter(column -> !before.contains(column))
+                    .map(StoredColumn::name)
+                    .collect(toImmutableSet()));
         });
         return stored
                 .or(() -> FrozenTables.backfill(catalogName, view.name(), view.definition()).map(FrozenRows.Backfilled::new))

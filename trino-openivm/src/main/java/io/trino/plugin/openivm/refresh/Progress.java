@@ -16,6 +16,8 @@ package io.trino.plugin.openivm.refresh;
 import io.airlift.log.Logger;
 import io.trino.plugin.openivm.client.StatementProgress;
 import io.trino.plugin.openivm.cost.StageChoice;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.TrinoException;
 
 import java.time.Duration;
@@ -43,6 +45,11 @@ final class Progress
     Progress(Set<RefreshListener> listeners, RefreshRequest request)
     {
         observers = listeners.stream().map(listener -> listener.started(request)).collect(toImmutableList());
+    }
+
+    void loaded(ViewCatalog catalog, MaterializedView view)
+    {
+        tell(observer -> observer.loaded(catalog, view));
     }
 
     RefreshResult.Step step(String name, Optional<StageChoice> choice, Function<Consumer<StatementProgress>, Optional<StatementProgress>> work)

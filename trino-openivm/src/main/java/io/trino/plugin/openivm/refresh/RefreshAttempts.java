@@ -184,7 +184,7 @@ public class RefreshAttempts
         progress.checked(violations);
         List<String> violated = violations.entrySet().stream()
                 .filter(count -> count.getValue() > 0)
-                .map(count -> "%s added %s the expectation %s".formatted(count.getValue(), count.getValue() == 1 ? "row violates" : "rows violate", count.getKey()))
+                .map(count -> (count.getValue() == 1 ? "1 added row violates" : count.getValue() + " added rows violate") + " the expectation " + count.getKey())
                 .toList();
         if (options.failsOnViolation() && !violated.isEmpty()) {
             write.discard();

@@ -14,6 +14,8 @@
 package io.trino.plugin.openivm.refresh;
 
 import io.trino.plugin.openivm.client.StatementProgress;
+import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.TrinoException;
 
 import java.util.Map;
@@ -34,6 +36,13 @@ public interface RefreshListener
      */
     interface Observer
     {
+        /**
+         * At the start of each attempt.
+         *
+         * @param catalog as the view's owner
+         */
+        default void loaded(ViewCatalog catalog, MaterializedView view) {}
+
         /**
          * @param step the name of a stage, or {@link RefreshResult#COMMIT_STEP}
          */

@@ -163,6 +163,7 @@ public class Refresher
         if (!owner.getAndSet(view.owner()).equals(view.owner())) {
             return Optional.empty();
         }
+        progress.loaded(catalog, view);
         CompletableFuture<Void> listed = CompletableFuture.runAsync(() -> directory.keepListed(catalog, view.name()), Thread::startVirtualThread);
         try {
             Optional<RefreshAttempts.Outcome> outcome = attempts.attempt(catalog, view, request, progress, () -> refreshEmptyUpstream(catalog, view, request));

@@ -128,7 +128,10 @@ public final class StageWrite
     {
         FileChanges files = outcome().files();
         try {
-            Stream.<ContentFile<?>>concat(files.addedData().stream(), files.addedDeletes().stream()).map(ContentFile::location).distinct().forEach(table.io()::deleteFile);
+            Stream.<ContentFile<?>>concat(files.addedData().stream(), files.addedDeletes().stream())
+                    .map(ContentFile::location)
+                    .distinct()
+                    .forEach(table.io()::deleteFile);
         }
         catch (RuntimeException e) {
             log.warn(e, "Cannot delete the files of an abandoned write to %s. Upkeep will", table.name());

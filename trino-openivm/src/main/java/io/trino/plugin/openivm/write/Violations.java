@@ -70,7 +70,11 @@ final class Violations
     List<Slice> toFragments()
     {
         return counts.entrySet().stream()
-                .map(count -> new DynamicSliceOutput(Byte.BYTES + Integer.BYTES + Long.BYTES).appendByte(MARKER).appendInt(count.getKey()).appendLong(count.getValue()).slice())
+                .map(count -> new DynamicSliceOutput(Byte.BYTES + Integer.BYTES + Long.BYTES)
+                        .appendByte(MARKER)
+                        .appendInt(count.getKey())
+                        .appendLong(count.getValue())
+                        .slice())
                 .collect(toImmutableList());
     }
 

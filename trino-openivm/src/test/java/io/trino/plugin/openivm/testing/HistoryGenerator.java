@@ -137,7 +137,7 @@ public final class HistoryGenerator
 
     public String frozenWhere()
     {
-        List<String> predicates = ImmutableList.of("k < #", "k >= #", "k < #", "k BETWEEN 2 AND #", "k % 2 = 0", "n > 1", "k < # AND n <= 1", "k = # OR k IS NULL");
+        List<String> predicates = ImmutableList.of("k < #", "k >= #", "k BETWEEN 2 AND #", "k % 2 = 0", "n > 1", "k < # AND n <= 1", "k = # OR k IS NULL");
         return predicates.get(freezes.nextInt(predicates.size())).replace("#", String.valueOf(freezes.nextInt(2, KEYS - 2)));
     }
 
