@@ -13,7 +13,6 @@
  */
 package io.openivm.state;
 
-import com.google.common.collect.Lists;
 import io.openivm.state.diff.FileTotals;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.diff.SnapshotDiffs;
@@ -30,13 +29,12 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 
-import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.state.TestingTables.compact;
 import static io.openivm.state.TestingTables.data;
+import static io.openivm.state.TestingTables.describe;
 import static io.openivm.state.TestingTables.expireAll;
 import static io.openivm.state.TestingTables.name;
 import static io.openivm.state.TestingTables.positions;
@@ -186,12 +184,5 @@ final class TestSnapshotDiffs
     private static SnapshotDiff diff(BaseTable table, OptionalLong from)
     {
         return new SnapshotDiffs(new SnapshotFiles()).diff(table, from, current(table));
-    }
-
-    private static List<String> describe(SnapshotDiff diff)
-    {
-        return diff.parts().stream()
-                .map(part -> (part.weight() > 0 ? "+" : "-") + name(part.file().data()) + (part.selectors().isEmpty() ? "" : Lists.transform(part.selectors(), TestingTables::name)))
-                .collect(toImmutableList());
     }
 }

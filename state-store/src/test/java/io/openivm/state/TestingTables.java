@@ -15,11 +15,14 @@ package io.openivm.state;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import io.openivm.state.commit.FileChanges;
 import io.openivm.state.commit.RowWrite;
 import io.openivm.state.commit.TableLayout;
 import io.openivm.state.commit.ViewCommits;
+import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.diff.SnapshotFiles;
+import io.openivm.state.diff.WeightedRows;
 import io.openivm.state.record.ColumnBinding;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
@@ -147,6 +150,18 @@ final class TestingTables
     static List<String> files(BaseTable table, OptionalLong snapshotId)
     {
         return new SnapshotFiles().all(table, snapshotId.orElseThrow()).stream().map(file -> name(file.data())).collect(toImmutableList());
+    }
+
+    static List<String> describe(SnapshotDiff diff)
+    {
+        return diff.parts().stream()
+                .map(part -> (part.weight() > 0 ? "+" : "-") + name(part.file().data()) + selectors(part))
+                .collect(toImmutableList());
+    }
+
+    private static String selectors(WeightedRows part)
+    {
+        return part.selectors().isEmpty() ? "" : Lists.transform(part.selectors(), TestingTables::name).toString();
     }
 
     static String name(ContentFile<?> file)

@@ -96,20 +96,15 @@ public final class Compactions
 
     private static boolean isFarFromEpoch(DataFile file, NestedField field, long second)
     {
-        boolean onlyNulls = metric(file.nullValueCounts(), field).equals(Optional.of(file.recordCount()))
-                && metric(file.valueCounts(), field).equals(Optional.of(file.recordCount()));
-        return onlyNulls
+        return FileMetrics.hasOnlyNulls(file, field.fieldId())
                 || bound(file.lowerBounds(), field).filter(lower -> lower > second).isPresent()
                 || bound(file.upperBounds(), field).filter(upper -> upper < -second).isPresent();
     }
 
     private static Optional<Long> bound(Map<Integer, ByteBuffer> bounds, NestedField field)
     {
-        return metric(bounds, field).filter(bytes -> bytes.remaining() == Long.BYTES).map(bytes -> Conversions.fromByteBuffer(field.type(), bytes));
-    }
-
-    private static <T> Optional<T> metric(Map<Integer, T> metrics, NestedField field)
-    {
-        return Optional.ofNullable(metrics).map(byField -> byField.get(field.fieldId()));
+        return FileMetrics.of(bounds, field.fieldId())
+                .filter(bytes -> bytes.remaining() == Long.BYTES)
+                .map(bytes -> Conversions.fromByteBuffer(field.type(), bytes));
     }
 }

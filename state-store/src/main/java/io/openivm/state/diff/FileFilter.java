@@ -14,6 +14,7 @@
 package io.openivm.state.diff;
 
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -24,50 +25,69 @@ import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
+import org.apache.iceberg.expressions.ManifestEvaluator;
 import org.apache.iceberg.expressions.Or;
 import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Whether a data file may have rows that match an expression, by its partition and its column bounds. Not thread-safe.
- */
+ * Whether a data file may have rows that match an expression, by its partition and its column bounds. */
 public final class FileFilter
         implements Predicate<DataFile>
 {
-    private final Map<Integer, PartitionSpec> specs;
+    private final Table table;
     private final Expression safeFilter;
     private final InclusiveMetricsEvaluator bounds;
-    private final Map<Integer, Evaluator> partitions = new HashMap<>();
+    private final Map<Integer, Evaluator> partitions = new ConcurrentHashMap<>();
+    private final Map<Integer, ManifestEvaluator> manifests = new ConcurrentHashMap<>();
 
     public FileFilter(Table table, Expression filter)
     {
         Schema nullable = SchemaHistory.withPastNulls(table);
-        this.specs = table.specs();
+        this.table = table;
         this.safeFilter = withoutFalseNullTests(Expressions.rewriteNot(filter), table.schema(), nullable);
         this.bounds = new InclusiveMetricsEvaluator(nullable, filter);
-    }
-
-    /**
-     * An expression that admits the same rows or more, and that Iceberg may bind to the table's current schema.
-     */
-    Expression safeFilter()
-    {
-        return safeFilter;
     }
 
     @Override
     public boolean test(DataFile file)
     {
-        if (!bounds.eval(file)) {
-            return false;
-        }
+        return bounds.eval(file) && matchesPartition(file);
+    }
+
+    boolean test(Stretch stretch)
+    {
+        return bounds.eval(stretch.bounds()) && stretch.mayHavePartition(this::matchesPartition);
+    }
+
+    boolean test(ManifestFile manifest)
+    {
+        return manifests.computeIfAbsent(manifest.partitionSpecId(), this::manifestEvaluator).eval(manifest);
+    }
+
+    /**
+     * Whether the bounds that a manifest has for its partitions can be trusted.
+     */
+    static boolean prunesManifests(Table table, int specId)
+    {
+        PartitionSpec spec = table.specs().get(specId);
+        return spec.isPartitioned() && spec.fields().stream().allMatch(field -> !wrapsAround(spec, field) && Stretch.hasOrder(table, field.sourceId()));
+    }
+
+    private ManifestEvaluator manifestEvaluator(int specId)
+    {
+        return ManifestEvaluator.forRowFilter(prunesManifests(table, specId) ? safeFilter : Expressions.alwaysTrue(), table.specs().get(specId), true);
+    }
+
+    private boolean matchesPartition(DataFile file)
+    {
         return isDoubtful(file.partition()) || partitions.computeIfAbsent(file.specId(), this::partitionEvaluator).eval(file.partition());
     }
 
@@ -95,7 +115,7 @@ public final class FileFilter
 
     private Evaluator partitionEvaluator(int specId)
     {
-        PartitionSpec spec = specs.get(specId);
+        PartitionSpec spec = table.specs().get(specId);
         boolean prunes = spec.isPartitioned() && spec.fields().stream().noneMatch(field -> wrapsAround(spec, field));
         return new Evaluator(spec.partitionType(), prunes ? Projections.inclusive(spec).project(safeFilter) : Expressions.alwaysTrue());
     }

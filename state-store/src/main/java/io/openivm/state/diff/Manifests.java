@@ -13,7 +13,10 @@
  */
 package io.openivm.state.diff;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -29,6 +32,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 import static com.google.common.base.Throwables.throwIfUnchecked;
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -64,18 +69,37 @@ final class Manifests<F extends ContentFile<F>>
         return manifest.path() + "@" + manifest.sequenceNumber();
     }
 
-    List<F> liveFiles(BaseTable table, List<ManifestFile> manifests)
+    /**
+     * Those of the first list that the second lacks, or has fewer times.
+     */
+    static List<ManifestFile> without(List<ManifestFile> manifests, List<ManifestFile> others)
     {
-        List<CompletableFuture<List<F>>> reads = manifests.stream()
-                .map(manifest -> supplyAsync(() -> cache.get(table, identity(manifest), () -> read(table, manifest)), ThreadPools.getWorkerPool()))
+        Multiset<String> unmatched = HashMultiset.create(Lists.transform(others, Manifests::identity));
+        return manifests.stream().filter(manifest -> !unmatched.remove(identity(manifest))).collect(toImmutableList());
+    }
+
+    /**
+     * Starts to read all of the manifests. The result waits for them.
+     */
+    static <T> Supplier<List<T>> atOnce(List<ManifestFile> manifests, Function<ManifestFile, List<T>> read)
+    {
+        List<CompletableFuture<List<T>>> reads = manifests.stream()
+                .map(manifest -> supplyAsync(() -> read.apply(manifest), ThreadPools.getWorkerPool()))
                 .collect(toImmutableList());
-        try {
-            return reads.stream().flatMap(files -> files.join().stream()).collect(toImmutableList());
-        }
-        catch (CompletionException e) {
-            throwIfUnchecked(e.getCause());
-            throw e;
-        }
+        return () -> {
+            try {
+                return reads.stream().flatMap(files -> files.join().stream()).collect(toImmutableList());
+            }
+            catch (CompletionException e) {
+                throwIfUnchecked(e.getCause());
+                throw e;
+            }
+        };
+    }
+
+    Supplier<List<F>> liveFiles(BaseTable table, List<ManifestFile> manifests)
+    {
+        return atOnce(manifests, manifest -> cache.get(table, identity(manifest), () -> read(table, manifest)));
     }
 
     private List<F> read(BaseTable table, ManifestFile manifest)

@@ -21,6 +21,7 @@ import org.apache.iceberg.TableMetadata;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
@@ -73,15 +74,28 @@ final class MetadataCache<K, V>
 
     V get(BaseTable table, K subject, Supplier<V> loader)
     {
-        // Partition values are read as the current schema types them
+        return find(table, subject).orElseGet(() -> {
+            V value = loader.get();
+            put(table, subject, value);
+            return value;
+        });
+    }
+
+    Optional<V> find(BaseTable table, K subject)
+    {
+        return Optional.ofNullable(cache.getIfPresent(key(table, subject)));
+    }
+
+    void put(BaseTable table, K subject, V value)
+    {
+        cache.put(key(table, subject), value);
+    }
+
+    // Partition values are read as the current schema types them
+    private Key<K> key(BaseTable table, K subject)
+    {
         TableMetadata metadata = table.operations().current();
-        Key<K> key = new Key<>(metadata.uuid(), metadata.location(), metadata.currentSchemaId(), subject);
-        V value = cache.getIfPresent(key);
-        if (value == null) {
-            value = loader.get();
-            cache.put(key, value);
-        }
-        return value;
+        return new Key<>(metadata.uuid(), metadata.location(), metadata.currentSchemaId(), subject);
     }
 
     private record Key<K>(String tableUuid, String location, int schemaId, K subject) {}

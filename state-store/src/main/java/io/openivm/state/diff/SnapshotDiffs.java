@@ -13,12 +13,8 @@
  */
 package io.openivm.state.diff;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Multiset;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -98,27 +94,9 @@ public final class SnapshotDiffs
             return SnapshotDiff.NONE;
         }
         return cache.get(table, ImmutableList.of(from.snapshotId(), to.snapshotId()), () -> {
-            // Under the same deletes, a manifest that both snapshots have holds the same rows in both
-            boolean sameDeletes = paths(from.deleteManifests(table.io())).equals(paths(to.deleteManifests(table.io())));
-            return FileSetComparison.compare(
-                    from.snapshotId(),
-                    sameDeletes ? filesNotShared(table, from, to) : files.all(table, from.snapshotId()),
-                    to.snapshotId(),
-                    sameDeletes ? filesNotShared(table, to, from) : files.all(table, to.snapshotId()),
-                    keepsDeletes(table, from, to));
+            SnapshotFiles.Differing differing = files.differing(table, from, to);
+            return FileSetComparison.compare(from.snapshotId(), differing.before(), to.snapshotId(), differing.after(), keepsDeletes(table, from, to));
         });
-    }
-
-    private List<LiveFile> filesNotShared(BaseTable table, Snapshot snapshot, Snapshot other)
-    {
-        Multiset<String> shared = paths(other.dataManifests(table.io()));
-        List<ManifestFile> manifests = new ArrayList<>();
-        for (ManifestFile manifest : snapshot.dataManifests(table.io())) {
-            if (!shared.remove(Manifests.identity(manifest))) {
-                manifests.add(manifest);
-            }
-        }
-        return files.list(table, snapshot, manifests);
     }
 
     private static boolean keepsDeletes(Table table, Snapshot from, Snapshot to)
@@ -132,11 +110,6 @@ public final class SnapshotDiffs
             }
         }
         return false;
-    }
-
-    private static Multiset<String> paths(List<ManifestFile> manifests)
-    {
-        return HashMultiset.create(Lists.transform(manifests, Manifests::identity));
     }
 
     private static Optional<Snapshot> parent(Table table, Snapshot snapshot)

@@ -48,7 +48,10 @@ final class ColumnEstimates
 
     private ColumnEstimates() {}
 
-    static ColumnStatistics of(StorageColumn column, Types.NestedField field, List<DataFile> files, long rows, OptionalLong distinctValues)
+    /**
+     * @param areAll false for a sample of the files, whose range says nothing
+     */
+    static ColumnStatistics of(StorageColumn column, Types.NestedField field, List<DataFile> files, boolean areAll, long rows, OptionalLong distinctValues)
     {
         double fileRows = max(1, files.stream().mapToLong(DataFile::recordCount).sum());
         ColumnStatistics.Builder statistics = ColumnStatistics.builder();
@@ -58,7 +61,7 @@ final class ColumnEstimates
             Optional<List<Long>> columnSizes = metric(files, DataFile::columnSizes, field);
             columnSizes.ifPresent(sizes -> statistics.setDataSize(Estimate.of(sum(sizes) * COMPRESSION_RATIO * rows / fileRows)));
         }
-        else if (column.kind() == StorageColumn.Kind.PLAIN && field.type().isPrimitiveType()) {
+        else if (areAll && column.kind() == StorageColumn.Kind.PLAIN && field.type().isPrimitiveType()) {
             Optional<List<ByteBuffer>> upperBounds = metric(files, DataFile::upperBounds, field);
             metric(files, DataFile::lowerBounds, field)
                     .flatMap(lower -> upperBounds.flatMap(upper -> range(column.type(), field, Stream.concat(lower.stream(), upper.stream()))))

@@ -75,7 +75,11 @@ public class SourceStatistics
 
     public static OptionalLong distinctValues(Table table, OptionalLong snapshotId, String field)
     {
-        Types.NestedField column = table.schema().asStruct().caseInsensitiveField(field);
+        return distinctValues(table, snapshotId, table.schema().asStruct().caseInsensitiveField(field));
+    }
+
+    private static OptionalLong distinctValues(Table table, OptionalLong snapshotId, Types.NestedField column)
+    {
         if (snapshotId.isEmpty() || column == null) {
             return OptionalLong.empty();
         }
@@ -100,14 +104,17 @@ public class SourceStatistics
     private TableStatistics estimate(ScanHandle scan, OptionalLong snapshotId, long rows)
     {
         BaseTable table = scan.table();
-        List<DataFile> files = Lists.transform(versionFiles.matching(table, scan.tableVersion(), TupleDomain.all()), part -> part.file().data());
+        Optional<List<DataFile>> sample = versionFiles.sample(table, scan.tableVersion());
+        List<DataFile> files = sample.orElseGet(
+                () -> Lists.transform(versionFiles.matching(table, scan.tableVersion(), TupleDomain.all()), part -> part.file().data()));
         TableStatistics.Builder statistics = TableStatistics.builder().setRowCount(Estimate.of(rows));
         for (StorageColumn column : columns(scan)) {
             if (!column.fields().isEmpty() && !files.isEmpty()) {
                 Types.NestedField field = table.schema().findField(column.fields().getFirst().id());
                 // The bounds in older files may be of another type
                 if (scan.tableVersion().snapshotIds().allMatch(id -> SchemaHistory.hasTypeIn(table, id, field))) {
-                    statistics.setColumnStatistics(column, ColumnEstimates.of(column, field, files, rows, distinctValues(table, snapshotId, field.name())));
+                    OptionalLong distinct = distinctValues(table, snapshotId, field);
+                    statistics.setColumnStatistics(column, ColumnEstimates.of(column, field, files, sample.isEmpty(), rows, distinct));
                 }
             }
         }

@@ -32,11 +32,14 @@ import io.trino.plugin.openivm.keyfilter.FileBounds;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.expressions.Expression;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -81,23 +84,29 @@ public class VersionFiles
         if (predicate.isNone()) {
             return ImmutableList.of();
         }
-        return matching(table, version, toIcebergExpression(predicate.simplify(EngineProfile.MAX_PRUNING_RANGES))).stream()
-                .filter(rows -> FileBounds.mayMatch(rows.file().data(), table.schema(), predicate))
-                .collect(toImmutableList());
-    }
-
-    private List<WeightedRows> matching(BaseTable table, TableVersion version, Expression filter)
-    {
-        FileFilter matches = new FileFilter(table, filter);
+        Expression filter = toIcebergExpression(predicate.simplify(EngineProfile.MAX_PRUNING_RANGES));
+        Predicate<DataFile> inBounds = file -> FileBounds.mayMatch(file, table.schema(), predicate);
+        Predicate<DataFile> matches = new FileFilter(table, filter).and(inBounds);
         Stream<WeightedRows> parts = switch (version) {
             case TableVersion.Snapshot(OptionalLong snapshot) -> snapshot.stream().boxed()
-                    .flatMap(id -> files.matching(table, id, filter).stream().map(file -> WeightedRows.allOf(file, id, 1)));
+                    .flatMap(id -> files.matching(table, id, filter, inBounds).stream().map(file -> WeightedRows.allOf(file, id, 1)));
             case TableVersion.Changes(OptionalLong from, OptionalLong to) -> diffs.diff(table, from, to).parts().stream()
                     .filter(part -> matches.test(part.file().data()));
             case TableVersion.Fragments(long id, Compaction.Goal goal) -> goal.select(table, files.all(table, id)).stream()
                     .map(file -> WeightedRows.allOf(file, id, 1));
         };
         return parts.collect(toImmutableList());
+    }
+
+    /**
+     * Some files of a snapshot, if it has too many to list for an estimate.
+     */
+    Optional<List<DataFile>> sample(BaseTable table, TableVersion version)
+    {
+        if (version instanceof TableVersion.Snapshot(OptionalLong id) && id.isPresent() && !SnapshotFiles.isListedWhole(table, id.orElseThrow())) {
+            return Optional.of(files.sample(table, id.orElseThrow()));
+        }
+        return Optional.empty();
     }
 
     /**
