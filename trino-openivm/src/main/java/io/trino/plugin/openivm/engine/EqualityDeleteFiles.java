@@ -63,6 +63,11 @@ public final class EqualityDeleteFiles
         this.ofAll = newManager.get();
     }
 
+    public void load(List<DeleteFileHandle> deletes, DeleteReader reader)
+    {
+        reader.atOnce(deletes.stream().filter(delete -> !rows.containsKey(delete.path())).toList(), delete -> rows(delete, reader));
+    }
+
     /**
      * The keys that a file deletes.
      */

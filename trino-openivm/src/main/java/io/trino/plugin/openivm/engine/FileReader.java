@@ -39,6 +39,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.MetadataColumns.ROW_POSITION;
@@ -52,6 +53,7 @@ public final class FileReader
     private final TableFileSystems fileSystems;
     private final TypeManager typeManager;
     private final Optional<BlocksHashFactory> blocksHashFactory;
+    private final Executor executor;
     private final Queue<EqualityDeleteFiles> equalityDeletes = new ConcurrentLinkedQueue<>();
 
     /**
@@ -65,8 +67,14 @@ public final class FileReader
             Map<NestedField, Optional<Object>> constants,
             TupleDomain<FileColumn> pruning) {}
 
-    FileReader(IcebergPageSourceProvider provider, TableFileSystems fileSystems, TypeManager typeManager, Optional<BlocksHashFactory> blocksHashFactory)
+    FileReader(
+            IcebergPageSourceProvider provider,
+            TableFileSystems fileSystems,
+            TypeManager typeManager,
+            Optional<BlocksHashFactory> blocksHashFactory,
+            Executor executor)
     {
+        this.executor = requireNonNull(executor, "executor is null");
         this.provider = requireNonNull(provider, "provider is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
@@ -119,7 +127,7 @@ public final class FileReader
 
     public DeleteReader deleteReader(ConnectorSession session, ConnectorTableCredentials credentials, AggregatedMemoryContext memory)
     {
-        return new DeleteReader(provider, session, fileSystems.of(session, credentials), typeManager, memory);
+        return new DeleteReader(provider, session, fileSystems.of(session, credentials), typeManager, memory, executor);
     }
 
     public EqualityDeleteFiles equalityDeleteFiles(List<FileColumn> key, Schema schema)

@@ -52,7 +52,7 @@ public class FileReaders
 
     public FileReader create()
     {
-        return new FileReader(providers.createPageSourceProvider(), fileSystems, typeManager, blocksHashFactory);
+        return new FileReader(providers.createPageSourceProvider(), fileSystems, typeManager, blocksHashFactory, planningExecutor);
     }
 
     /**

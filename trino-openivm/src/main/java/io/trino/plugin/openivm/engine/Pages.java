@@ -14,6 +14,8 @@
 package io.trino.plugin.openivm.engine;
 
 import io.trino.spi.Page;
+import io.trino.spi.PageBuilder;
+import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 
@@ -33,5 +35,16 @@ public final class Pages
                 .map(ConnectorPageSource::getNextSourcePage)
                 .filter(page -> page != null && page.getPositionCount() > 0)
                 .map(SourcePage::getPage);
+    }
+
+    public static void append(Page page, PageBuilder builder)
+    {
+        builder.declarePositions(page.getPositionCount());
+        for (int channel = 0; channel < page.getChannelCount(); channel++) {
+            Block block = page.getBlock(channel);
+            for (int row = 0; row < page.getPositionCount(); row++) {
+                builder.getBlockBuilder(channel).append(block.getUnderlyingValueBlock(), block.getUnderlyingValuePosition(row));
+            }
+        }
     }
 }

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
+import com.google.common.collect.Maps;
 import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
@@ -27,6 +28,7 @@ import org.apache.iceberg.types.Type;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 import static io.trino.plugin.openivm.engine.IcebergValues.convertIcebergValueToTrino;
@@ -41,18 +43,24 @@ public final class FileBounds
     public static boolean mayMatch(DataFile file, Schema schema, TupleDomain<FileColumn> predicate)
     {
         return predicate.getDomains().orElseThrow().entrySet().stream()
-                .allMatch(entry -> mayMatch(file, schema.findType(entry.getKey().id()), entry.getKey(), entry.getValue()));
+                .allMatch(entry -> entry.getValue().overlaps(values(file, schema, entry.getKey())));
     }
 
-    private static boolean mayMatch(DataFile file, Type type, FileColumn column, Domain domain)
+    /**
+     * The values that the file may have in some columns.
+     */
+    public static TupleDomain<FileColumn> of(DataFile file, Schema schema, Set<FileColumn> columns)
     {
-        if (domain.isNullAllowed() && !hasNoNulls(file, column)) {
-            return true;
-        }
-        return !domain.getValues().isNone() && metric(file.lowerBounds(), column)
-                .flatMap(lower -> metric(file.upperBounds(), column).flatMap(upper -> bounds(file, type, column, lower, upper)))
-                .map(bounds -> domain.getValues().overlaps(ValueSet.ofRanges(bounds)))
-                .orElse(true);
+        return TupleDomain.withColumnDomains(Maps.toMap(columns, column -> values(file, schema, column)));
+    }
+
+    private static Domain values(DataFile file, Schema schema, FileColumn column)
+    {
+        ValueSet values = metric(file.lowerBounds(), column)
+                .flatMap(lower -> metric(file.upperBounds(), column).flatMap(upper -> bounds(file, schema.findType(column.id()), column, lower, upper)))
+                .map(range -> ValueSet.ofRanges(range))
+                .orElseGet(() -> ValueSet.all(column.type()));
+        return Domain.create(values, !hasNoNulls(file, column));
     }
 
     // Some writers leave a NULL struct out of both counts of its fields

@@ -80,6 +80,7 @@ final class EqualityDeletes
     Map<String, RoaringBitmap> find(StorageSplit split, List<DeleteFileHandle> deletes, SplitReader reader)
     {
         DeleteReader deleteReader = reader.deleteReader();
+        files.load(deletes, deleteReader);
         Map<String, RoaringBitmap> positions = new HashMap<>();
         deletes.forEach(delete -> positions.put(delete.path(), new RoaringBitmap()));
         long keys = deletes.stream().mapToLong(DeleteFileHandle::recordCount).sum();
@@ -93,7 +94,7 @@ final class EqualityDeletes
         PageBuilder batch = new PageBuilder(Stream.concat(key.stream().map(FileColumn::type), Stream.of(BIGINT)).collect(toImmutableList()));
         try (ConnectorPageSource source = reader.openWithPositions(split, key, filter)) {
             Pages.of(source).map(deletedByAny).forEachOrdered(page -> {
-                append(page, batch);
+                Pages.append(page, batch);
                 if (batch.isFull()) {
                     attribute(batch, deletes, deleteReader, positions);
                 }
@@ -144,16 +145,5 @@ final class EqualityDeletes
         }
         boolean hasNull = values.remove(null);
         return Domain.create(ValueSet.copyOf(type, values), hasNull);
-    }
-
-    private static void append(Page page, PageBuilder batch)
-    {
-        batch.declarePositions(page.getPositionCount());
-        for (int channel = 0; channel < page.getChannelCount(); channel++) {
-            Block block = page.getBlock(channel);
-            for (int row = 0; row < page.getPositionCount(); row++) {
-                batch.getBlockBuilder(channel).append(block.getUnderlyingValueBlock(), block.getUnderlyingValuePosition(row));
-            }
-        }
     }
 }

@@ -15,9 +15,10 @@ package io.trino.plugin.openivm.scan;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Streams;
 import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Striped;
-import java.util.concurrent.locks.Lock;
 import io.trino.cache.NonEvictableCache;
 import io.trino.plugin.openivm.engine.DeleteFileHandle;
 import io.trino.plugin.openivm.engine.DeleteReader;
@@ -25,18 +26,25 @@ import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileRange;
 import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.plugin.openivm.keyfilter.ZoneMap;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.primitives.Ints.saturatedCast;
 import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -49,13 +57,16 @@ final class FileFacts
     private static final int ENTRY_BYTES = 1000;
     private static final int BITMAP_BYTES = 300;
     private static final int LOCKS = 1024;
+    private static final int FEW_ROWS = 250_000;
 
     private final NonEvictableCache<ColumnOfFile, ZoneMap> zoneMaps = newCache(ZoneMap::estimatedBytes);
     private final NonEvictableCache<DeletesOfFile, RoaringBitmap> deletedByPosition = newCache(RoaringBitmap::getSizeInBytes);
     private final NonEvictableCache<RangeOfFile, Map<String, RoaringBitmap>> deletedByKey = newCache(byDeleteFile -> byDeleteFile.values().stream()
             .mapToInt(rows -> BITMAP_BYTES + rows.getSizeInBytes())
             .sum());
+    private final NonEvictableCache<ColumnOfRows, Block> values = newCache(block -> saturatedCast(block.getRetainedSizeInBytes()));
     private final Striped<Lock> searches = Striped.lock(LOCKS);
+    private final Striped<Lock> fetches = Striped.lock(LOCKS);
 
     /**
      * A file with all that decides the values that are read from it.
@@ -68,6 +79,8 @@ final class FileFacts
 
     private record RangeOfFile(Contents file, long start, long length) {}
 
+    private record ColumnOfRows(RangeOfFile range, HashCode positions, FileColumn column) {}
+
     private record DeletesOfFile(String dataFile, String deleteFile, OptionalLong offset) {}
 
     ZoneMap zoneMap(Contents file, long rows, FileColumn column)
@@ -77,18 +90,56 @@ final class FileFacts
 
     RoaringBitmap deletedByPosition(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)
     {
+        Function<DeleteFileHandle, DeletesOfFile> key = delete -> new DeletesOfFile(dataFile, delete.path(), delete.offset());
         RoaringBitmap rows = new RoaringBitmap();
+        List<DeleteFileHandle> unknown = new ArrayList<>();
         for (DeleteFileHandle delete : deletes) {
-            // Not loaded under the cache's lock, which would share one query's failure with another
-            DeletesOfFile key = new DeletesOfFile(dataFile, delete.path(), delete.offset());
-            RoaringBitmap positions = deletedByPosition.getIfPresent(key);
-            if (positions == null) {
-                positions = reader.positions(dataFile, delete);
-                deletedByPosition.put(key, positions);
-            }
-            rows.or(positions);
+            Optional.ofNullable(deletedByPosition.getIfPresent(key.apply(delete))).ifPresentOrElse(rows::or, () -> unknown.add(delete));
         }
+        // Not loaded under the cache's lock, which would share one query's failure with another
+        List<RoaringBitmap> read = reader.atOnce(unknown, delete -> reader.positions(dataFile, delete));
+        Streams.forEachPair(unknown.stream(), read.stream(), (delete, positions) -> {
+            deletedByPosition.put(key.apply(delete), positions);
+            rows.or(positions);
+        });
         return rows;
+    }
+
+    /**
+     * The values of some rows in a range of a file, unless they are many. A removed row costs the decoding of its whole page,
+     * and is wanted by several scans of each view that reads the table.
+     *
+     * @param fetch reads the columns that are not known yet
+     */
+    Optional<Page> fewRows(
+            Contents file,
+            FileRange range,
+            RoaringBitmap rows,
+            List<FileColumn> columns,
+            Function<List<FileColumn>, Optional<Page>> fetch)
+    {
+        if (rows.getLongCardinality() > FEW_ROWS) {
+            return Optional.empty();
+        }
+        RangeOfFile key = new RangeOfFile(file, range.start(), range.length());
+        HashCode positions = Hashing.sha256().hashString(Positions.of(rows).base64(), US_ASCII);
+        Map<FileColumn, Block> known = new HashMap<>();
+        Lock lock = fetches.get(key);
+        lock.lock();
+        try {
+            columns.forEach(column -> known.compute(column, (_, _) -> values.getIfPresent(new ColumnOfRows(key, positions, column))));
+            List<FileColumn> unknown = columns.stream().filter(column -> !known.containsKey(column)).collect(toImmutableList());
+            Optional<Page> fetched = unknown.isEmpty() ? Optional.empty() : fetch.apply(unknown);
+            for (int channel = 0; fetched.isPresent() && channel < unknown.size(); channel++) {
+                Block block = fetched.orElseThrow().getBlock(channel);
+                values.put(new ColumnOfRows(key, positions, unknown.get(channel)), block);
+                known.put(unknown.get(channel), block);
+            }
+        }
+        finally {
+            lock.unlock();
+        }
+        return known.size() < columns.size() ? Optional.empty() : Optional.of(new Page(columns.stream().map(known::get).toArray(Block[]::new)));
     }
 
     /**

@@ -21,12 +21,16 @@ import io.openivm.state.diff.WeightedRows;
 import io.openivm.state.record.StoredColumn;
 import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.plugin.openivm.engine.DeleteFileHandle;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileRange;
 import io.trino.plugin.openivm.handle.PartitionValue;
+import io.trino.plugin.openivm.keyfilter.FileBounds;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.TrinoException;
+import io.trino.spi.predicate.TupleDomain;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.SchemaParser;
@@ -37,6 +41,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -53,18 +58,27 @@ final class SplitFactory
     private final long targetSize;
     private final double minimumWeight;
     private final Map<String, Integer> ordinals;
-    private final boolean awaitsFilter;
+    private final Optional<Set<FileColumn>> awaitedColumns;
     private final SplitAffinityProvider affinity;
     private final boolean isStage;
     private final Map<Long, Optional<String>> pastSchemas = new HashMap<>();
 
-    SplitFactory(Table table, long targetSize, double minimumWeight, Map<String, Integer> ordinals, boolean awaitsFilter, SplitAffinityProvider affinity)
+    /**
+     * @param awaitedColumns present if workers are to wait for a dynamic filter
+     */
+    SplitFactory(
+            Table table,
+            long targetSize,
+            double minimumWeight,
+            Map<String, Integer> ordinals,
+            Optional<Set<FileColumn>> awaitedColumns,
+            SplitAffinityProvider affinity)
     {
         this.table = requireNonNull(table, "table is null");
         this.targetSize = targetSize;
         this.minimumWeight = minimumWeight;
         this.ordinals = requireNonNull(ordinals, "ordinals is null");
-        this.awaitsFilter = awaitsFilter;
+        this.awaitedColumns = requireNonNull(awaitedColumns, "awaitedColumns is null");
         this.affinity = requireNonNull(affinity, "affinity is null");
         this.isStage = !StoredColumn.of(table.properties()).isEmpty();
     }
@@ -80,6 +94,9 @@ final class SplitFactory
         Optional<String> schemaJson = pastSchemas.computeIfAbsent(rows.snapshotId(), id -> SchemaHistory.withDefaultsOf(table, id).map(SchemaParser::toJson));
         List<DeleteFileHandle> deletes = handles(rows.file().deletes());
         List<DeleteFileHandle> selectors = handles(rows.selectors());
+        Optional<TupleDomain<FileColumn>> awaitedBounds = awaitedColumns.map(columns -> FileBounds.of(file, table.schema(), columns));
+        // What a worker has found out about a file's deleted rows is worth going back to
+        boolean prefersWorker = !selectors.isEmpty() || deletes.stream().anyMatch(delete -> delete.content() == FileContent.EQUALITY_DELETES);
 
         List<Long> bounds = bounds(file);
         return IntStream.range(1, bounds.size()).mapToObj(i -> {
@@ -93,9 +110,10 @@ final class SplitFactory
                     selectors,
                     rows.weight(),
                     ordinals.getOrDefault(file.location(), -1),
-                    awaitsFilter,
+                    Optional.empty(),
+                    awaitedBounds,
                     SplitWeight.fromProportion(Math.clamp((double) length / targetSize, minimumWeight, 1)),
-                    affinity.getKey(file.location(), start, length));
+                    affinity.getKey(file.location(), start, length).or(() -> Optional.of(file.location() + ":" + start).filter(_ -> prefersWorker)));
         });
     }
 

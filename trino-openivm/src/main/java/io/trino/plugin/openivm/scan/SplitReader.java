@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
@@ -22,17 +23,21 @@ import io.trino.plugin.openivm.engine.DeleteFileHandle;
 import io.trino.plugin.openivm.engine.DeleteReader;
 import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileReader;
+import io.trino.plugin.openivm.engine.Pages;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.keyfilter.KeyFilter;
 import io.trino.plugin.openivm.keyfilter.ScanFilter;
 import io.trino.plugin.openivm.keyfilter.ZoneMap;
+import io.trino.spi.Page;
+import io.trino.spi.PageBuilder;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.EmptyPageSource;
+import io.trino.spi.connector.FixedPageSource;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.Schema;
@@ -40,6 +45,8 @@ import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,6 +65,8 @@ import static org.apache.iceberg.FileContent.EQUALITY_DELETES;
  */
 final class SplitReader
 {
+    private static final int MAX_FETCHED_BYTES = 16 * 1024 * 1024;
+
     private final Scan scan;
     private final ConnectorSession session;
     private final ScanHandle handle;
@@ -88,9 +97,10 @@ final class SplitReader
     {
         FileChannels channels = new FileChannels(scan.typeManager());
         List<Function<SourcePage, Block>> readers = columns.stream().map(column -> channels.reader(column, split)).collect(toImmutableList());
-        boolean hasAllRows = split.deletes().isEmpty() && split.selectors().isEmpty();
+        boolean wantsFewRows = !split.selectors().isEmpty() || split.only().isPresent();
+        boolean hasAllRows = split.deletes().isEmpty() && !wantsFewRows;
         // Learning would decode the pages that a scan of removed rows passes over
-        List<KeyFilter> filters = keyFilters(split, filter, channels, split.selectors().isEmpty());
+        List<KeyFilter> filters = keyFilters(split, filter, channels, !wantsFewRows);
         if (filters.stream().anyMatch(KeyFilter::excludesFile)) {
             return nothing();
         }
@@ -98,7 +108,29 @@ final class SplitReader
         if (rows.filter(RoaringBitmap::isEmpty).isPresent()) {
             return nothing();
         }
-        return open(split, channels, readers, filter, filters, rows.map(positions -> new RowSelector(positions, channels.positionChannel())));
+        Optional<RowSelector> selector = rows.map(positions -> new RowSelector(positions, channels.positionChannel()));
+        return rows.filter(_ -> wantsFewRows)
+                .flatMap(few -> scan.facts().fewRows(contents(split), split.file(), few, channels.fields(), unknown -> fetch(split, few, unknown)))
+                .<ConnectorPageSource>map(page -> new StoragePageSource(new RememberedRows(page), -1, Optional.empty(), filters, readers, counts))
+                .orElseGet(() -> open(split, channels, readers, filter, filters, selector));
+    }
+
+    /**
+     * Some columns of some rows, whatever the scan's filter is. Empty if they are too large to remember.
+     */
+    private Optional<Page> fetch(StorageSplit split, RoaringBitmap rows, List<FileColumn> columns)
+    {
+        FileChannels channels = new FileChannels(scan.typeManager());
+        List<Function<SourcePage, Block>> readers = columns.stream().map(column -> blockAt(channels.channel(column))).collect(toImmutableList());
+        Optional<RowSelector> selector = Optional.of(new RowSelector(rows, channels.positionChannel()));
+        PageBuilder fetched = PageBuilder.withMaxPageSize(MAX_FETCHED_BYTES, Lists.transform(columns, FileColumn::type));
+        try (ConnectorPageSource source = open(split, channels, readers, ScanFilter.NONE, ImmutableList.of(), selector)) {
+            Pages.of(source).takeWhile(_ -> !fetched.isFull()).forEachOrdered(page -> Pages.append(page, fetched));
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return fetched.isFull() ? Optional.empty() : Optional.of(fetched.build());
     }
 
     /**
@@ -123,6 +155,7 @@ final class SplitReader
     RoaringBitmap rowsOf(StorageSplit split)
     {
         RoaringBitmap rows = split.selectors().isEmpty() ? RoaringBitmap.bitmapOfRange(0, split.file().maxRows()) : deletedRows(split, split.selectors());
+        split.only().ifPresent(only -> rows.and(only.toBitmap()));
         if (!rows.isEmpty()) {
             rows.andNot(deletedRows(split, split.deletes()));
         }
@@ -208,5 +241,21 @@ final class SplitReader
     private static Function<SourcePage, Block> blockAt(int channel)
     {
         return page -> page.getBlock(channel);
+    }
+
+    private static final class RememberedRows
+            extends FixedPageSource
+    {
+        RememberedRows(Page rows)
+        {
+            super(ImmutableList.of(rows));
+        }
+
+        // Nothing is read from storage
+        @Override
+        public long getCompletedBytes()
+        {
+            return 0;
+        }
     }
 }

@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.Lists;
 import io.trino.plugin.openivm.engine.EngineProfile;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileReader;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
@@ -70,20 +71,22 @@ final class StoragePageSourceProvider
             DynamicFilter dynamicFilter,
             MemoryContext memoryContext)
     {
+        Optional<TupleDomain<FileColumn>> awaitedBounds = split instanceof StorageSplit stored ? stored.awaitedBounds() : Optional.empty();
         Supplier<ConnectorPageSource> opener = () -> {
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
                 if (!(table instanceof ScanHandle scan)) {
                     return shared.files().embedded().createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memoryContext);
                 }
                 ScanFilter filter = scanFilters.computeIfAbsent(dynamicFilter.getCurrentPredicate(), dynamic -> ScanFilter.of(scan.predicate(), dynamic));
-                if (filter.pruning().isNone()) {
+                TupleDomain<FileColumn> bounds = awaitedBounds.orElse(TupleDomain.all());
+                if (!filter.pruning().overlaps(bounds)) {
                     return new EmptyPageSource();
                 }
                 SplitReader reader = new SplitReader(shared, session, scan, credentials.orElseThrow(), newAggregatedMemoryContext(memoryContext));
                 return reader.open((StorageSplit) split, Lists.transform(columns, StorageColumn.class::cast), filter);
             }
         };
-        return split instanceof StorageSplit stored && stored.awaitsFilter()
+        return awaitedBounds.isPresent()
                 ? new DeferredPageSource(dynamicFilter, EngineProfile.REFRESH_DYNAMIC_FILTER_WAIT, opener)
                 : opener.get();
     }

@@ -15,10 +15,12 @@ package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.ImmutableList;
 import io.trino.plugin.openivm.engine.DeleteFileHandle;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileRange;
 import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.predicate.TupleDomain;
 
 import java.util.List;
 import java.util.Map;
@@ -33,7 +35,8 @@ import static io.airlift.slice.SizeOf.instanceSize;
  * @param constants the columns that have one value in the whole file, by field id
  * @param schemaJson stands in for the schema of the scan
  * @param ordinal the place of the file among all files of its snapshot, where the scan needs it
- * @param awaitsFilter whether the worker should wait for a dynamic filter, which the coordinator could not
+ * @param only leaves out the rows at other positions
+ * @param awaitedBounds if the worker should wait for a dynamic filter, which the coordinator could not, the file's values in its columns
  */
 public record StorageSplit(
         FileRange file,
@@ -43,7 +46,8 @@ public record StorageSplit(
         List<DeleteFileHandle> selectors,
         int rowWeight,
         int ordinal,
-        boolean awaitsFilter,
+        Optional<Positions> only,
+        Optional<TupleDomain<FileColumn>> awaitedBounds,
         SplitWeight splitWeight,
         Optional<String> affinityKey)
         implements ConnectorSplit
@@ -54,6 +58,12 @@ public record StorageSplit(
     {
         deletes = ImmutableList.copyOf(deletes);
         selectors = ImmutableList.copyOf(selectors);
+    }
+
+    public StorageSplit withOnly(Positions rows)
+    {
+        return new StorageSplit(
+                file, constants, schemaJson, deletes, selectors, rowWeight, ordinal, Optional.of(rows), awaitedBounds, splitWeight, affinityKey);
     }
 
     @Override
@@ -74,6 +84,7 @@ public record StorageSplit(
         return INSTANCE_SIZE +
                 estimatedSizeOf(file.path()) +
                 estimatedSizeOf(schemaJson.orElse(null)) +
+                estimatedSizeOf(only.map(Positions::base64).orElse(null)) +
                 estimatedSizeOf(deletes, DeleteFileHandle::retainedBytes) +
                 estimatedSizeOf(selectors, DeleteFileHandle::retainedBytes);
     }

@@ -17,10 +17,12 @@ import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.plugin.openivm.engine.EngineProfile;
+import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileReaders;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.handle.TableVersion;
+import io.trino.plugin.openivm.keyfilter.KeySet;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
@@ -36,10 +38,12 @@ import io.trino.spi.predicate.TupleDomain;
 
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.plugin.openivm.engine.IcebergSession.getDynamicFilteringWaitTimeout;
 import static io.trino.plugin.openivm.engine.IcebergSession.getMinimumAssignedSplitWeight;
 import static io.trino.plugin.openivm.engine.IcebergSession.getSplitSize;
@@ -81,7 +85,7 @@ public class StorageSplitManager
         if (isOfRefresh(scan)) {
             waitMillis = max(waitMillis, EngineProfile.REFRESH_DYNAMIC_FILTER_WAIT.toMillis());
         }
-        return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilter), waitMillis, executor);
+        return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilterColumns, dynamicFilter), waitMillis, executor);
     }
 
     @Override
@@ -90,7 +94,7 @@ public class StorageSplitManager
         return delegate.getSplits(transaction, session, function);
     }
 
-    private Iterator<StorageSplit> plan(ConnectorSession session, ScanHandle scan, DynamicFilterSnapshot dynamicFilter)
+    private Iterator<StorageSplit> plan(ConnectorSession session, ScanHandle scan, Set<ColumnHandle> filtered, DynamicFilterSnapshot dynamicFilter)
     {
         TupleDomain<StorageColumn> predicate = scan.predicate().intersect(dynamicFilter.currentPredicate().transformKeys(StorageColumn.class::cast));
         if (predicate.isNone()) {
@@ -98,12 +102,13 @@ public class StorageSplitManager
         }
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             Domain weights = predicate.getDomain(StorageColumn.WEIGHT, BIGINT);
+            boolean awaitsFilter = !dynamicFilter.isComplete() && isOfRefresh(scan) && scan.tableVersion() instanceof TableVersion.Snapshot;
             SplitFactory splits = new SplitFactory(
                     scan.table(),
                     getSplitSize(session).map(DataSize::toBytes).orElse(SPLIT_BYTES),
                     getMinimumAssignedSplitWeight(session),
                     files.ordinals(scan.table(), scan.tableVersion()),
-                    !dynamicFilter.isComplete() && isOfRefresh(scan) && scan.tableVersion() instanceof TableVersion.Snapshot,
+                    awaitsFilter ? Optional.of(keyFields(filtered)) : Optional.empty(),
                     affinity);
             return files.matching(scan.table(), scan.tableVersion(), StorageColumn.toStorage(predicate)).stream()
                     .filter(rows -> weights.includesNullableValue((long) rows.weight()))
@@ -111,6 +116,14 @@ public class StorageSplitManager
                     .collect(toImmutableList())
                     .iterator();
         }
+    }
+
+    private static Set<FileColumn> keyFields(Set<ColumnHandle> columns)
+    {
+        return columns.stream()
+                .flatMap(column -> ((StorageColumn) column).fields().stream().limit(1))
+                .filter(field -> KeySet.supports(field.type()))
+                .collect(toImmutableSet());
     }
 
     private static boolean isOfRefresh(ScanHandle scan)

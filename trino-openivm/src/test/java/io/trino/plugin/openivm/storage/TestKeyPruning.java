@@ -129,11 +129,13 @@ final class TestKeyPruning
         String both = changes.formatted(new TableVersion.Changes(start, current(writer.table())).text());
 
         assertThat(reads(both).getPhysicalInputPositions()).isGreaterThan(ROWS);
-        assertThat(reads(both).getPhysicalInputPositions()).isLessThan(ROWS / 5);
+        // So are the values of the removed rows
+        assertThat(reads(both).getPhysicalInputPositions()).isLessThan(10);
         assertThat(schema.column(both)).containsExactlyInAnyOrder(-5L, 5L, (long) -ROWS, (long) ROWS);
         // Found together, the positions of each delete file are known by themselves
         String first = changes.formatted(new TableVersion.Changes(start, middle).text());
         assertThat(reads(first).getPhysicalInputPositions()).isLessThan(100);
+        assertThat(schema.column(both.replace("k *", "v *"))).containsExactlyInAnyOrder(-5L, -1L, 0L, -1L);
         assertThat(schema.column(first)).containsExactlyInAnyOrder(-5L, 5L);
 
         // A new delete file is looked for only where its keys may be
