@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
+import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
@@ -101,6 +102,14 @@ public final class KeyRange
         Expression isNotBelow = atMost(from.column().ref(), standIns.getFirst().ref());
         List<Expression> inRange = ImmutableList.of(isNotBelow, atMost(standIns.getLast().ref(), to.column().ref()));
         return new Probe(probe.rows(), concat(probe.conjuncts(), inRange));
+    }
+
+    /**
+     * For a small side that cannot be given its bounds as columns. Trino then moves them there.
+     */
+    Probe withInlineBounds(Probe narrowed)
+    {
+        return new Probe(narrowed.rows(), Expressions.substitute(narrowed.conjuncts(), ImmutableList.of(from, to)));
     }
 
     private Expression withinLimits(Expression bound)

@@ -30,7 +30,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
@@ -65,6 +67,8 @@ public final class Lookups
     // Reading this much costs less than the plan fragments that would avoid it
     static final long SMALL_ROWS = 1_000;
     private static final int MAX_PRUNING_KEYS = 2;
+    // A range doubles the plan
+    private static final int MAX_SCANS_IN_RANGE = 3;
     private static final List<String> PRUNING_TYPES = ImmutableList.of(
             "bigint", "integer", "date", "timestamp", "varchar", "uuid", "decimal", "char", "smallint", "tinyint");
 
@@ -90,12 +94,49 @@ public final class Lookups
     }
 
     /**
+     * The same, narrowed by a key that is a {@link Period}. The rows may have more columns, of any type.
+     */
+    Probe matchingInPeriods(Plan large, Version version, List<Expression> conjuncts, Plan small)
+    {
+        Function<Plan, Probe> lookup = rows -> matching(rows, version, conjuncts, small);
+        return Equality.between(conjuncts, large, small).stream()
+                .flatMap(key -> period(large, key.left()).map(period -> period.narrow(key.right(), false, lookup)).stream())
+                .findFirst()
+                .orElseGet(() -> lookup.apply(large));
+    }
+
+    /**
      * The rows that belong to one of the groups, NULL keys included, for those groups that satisfy the condition.
      */
     public Probe inGroups(Plan large, Version version, List<Column> keys, Plan groups, List<Column> groupKeys, Expression condition)
     {
         List<Expression> exact = keys.isEmpty() ? ImmutableList.of() : ImmutableList.of(sameGroup(refs(keys), refs(groupKeys)));
-        return pruned(large, version, keys, pruningKeys(storedKeys(large, keys)), groups, groupKeys, exact, condition);
+        List<Column> fields = keys.stream().filter(key -> ComputedKey.of(large, key.ref()).filter(ComputedKey::isFieldOfStruct).isPresent()).toList();
+        List<Column> pruning = pruningKeys(concat(storedKeys(large, keys), fields));
+        Function<Plan, Probe> lookup = rows -> pruned(rows, version, keys, pruning, groups, groupKeys, exact, condition);
+        for (int i = 0; i < keys.size(); i++) {
+            Optional<Period> period = period(large, keys.get(i).ref());
+            if (period.isPresent()) {
+                return period.orElseThrow().narrow(onlyIf(condition, groupKeys.get(i).ref()), true, lookup);
+            }
+        }
+        return lookup.apply(large);
+    }
+
+    /**
+     * Whether a lookup of groups skips files by the key, though it is computed.
+     */
+    public static boolean prunesAsComputed(Plan plan, Column key)
+    {
+        return ComputedKey.of(plan, key.ref()).filter(computed -> computed.isFieldOfStruct() || Period.of(computed).isPresent()).isPresent();
+    }
+
+    private Optional<Period> period(Plan large, Expression key)
+    {
+        if (estimates.rows(large) <= SMALL_ROWS || nodesOf(large).stream().filter(Plan.Scan.class::isInstance).count() > MAX_SCANS_IN_RANGE) {
+            return Optional.empty();
+        }
+        return ComputedKey.of(large, key).flatMap(Period::of);
     }
 
     /**

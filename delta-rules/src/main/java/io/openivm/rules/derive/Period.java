@@ -1,0 +1,124 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules.derive;
+
+import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Cast;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FunctionCall;
+import io.trino.sql.tree.StringLiteral;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+import static io.openivm.rules.tree.Sql.argumentsOf;
+import static io.openivm.rules.tree.Sql.call;
+import static io.openivm.rules.tree.Sql.cast;
+import static io.openivm.rules.tree.Sql.coalesce;
+import static io.openivm.rules.tree.Sql.minus;
+import static io.openivm.rules.tree.Sql.number;
+import static io.openivm.rules.tree.Sql.string;
+import static java.util.Locale.ENGLISH;
+
+/**
+ * A key that names the day, week, month or year of a stored time. Files know nothing of the key, but its values give a range of times.
+ *
+ * @param days the most that one period has
+ * @param isYearNumber whether the key is a number, and not the start of its period
+ */
+public record Period(ComputedKey key, int days, boolean isYearNumber)
+{
+    private static final SqlType DATE = new SqlType("date");
+    private static final SqlType TIMESTAMP = new SqlType("timestamp");
+    private static final Map<String, Integer> DAYS = ImmutableMap.of("minute", 1, "hour", 1, "day", 1, "week", 7, "month", 31, "quarter", 92, "year", 366);
+    private static final Expression FIRST_DAY = cast(string("0001-01-01"), DATE);
+    private static final Expression LAST_DAY = cast(string("9999-12-31"), DATE);
+    // How far the same instant's date differs between two time zones
+    private static final int DAYS_BETWEEN_ZONES = 2;
+
+    public static Optional<Period> of(ComputedKey key)
+    {
+        if (!key.source().type().isOneOf("date", "timestamp")) {
+            return Optional.empty();
+        }
+        Expression time = key.source().ref();
+        if (key.value().equals(call("year", time))) {
+            return Optional.of(new Period(key, DAYS.get("year"), true));
+        }
+        return days(key.value(), time).map(days -> new Period(key, days, false));
+    }
+
+    private static Optional<Integer> days(Expression value, Expression time)
+    {
+        if (value instanceof Cast cast && cast.getType().toString().equalsIgnoreCase(DATE.text())) {
+            return daysOfDate(cast.getExpression(), time);
+        }
+        if (!(value instanceof FunctionCall call)) {
+            return Optional.empty();
+        }
+        List<Expression> arguments = argumentsOf(call);
+        return switch (call.getName().toString()) {
+            case "date" -> daysOfDate(arguments.getFirst(), time);
+            case "date_trunc" -> arguments.getFirst() instanceof StringLiteral unit && arguments.getLast().equals(time)
+                    ? Optional.ofNullable(DAYS.get(unit.getValue().toLowerCase(ENGLISH)))
+                    : Optional.empty();
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<Integer> daysOfDate(Expression operand, Expression time)
+    {
+        return operand.equals(time) ? Optional.of(1) : days(operand, time);
+    }
+
+    /**
+     * Narrows a lookup to the times around the periods of the small side.
+     *
+     * @param value the small side's key. Where it is NULL, only NULL and far times are looked for
+     * @param hasSameType whether that has the type of this key. It might otherwise be the same instant in any time zone
+     */
+    Probe narrow(Expression value, boolean hasSameType, Function<Plan, Probe> lookup)
+    {
+        Expression start = isYearNumber
+                ? call("date_add", string("year"), minus(cast(within(value, number(1), number(9999)), SqlType.BIGINT), number(1)), FIRST_DAY)
+                : within(cast(value, DATE), FIRST_DAY, LAST_DAY);
+        int before = (key.source().type().isZoned() ? 1 : 0) + (hasSameType ? 0 : DAYS_BETWEEN_ZONES);
+        int after = before == 0 ? 0 : before + DAYS_BETWEEN_ZONES;
+        KeyRange range = new KeyRange(
+                key.source(),
+                asTime(coalesce(plusDays(start, -before), LAST_DAY)),
+                asTime(coalesce(plusDays(start, days + after), FIRST_DAY)));
+        return range.withInlineBounds(range.narrow(key.rows(), lookup));
+    }
+
+    private Expression asTime(Expression day)
+    {
+        SqlType type = key.source().type();
+        return cast(type.isZoned() ? call("with_timezone", cast(day, TIMESTAMP), string("UTC")) : day, type);
+    }
+
+    private static Expression plusDays(Expression day, int days)
+    {
+        return call("date_add", string("day"), number(days), day);
+    }
+
+    private static Expression within(Expression value, Expression least, Expression greatest)
+    {
+        return call("least", call("greatest", value, least), greatest);
+    }
+}
