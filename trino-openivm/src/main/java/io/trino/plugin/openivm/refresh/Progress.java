@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.refresh;
 
+import com.google.common.collect.ImmutableList;
 import io.airlift.log.Logger;
 import io.trino.plugin.openivm.client.StatementProgress;
 import io.trino.plugin.openivm.cost.StageChoice;
@@ -45,6 +46,14 @@ final class Progress
     Progress(Set<RefreshListener> listeners, RefreshRequest request)
     {
         observers = listeners.stream().map(listener -> listener.started(request)).collect(toImmutableList());
+    }
+
+    /**
+     * For work that is no refresh, and has no observers.
+     */
+    Progress()
+    {
+        observers = ImmutableList.of();
     }
 
     void loaded(ViewCatalog catalog, MaterializedView view)

@@ -159,7 +159,7 @@ public class RefreshAttempts
         return new Outcome(decision, record.snapshot().id(), 0, 0);
     }
 
-    private Outcome run(ViewCatalog catalog, Grant grant, RefreshPlan plan, Instant staleSince, Progress progress)
+    Outcome run(ViewCatalog catalog, Grant grant, RefreshPlan plan, Instant staleSince, Progress progress)
     {
         StoredView view = plan.view().stored();
         StageRunner.Outcome outcome = new StageRunner(services, catalog, grant, plan, progress).run();

@@ -85,18 +85,32 @@ public class RefreshPlanner
     RefreshPlan plan(ViewCatalog catalog, Inspection inspection, CompiledView query, RefreshMode mode, SourceSnapshots snapshots, Optional<RowPredicate> thaw)
     {
         MaterializedView view = inspection.view();
-        Optional<Decision> inspected = inspection.obstacle().map(obstacle -> Decision.full(obstacle.code(), obstacle.reason()));
         Optional<Decision> whole = wholeRebuild(query, mode);
         if (whole.isPresent() || !inspection.trustsSignatures()) {
-            Decision decision = whole.filter(_ -> view.frontier().isPresent()).or(() -> inspected).orElseThrow();
+            Decision decision = whole.filter(_ -> view.frontier().isPresent()).or(() -> obstacleOf(inspection)).orElseThrow();
             return rebuild(catalog, inspection, query, decision, snapshots, thaw);
         }
 
+        StoredPlan stored = StoredPlans.of(view.lastFrontier().orElseThrow(), query::plan);
+        return resume(catalog, inspection, stored, plans.replan(catalog, query, stored, view.options().choicePolicy()), mode, snapshots, thaw);
+    }
+
+    /**
+     * Takes over what the stages of the compiled view can use of the stored ones.
+     */
+    RefreshPlan resume(
+            ViewCatalog catalog,
+            Inspection inspection,
+            StoredPlan stored,
+            CompiledView compiled,
+            RefreshMode mode,
+            SourceSnapshots snapshots,
+            Optional<RowPredicate> thaw)
+    {
+        MaterializedView view = inspection.view();
         Frontier frontier = view.lastFrontier().orElseThrow();
         // The catalog keeps them for the stages to open
         Concurrently.map(frontier.states().values(), position -> catalog.stateTable(view.name(), position));
-        StoredPlan stored = StoredPlans.of(frontier, query::plan);
-        CompiledView compiled = plans.replan(catalog, query, stored);
         Map<String, Optional<TableChange>> tables = new HashMap<>();
         Function<StoredStage, Optional<TableChange>> tableOf = stage -> tables.computeIfAbsent(stage.name(), _ -> open(catalog, view, frontier, stage));
         Predicate<Input.Source> hasPast = source -> inspection.changeOf(source).isPresent();
@@ -114,7 +128,7 @@ public class RefreshPlanner
         Map<Input.Source, TableChange> sources = Maps.toMap(compiled.sources().keySet(), source ->
                 inspection.changeOf(source).orElseGet(() -> inspector.currentSource(catalog, inspection, source, snapshots)));
         Freeze freeze = Freezes.plan(catalog.name(), view, compiled, inspection.clock(), thaw, missing.isEmpty());
-        Optional<Decision> obstacle = inspected.or(() -> missing);
+        Optional<Decision> obstacle = obstacleOf(inspection).or(() -> missing);
         return new RefreshPlan(view, compiled, obstacle, sources, stages, freeze, mode == RefreshMode.AUTO, measurements.of(view), inspection.clock());
     }
 
@@ -123,7 +137,7 @@ public class RefreshPlanner
      */
     RefreshPlan rebuild(ViewCatalog catalog, Inspection inspection, CompiledView query, Decision decision, SourceSnapshots snapshots, Optional<RowPredicate> thaw)
     {
-        CompiledView compiled = plans.replan(catalog, query, StoredPlan.NONE);
+        CompiledView compiled = plans.replan(catalog, query, StoredPlan.NONE, inspection.view().options().choicePolicy());
         return new RefreshPlan(
                 inspection.view(),
                 compiled,
@@ -134,6 +148,11 @@ public class RefreshPlanner
                 false,
                 measurements.of(inspection.view()),
                 inspection.clock());
+    }
+
+    private static Optional<Decision> obstacleOf(Inspection inspection)
+    {
+        return inspection.obstacle().map(obstacle -> Decision.full(obstacle.code(), obstacle.reason()));
     }
 
     private static StageStart fromNothing(MaterializedView view, String stage)

@@ -19,6 +19,8 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.airlift.json.JsonCodec;
 import io.airlift.units.Duration;
+import io.openivm.rules.spi.ChoicePolicy;
+import io.openivm.rules.spi.StateOption;
 import io.trino.plugin.openivm.base.CronSchedule;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
@@ -59,6 +61,7 @@ public record ViewOptions(Map<String, String> values)
     private static final String RETAIN_SOURCES = "retain_sources";
     private static final String REFRESH_SCHEDULE = "refresh_schedule";
     private static final String MAX_LAG = "max_lag";
+    private static final String STATE_CHOICES = "state_choices";
     private static final String ON_VIOLATION = "on_violation";
     public static final String FROZEN_WHERE = "frozen_where";
     public static final String BACKFILL_FROM = "backfill_from";
@@ -77,6 +80,7 @@ public record ViewOptions(Map<String, String> values)
             BACKFILL_FROM,
             EXPECTATIONS,
             ON_VIOLATION,
+            STATE_CHOICES,
             REFRESH_SESSION_PROPERTIES);
     public static final ViewOptions DEFAULT = new ViewOptions(ImmutableMap.of());
 
@@ -116,6 +120,7 @@ public record ViewOptions(Map<String, String> values)
                         value -> toExpectations((List<?>) value),
                         value -> value),
                 stringProperty(ON_VIOLATION, "What a refresh does if a row violates an expectation: fail or warn", null, ViewOptions::checkOnViolation, false),
+                stringProperty(STATE_CHOICES, "Overrules the planner, as in 'sketches=never, key_counts=always'", null, ViewOptions::parseChoices, false),
                 new PropertyMetadata<>(
                         REFRESH_SESSION_PROPERTIES,
                         "Session properties for the statements of a refresh",
@@ -205,6 +210,11 @@ public record ViewOptions(Map<String, String> values)
         return value(ON_VIOLATION).orElse(FAIL).equals(FAIL);
     }
 
+    public ChoicePolicy choicePolicy()
+    {
+        return value(STATE_CHOICES).map(ViewOptions::parseChoices).orElse(ChoicePolicy.DEFAULT);
+    }
+
     public boolean paused()
     {
         return Boolean.parseBoolean(values.get(PAUSED));
@@ -254,6 +264,16 @@ public record ViewOptions(Map<String, String> values)
         }
         if (duration.getValue(SECONDS) < 1 || duration.getValue(DAYS) > 36_500) {
             throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, "The duration '%s' must be between '1s' and '36500d'".formatted(text));
+        }
+    }
+
+    private static ChoicePolicy parseChoices(String text)
+    {
+        try {
+            return ChoicePolicy.forcing(StateOption.parseForced(text));
+        }
+        catch (IllegalArgumentException e) {
+            throw new TrinoException(INVALID_MATERIALIZED_VIEW_PROPERTY, e.getMessage(), e);
         }
     }
 
