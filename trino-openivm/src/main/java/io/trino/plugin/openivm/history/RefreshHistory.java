@@ -176,7 +176,8 @@ public class RefreshHistory
                 files(catalog, view).rewrite(records, RefreshRecord::redacted);
             }
             catch (IOException | UncheckedIOException e) {
-                throw new TrinoException(OPENIVM_STORAGE_ERROR, "Cannot write the history of materialized view %s: %s".formatted(view.name(), e.getMessage()), e);
+                String message = "Cannot write the history of materialized view %s: %s".formatted(view.name(), e.getMessage());
+                throw new TrinoException(OPENIVM_STORAGE_ERROR, message, e);
             }
             written(view.name(), records);
         }));

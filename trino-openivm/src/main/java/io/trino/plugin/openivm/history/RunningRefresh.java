@@ -154,7 +154,8 @@ final class RunningRefresh
                                 .map(step -> unfinished(step, unfinished, now)))
                 .sorted(comparing(Step::startedAt))
                 .collect(toImmutableList());
-        return new RefreshRecord(id, startedAt, Duration.between(startedAt, now), trigger.name().toLowerCase(ENGLISH), status, outcome, failure, steps, violations);
+        Duration elapsed = Duration.between(startedAt, now);
+        return new RefreshRecord(id, startedAt, elapsed, trigger.name().toLowerCase(ENGLISH), status, outcome, failure, steps, violations);
     }
 
     private static Step unfinished(Step step, Status status, Instant now)

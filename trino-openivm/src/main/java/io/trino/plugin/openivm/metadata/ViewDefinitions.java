@@ -144,8 +144,10 @@ public class ViewDefinitions
             rowRules.checkDefinition(catalog, name, declared, compiled.plan().columns(), existing, cancellation);
             // Through a source catalog, the engine has taken the helper columns of an upstream view for part of its *
             List<String> columns = Lists.transform(compiled.plan().columns(), Field::name);
-            ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations())
-                    .withColumns(declared.columns().stream().filter(column -> columns.stream().anyMatch(column.name()::equalsIgnoreCase)).collect(toImmutableList()));
+            List<ViewDefinition.Column> visible = declared.columns().stream()
+                    .filter(column -> columns.stream().anyMatch(column.name()::equalsIgnoreCase))
+                    .collect(toImmutableList());
+            ViewDefinition definition = toDefinition(session, statement, properties, compiled.relations()).withColumns(visible);
             Map<String, Object> tableProperties = Maps.filterKeys(properties, key -> !ViewOptions.NAMES.contains(key));
             TableLayout layout = edits.layout(compiled, tableProperties);
             cancellation.throwIfCancelled();
@@ -303,9 +305,10 @@ public class ViewDefinitions
         try (Grant grant = grants.open(name, definition, cancellation)) {
             CompiledView compiled = plans.compile(catalog, grant, definition);
             if (compiled.plan().strategy() == Strategy.FULL && new ViewOptions(definition.properties()).refreshMode() == RefreshMode.INCREMENTAL) {
+                String reason = compiled.plan().reason().orElseThrow();
                 throw new TrinoException(
                         OPENIVM_NOT_INCREMENTAL,
-                        "Its query can only be refreshed in full: %s. Change the query, or set refresh_mode = 'auto'".formatted(compiled.plan().reason().orElseThrow()));
+                        "Its query can only be refreshed in full: %s. Change the query, or set refresh_mode = 'auto'".formatted(reason));
             }
             return compiled;
         }
@@ -336,7 +339,9 @@ public class ViewDefinitions
                 statement.getCatalog(),
                 statement.getSchema(),
                 statement.getPath().stream().map(element -> new ViewDefinition.PathElement(element.getCatalogName(), element.getSchemaName())).toList(),
-                statement.getColumns().stream().map(column -> new ViewDefinition.Column(column.getName(), column.getType().getId(), column.getComment())).toList(),
+                statement.getColumns().stream()
+                        .map(column -> new ViewDefinition.Column(column.getName(), column.getType().getId(), column.getComment()))
+                        .toList(),
                 Optional.of(statement.getOwner().orElse(session.getUser())),
                 statement.getComment(),
                 statement.getGracePeriod(),

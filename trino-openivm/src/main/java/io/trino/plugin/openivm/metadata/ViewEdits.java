@@ -104,8 +104,10 @@ public class ViewEdits
         CompiledView compiled = plans.replan(catalog, edit.compiled(), stored);
         Dependencies before = Dependencies.of(frontier.get());
         // The signature of a query that has no plan does not cover what it reads through
-        boolean sameMeaning = stored.hasTablesOf(compiled.plan().stored())
-                && (compiled.plan().strategy() == Strategy.FULL ? before.equals(compiled.dependencies()) : before.functions().equals(compiled.dependencies().functions()));
+        boolean sameDependencies = compiled.plan().strategy() == Strategy.FULL
+                ? before.equals(compiled.dependencies())
+                : before.functions().equals(compiled.dependencies().functions());
+        boolean sameMeaning = sameDependencies && stored.hasTablesOf(compiled.plan().stored());
         if (!sameMeaning || !StoredColumn.of(view.stored().table().properties()).equals(compiled.viewColumns())) {
             return false;
         }

@@ -87,7 +87,10 @@ final class ViewsMetadata
     public Map<String, Object> getMaterializedViewProperties(ConnectorSession session, SchemaTableName name, ConnectorMaterializedViewDefinition definition)
     {
         return catalog().find(name)
-                .<Map<String, Object>>map(view -> ImmutableMap.<String, Object>builder().putAll(view.tableProperties()).putAll(view.options().toProperties()).buildOrThrow())
+                .<Map<String, Object>>map(view -> ImmutableMap.<String, Object>builder()
+                        .putAll(view.tableProperties())
+                        .putAll(view.options().toProperties())
+                        .buildOrThrow())
                 .orElseGet(() -> super.getMaterializedViewProperties(session, name, definition));
     }
 

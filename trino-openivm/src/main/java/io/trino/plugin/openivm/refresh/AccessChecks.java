@@ -22,8 +22,8 @@ import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.tree.InlineFunctions;
+import io.openivm.rules.tree.Sql;
 import io.trino.plugin.openivm.plan.CompiledView;
-import io.trino.sql.tree.BooleanLiteral;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Query;
@@ -39,6 +39,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.Iterables.concat;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.trino.sql.QueryUtil.selectAll;
 import static io.trino.sql.QueryUtil.simpleQuery;
@@ -79,14 +80,32 @@ public final class AccessChecks
         }
 
         List<WithQuery> named = Stream.concat(
-                        Streams.mapWithIndex(checks.stream(), (check, index) -> new WithQuery(NOWHERE, new Identifier("$access_" + index, true), check, Optional.empty())),
+                        Streams.mapWithIndex(checks.stream(), (check, index) -> named("$access_" + index, check)),
                         query.getWith().stream().flatMap(with -> with.getQueries().stream()))
                 .toList();
         With with = new With(NOWHERE, query.getWith().map(With::isRecursive).orElse(false), named);
         // The engine wants column names on every query of a recursive WITH, so such a query goes inside
         return with.isRecursive()
                 ? InlineFunctions.around(query, inner -> under(new With(NOWHERE, false, named.subList(0, checks.size())), inner))
-                : new Query(NOWHERE, query.getSessionProperties(), query.getFunctions(), Optional.of(with), query.getQueryBody(), query.getOrderBy(), query.getOffset(), query.getLimit());
+                : replacing(with, query);
+    }
+
+    private static WithQuery named(String name, Query query)
+    {
+        return new WithQuery(NOWHERE, new Identifier(name, true), query, Optional.empty());
+    }
+
+    private static Query replacing(With with, Query query)
+    {
+        return new Query(
+                NOWHERE,
+                query.getSessionProperties(),
+                query.getFunctions(),
+                Optional.of(with),
+                query.getQueryBody(),
+                query.getOrderBy(),
+                query.getOffset(),
+                query.getLimit());
     }
 
     private static Query under(With with, Query query)
@@ -97,7 +116,7 @@ public final class AccessChecks
 
     private static Query select(TableName name, Set<String> columns)
     {
-        List<SelectItem> items = Stream.<Expression>concat(Stream.of(new BooleanLiteral(NOWHERE, "true")), columns.stream().map(column -> new Identifier(column, true)))
+        List<SelectItem> items = Stream.<Expression>concat(Stream.of(Sql.TRUE), columns.stream().map(column -> new Identifier(column, true)))
                 .<SelectItem>map(expression -> new SingleColumn(NOWHERE, expression, Optional.empty()))
                 .toList();
         return simpleQuery(selectAll(items), new Table(NOWHERE, name.toQualifiedName()));

@@ -92,7 +92,15 @@ public class Frontiers
         if (sources.equals(frontier.sources()) && !inspection.view().stored().wasCompacted()) {
             return Optional.empty();
         }
-        return Optional.of(new Frontier(sources, frontier.states(), frontier.planSignature(), frontier.compilerVersion(), frontier.trinoVersion(), frontier.clock(), inspection.clock(), frontier.annotations()));
+        return Optional.of(new Frontier(
+                sources,
+                frontier.states(),
+                frontier.planSignature(),
+                frontier.compilerVersion(),
+                frontier.trinoVersion(),
+                frontier.clock(),
+                inspection.clock(),
+                frontier.annotations()));
     }
 
     private static SourcePosition position(Input.Source source, TableChange table, Set<String> columns)

@@ -184,7 +184,7 @@ public class RefreshAttempts
         progress.checked(violations);
         List<String> violated = violations.entrySet().stream()
                 .filter(count -> count.getValue() > 0)
-                .map(count -> (count.getValue() == 1 ? "1 added row violates" : count.getValue() + " added rows violate") + " the expectation " + count.getKey())
+                .map(count -> describeViolations(count.getKey(), count.getValue()))
                 .toList();
         if (options.failsOnViolation() && !violated.isEmpty()) {
             write.discard();
@@ -192,6 +192,11 @@ public class RefreshAttempts
                     OPENIVM_EXPECTATION_FAILED,
                     String.join("; ", violated) + ". Nothing was committed. Correct the sources, or set on_violation = 'warn'");
         }
+    }
+
+    private static String describeViolations(String expectation, long rows)
+    {
+        return "%s added %s the expectation %s".formatted(rows, rows == 1 ? "row violates" : "rows violate", expectation);
     }
 
     private void retainSources(MaterializedView view, Frontier frontier)

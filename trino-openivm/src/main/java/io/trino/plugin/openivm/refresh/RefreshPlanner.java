@@ -135,7 +135,13 @@ public class RefreshPlanner
     /**
      * Takes nothing over but frozen rows, and makes every choice anew.
      */
-    RefreshPlan rebuild(ViewCatalog catalog, Inspection inspection, CompiledView query, Decision decision, SourceSnapshots snapshots, Optional<RowPredicate> thaw)
+    RefreshPlan rebuild(
+            ViewCatalog catalog,
+            Inspection inspection,
+            CompiledView query,
+            Decision decision,
+            SourceSnapshots snapshots,
+            Optional<RowPredicate> thaw)
     {
         CompiledView compiled = plans.replan(catalog, query, StoredPlan.NONE, inspection.view().options().choicePolicy());
         return new RefreshPlan(
@@ -184,9 +190,13 @@ public class RefreshPlanner
         return compiled.plan().stages().stream()
                 .filter(stage -> !(carryovers.get(stage.name()) instanceof Carryover.Kept))
                 .findFirst()
-                .map(stage -> stored.stages().stream().filter(stage.stored()::hasTableOf).anyMatch(isLost)
-                        ? Decision.full(ReasonCode.STATE_LOST, "The state table of stage %s was dropped or changed by something other than a refresh".formatted(stage.name()))
-                        : PLAN_CHANGED);
+                .map(stage -> stored.stages().stream().filter(stage.stored()::hasTableOf).anyMatch(isLost) ? stateLost(stage) : PLAN_CHANGED);
+    }
+
+    private static Decision stateLost(Stage stage)
+    {
+        String reason = "The state table of stage %s was dropped or changed by something other than a refresh".formatted(stage.name());
+        return Decision.full(ReasonCode.STATE_LOST, reason);
     }
 
     private static Optional<TableChange> open(ViewCatalog catalog, MaterializedView view, Frontier frontier, StoredStage stage)

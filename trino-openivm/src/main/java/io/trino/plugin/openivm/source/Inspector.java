@@ -171,8 +171,9 @@ public class Inspector
         OptionalLong previous = position.snapshotId().isEmpty() ? OptionalLong.empty() : Snapshots.withRowsOf(table, position.snapshotId().orElseThrow());
         OptionalLong current = snapshots.snapshot(table, source.ref(), previous);
         if (previous.isPresent() != position.snapshotId().isPresent()) {
-            return obstacle(ReasonCode.SNAPSHOT_EXPIRED, "Snapshot %s of %s, which the last refresh read, has expired. Refresh more often, or set retain_sources"
-                    .formatted(position.snapshotId().orElseThrow(), source.name()));
+            String reason = "Snapshot %s of %s, which the last refresh read, has expired. Refresh more often, or set retain_sources"
+                    .formatted(position.snapshotId().orElseThrow(), source.name());
+            return obstacle(ReasonCode.SNAPSHOT_EXPIRED, reason);
         }
         if (source.ref().isPresent() && current.isEmpty()) {
             return obstacle(ReasonCode.SNAPSHOT_EXPIRED, "%s no longer has version %s".formatted(source.name(), source.ref().get()));

@@ -67,7 +67,8 @@ public final class SourceSnapshots
         }
         OptionalLong current = head(table, ref);
         // After a replacement, the rows of an earlier snapshot do not fit the schema
-        boolean usable = fixed.isEmpty() || fixed.equals(current) || (current.isPresent() && SnapshotUtil.isAncestorOf(table, current.orElseThrow(), fixed.orElseThrow()));
+        boolean usable = fixed.isEmpty() || fixed.equals(current)
+                || (current.isPresent() && SnapshotUtil.isAncestorOf(table, current.orElseThrow(), fixed.orElseThrow()));
         return usable && commitTime(table, consumed) <= commitTime(table, fixed) ? fixed : current;
     }
 

@@ -98,11 +98,12 @@ final class RowComparison
     private static Query compare(String verdict, Relation stored, Query expected, List<Field> shown, List<Expression> exact, List<Field> floats)
     {
         SqlType doubles = SqlType.arrayOf(SqlType.DOUBLE);
+        List<Expression> tolerances = Lists.transform(floats, field -> field.type().isOneOf("real") ? REAL_TOLERANCE : DOUBLE_TOLERANCE);
         List<SelectItem> items = ImmutableList.of(
                 as(Sql.row(Lists.transform(shown, RowComparison::reference)), "sample"),
                 as(Sql.identityOf(exact), "exact"),
                 as(Sql.cast(Sql.array(Lists.transform(floats, field -> Sql.coalesce(reference(field), Sql.number(0)))), doubles), "floats"),
-                as(Sql.cast(Sql.array(Lists.transform(floats, field -> field.type().isOneOf("real") ? REAL_TOLERANCE : DOUBLE_TOLERANCE)), doubles), "tolerances"));
+                as(Sql.cast(Sql.array(tolerances), doubles), "tolerances"));
         Relation rows = Selects.unionAll(side(stored, items, Sql.TRUE), side(QueryUtil.subquery(expected), items, Sql.FALSE));
         WithQuery allRows = named("$rows", QueryUtil.simpleQuery(QueryUtil.selectList(new AllColumns(NOWHERE)), rows));
         With with = new With(NOWHERE, false, ImmutableList.of(allRows, named("$pairs", parse(PAIRS))));

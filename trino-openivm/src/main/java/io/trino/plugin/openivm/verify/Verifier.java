@@ -93,8 +93,8 @@ public class Verifier
         try (Grant grant = grants.open(view.name(), view.definition(), cancellation)) {
             MaintenancePlan plan = plans.get(catalog, grant, view.definition()).plan();
             if (plan.strategy() == Strategy.FULL && inspection.isStale() && inspection.obstacle().isEmpty()) {
-                throw cannotTell(
-                        "Its strategy is full, so its query can only be run over the present rows of its sources, and those have changed. Refresh the view first");
+                throw cannotTell("Its strategy is full, so its query can only be run over the present rows of its sources, and those have changed. " +
+                        "Refresh the view first");
             }
             PlanInputs inputs = atFrontier(catalog, view, plan);
             grant.allowRead(new StageAlias(view.name(), MaintenancePlan.VIEW_STAGE).name(), view.stored().table());

@@ -84,7 +84,8 @@ public class Grants
         if (grant == null || !grant.context().user().equals(session.getUser())) {
             throw new TrinoException(
                     OPENIVM_CONNECTION_FAILED,
-                    "This coordinator is not running the refresh that sent this statement. openivm.trino.url must lead to the coordinator whose catalog file it is in");
+                    "This coordinator is not running the refresh that sent this statement. " +
+                            "openivm.trino.url must lead to the coordinator whose catalog file it is in");
         }
         return Optional.of(grant);
     }

@@ -103,11 +103,16 @@ public record ViewOptions(Map<String, String> values)
         return ImmutableList.of(
                 stringProperty(REFRESH_MODE, "How the view is refreshed: auto, incremental or full", null, ViewOptions::parseMode, false),
                 stringProperty(TARGET_LAG, "Refresh in the background to stay this fresh, such as '5m'", null, ViewOptions::checkDuration, false),
-                stringProperty(REFRESH_SCHEDULE, "Refresh in the background at these times: five cron fields, in the view's time zone", null, CronSchedule::parse, false),
+                stringProperty(REFRESH_SCHEDULE, "When to refresh: five cron fields, in the view's time zone", null, CronSchedule::parse, false),
                 stringProperty(MAX_LAG, "The lag past which the view is behind, such as '2h'", null, ViewOptions::checkDuration, false),
                 booleanProperty(PAUSED, "Do not refresh in the background", null, false),
                 booleanProperty(LIVE_READS, "A read of the stale view returns current rows", null, false),
-                stringProperty(RETAIN_SOURCES, "Spare the consumed source snapshots from expiry for at most this long, such as '7d'", null, ViewOptions::checkDuration, false),
+                stringProperty(
+                        RETAIN_SOURCES,
+                        "Spare the consumed source snapshots from expiry for at most this long, such as '7d'",
+                        null,
+                        ViewOptions::checkDuration,
+                        false),
                 stringProperty(FROZEN_WHERE, "Stored rows that match this predicate no longer follow the query", null, false),
                 stringProperty(BACKFILL_FROM, "The table from which the first refresh takes the frozen rows", null, false),
                 new PropertyMetadata<>(
