@@ -88,7 +88,10 @@ final class IncrementalPlan
         List<Plan> nodes = nodesOf(query.plan());
         for (Plan.Scan scan : nodes.stream().filter(Plan.Scan.class::isInstance).map(Plan.Scan.class::cast).toList()) {
             switch (scan.input()) {
-                case Input.Source source -> sources.merge(source, ImmutableSet.copyOf(scan.fields().values()), (some, more) -> Sets.union(some, more).immutableCopy());
+                case Input.Source source -> {
+                    Set<String> fields = ImmutableSet.copyOf(scan.fields().values());
+                    sources.merge(source, fields, (some, more) -> Sets.union(some, more).immutableCopy());
+                }
                 case Input.External external -> externals.add(external);
                 case Input.State state -> throw new IllegalArgumentException("a query reads stage " + state.stage());
             }
@@ -105,7 +108,7 @@ final class IncrementalPlan
     @Override
     public Optional<String> reason()
     {
-        return keylessOperator.map(operator -> operator + " has no key to restrict, and is recomputed over its whole input. Partition or group it to avoid that");
+        return keylessOperator.map("%s has no key to restrict, and is recomputed over its whole input. Partition or group it to avoid that"::formatted);
     }
 
     @Override

@@ -86,7 +86,7 @@ public sealed interface Accumulator
      */
     default boolean isLinear()
     {
-        return this instanceof Count || this instanceof Sum;
+        return this instanceof Count || this instanceof Sum || this instanceof ValueCounts;
     }
 
     record Count(Column count, Expression filter)
@@ -142,6 +142,31 @@ public sealed interface Accumulator
         public List<Expression> merge(List<Expression> state, List<Expression> summary)
         {
             return ImmutableList.of(call("$ivm_add", state.getFirst(), summary.getFirst()));
+        }
+    }
+
+    /**
+     * How many rows have each value of an integer.
+     */
+    record ValueCounts(Column counts, Expression value, Expression filter)
+            implements Accumulator
+    {
+        @Override
+        public List<Assignment> ofRows()
+        {
+            return ImmutableList.of(new Assignment(counts, where(call("$ivm_value_counts", value, bigint(1)), filter)));
+        }
+
+        @Override
+        public List<Assignment> ofChanges(Expression weight)
+        {
+            return ImmutableList.of(new Assignment(counts.copy(), where(call("$ivm_value_counts", value, weight), filter)));
+        }
+
+        @Override
+        public List<Expression> merge(List<Expression> state, List<Expression> summary)
+        {
+            return ImmutableList.of(call("$ivm_add_counts", state.getFirst(), summary.getFirst()));
         }
     }
 

@@ -85,7 +85,7 @@ final class Decomposer
         }
         List<Expression> arguments = argumentsOf(call);
         Expression filter = call.getFilter().orElse(TRUE);
-        Expression present = and(append(arguments.stream().map(this::isPresent).collect(toImmutableList()), filter));
+        Expression present = arePresent(arguments, filter);
         String name = call.getName().toString();
         return switch (name) {
             case "count" -> Optional.of(count(present));
@@ -110,14 +110,29 @@ final class Decomposer
                 Assignment key = Assignment.of("any_key", VARBINARY, identityOf(arguments));
                 yield Optional.of(extreme(true, key, Optional.of(Assignment.of("any", type, arguments.getFirst())), present));
             }
-            default -> Sketches.decompose(name, arguments, this::typeOf, type, (sketchType, function) -> sketch(sketchType, function, filter, present));
+            case "$ivm_value_counts" -> Optional.of(arguments.getFirst())
+                    .filter(_ -> arguments.getLast().equals(bigint(1)))
+                    .map(value -> valueCounts(value, filter));
+            default -> Sketches.decompose(name, arguments, this::typeOf, type, (sketchType, function) -> sketch(sketchType, function, filter));
         };
     }
 
-    private Expression sketch(SqlType type, FunctionCall function, Expression filter, Expression present)
+    private Expression sketch(SqlType type, FunctionCall function, Expression filter)
     {
+        FunctionCall ofRows = filter.equals(TRUE) ? function : filtered(function, filter);
         return shared(new Meaning("sketch", ImmutableList.of(function), filter), () ->
-                new Accumulator.Sketch(Column.create("sketch", type), filter.equals(TRUE) ? function : filtered(function, filter), present));
+                new Accumulator.Sketch(Column.create("sketch", type), ofRows, arePresent(argumentsOf(function), filter)));
+    }
+
+    private Expression valueCounts(Expression value, Expression filter)
+    {
+        Meaning meaning = new Meaning("values", ImmutableList.of(value), filter);
+        return shared(meaning, () -> new Accumulator.ValueCounts(Column.create("counts", VARBINARY), value, filter));
+    }
+
+    private Expression arePresent(List<Expression> arguments, Expression filter)
+    {
+        return and(append(arguments.stream().map(this::isPresent).collect(toImmutableList()), filter));
     }
 
     private Optional<Expression> total(boolean average, Expression value, Expression filter, Expression count, SqlType type)

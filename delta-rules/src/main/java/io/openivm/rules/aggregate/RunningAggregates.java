@@ -85,6 +85,14 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
         return accumulators.stream().filter(Accumulator.Sketch.class::isInstance).map(Accumulator.Sketch.class::cast).collect(toImmutableList());
     }
 
+    /**
+     * Whether a value of the state may take kilobytes.
+     */
+    public boolean hasLargeValues()
+    {
+        return accumulators.stream().anyMatch(accumulator -> accumulator instanceof Accumulator.Sketch || accumulator instanceof Accumulator.ValueCounts);
+    }
+
     public Column rowCount()
     {
         return accumulators.getFirst().ofRows().getFirst().column();
@@ -101,7 +109,7 @@ public record RunningAggregates(List<Accumulator> accumulators, List<Assignment>
     public boolean hasTies()
     {
         return accumulators.stream().anyMatch(accumulator -> switch (accumulator) {
-            case Accumulator.Count _, Accumulator.Sum _ -> false;
+            case Accumulator.Count _, Accumulator.Sum _, Accumulator.ValueCounts _ -> false;
             case Accumulator.Extreme extreme -> extreme.value().isPresent();
             case Accumulator.Representative _, Accumulator.Sketch _ -> true;
         });

@@ -66,7 +66,7 @@ final class Sketches
             return Optional.empty();
         }
         return switch (name) {
-            case "approx_distinct" -> (arguments.size() == 1 ? Optional.of(DEFAULT_ERROR) : valueOf(arguments.getLast())).filter(ERRORS::contains).map(error -> {
+            case "approx_distinct" -> errorOf(arguments).filter(ERRORS::contains).map(error -> {
                 Expression sketch = state.apply(SqlType.VARBINARY, call("$ivm_hll", call("$ivm_hash", arguments.getFirst()), bigint(buckets(error))));
                 return coalesce(call("cardinality", cast(sketch, HYPER_LOG_LOG)), bigint(0));
             });
@@ -103,9 +103,12 @@ final class Sketches
         return IntMath.ceilingPowerOfTwo((int) Math.ceil(1.0816 / (error * error)));
     }
 
-    private static Optional<Double> valueOf(Expression constant)
+    private static Optional<Double> errorOf(List<Expression> arguments)
     {
-        return switch (constant) {
+        if (arguments.size() == 1) {
+            return Optional.of(DEFAULT_ERROR);
+        }
+        return switch (arguments.getLast()) {
             case DecimalLiteral literal -> Optional.of(Double.parseDouble(literal.getValue()));
             case DoubleLiteral literal -> Optional.of(literal.getValue());
             default -> Optional.empty();

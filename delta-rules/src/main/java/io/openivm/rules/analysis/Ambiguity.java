@@ -30,6 +30,7 @@ import static io.openivm.rules.tree.Plans.nodesOf;
 public final class Ambiguity
 {
     private static final Set<String> ORDER_FREE_AGGREGATES = ImmutableSet.of(
+            "$ivm_value_counts",
             "avg",
             "bitwise_and_agg",
             "bitwise_or_agg",

@@ -86,7 +86,9 @@ public final class Flows
             case Plan.InnerJoin join -> innerJoin(join);
             case Plan.OuterJoin join -> matches(join, join.preserved() == Plan.OuterJoin.Side.BOTH ? 2 : 1);
             case Plan.MarkJoin join -> matches(join, 1);
-            case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> throw new IllegalArgumentException("not cut into a stage");
+            case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
+                throw new IllegalArgumentException("not cut into a stage");
+            }
         };
     }
 
@@ -95,7 +97,8 @@ public final class Flows
      */
     public Optional<Double> distinctValues(Plan plan, Collection<String> columns)
     {
-        return product(plan, columns, origin -> inputs.distinctValues(origin.input(), origin.field()).stream().boxed().findFirst());
+        return product(columns, column -> Origin.of(plan, column)
+                .flatMap(origin -> inputs.distinctValues(origin.input(), origin.field()).stream().boxed().findFirst()));
     }
 
     /**
@@ -104,16 +107,20 @@ public final class Flows
     public Optional<Double> changedValues(Plan plan, Collection<String> columns)
     {
         Set<Input> changed = Sets.filter(inputsOf(plan), input -> !inputs.change(input).isEmpty());
-        return product(plan, columns, origin -> Optional.ofNullable(sizes.get(origin.input()))
-                .filter(_ -> changed.size() == 1)
-                .map(size -> size.distinctValues().get(origin.field())));
+        return product(columns, column -> {
+            Optional<Origin> origin = Origin.of(plan, column);
+            return origin.map(Origin::input).or(() -> changed.stream().findFirst())
+                    .filter(_ -> changed.size() == 1)
+                    .map(sizes::get)
+                    .map(size -> size.distinctValues().get(origin.map(Origin::field).orElse(column)));
+        });
     }
 
-    private static Optional<Double> product(Plan plan, Collection<String> columns, Function<Origin, Optional<Long>> count)
+    private static Optional<Double> product(Collection<String> columns, Function<String, Optional<Long>> count)
     {
         Optional<Double> product = Optional.of(1.0);
         for (String column : columns) {
-            product = product.flatMap(others -> Origin.of(plan, column).flatMap(count).map(values -> others * max(values, 1)));
+            product = product.flatMap(others -> count.apply(column).map(values -> others * max(values, 1)));
         }
         return product;
     }

@@ -90,6 +90,9 @@ public final class Surveys
                 .filter(origin -> read.keySet().equals(ImmutableSet.of(origin.input())))
                 .distinct()
                 .forEach(origin -> figures.add(distinctValues(origin, read.get(origin.input()).get(origin.field()))));
+        TimeKey.among(keys, operator.children().isEmpty() ? operator : operator.children().getFirst())
+                .filter(key -> key.isComputed() && read.keySet().equals(ImmutableSet.of(key.origin().input())))
+                .ifPresent(key -> figures.add(distinctValues(key.origin(), key.time(), key.value(), key.key().name())));
         if (figures.isEmpty()) {
             return Optional.empty();
         }
@@ -143,9 +146,13 @@ public final class Surveys
 
     private static Figure distinctValues(Origin origin, Column column)
     {
-        Column value = column.copy();
-        Assignment count = Assignment.of("values", SqlType.BIGINT, call("approx_distinct", groupKeyOf(ImmutableList.of(value.ref()))));
-        Plan changes = new Plan.Scan(origin.input(), Version.CHANGES, ImmutableMap.of(value, origin.field()));
-        return new Figure(origin.input(), Optional.of(origin.field()), 1, new Plan.Aggregate(changes, ImmutableList.of(), ImmutableList.of(count)));
+        return distinctValues(origin, column, column.ref(), origin.field());
+    }
+
+    private static Figure distinctValues(Origin origin, Column column, Expression value, String name)
+    {
+        Assignment count = Assignment.of("values", SqlType.BIGINT, call("approx_distinct", groupKeyOf(ImmutableList.of(value))));
+        Plan changes = new Plan.Scan(origin.input(), Version.CHANGES, ImmutableMap.of(column, origin.field()));
+        return new Figure(origin.input(), Optional.of(name), 1, new Plan.Aggregate(changes, ImmutableList.of(), ImmutableList.of(count)));
     }
 }

@@ -45,6 +45,14 @@ public final class Work
         return 0.03 * expressions.stream().filter(expression -> Expressions.asColumn(expression).isEmpty()).count();
     }
 
+    /**
+     * Telling whether a row belongs to one of some groups, where its scan could not.
+     */
+    public static double matchGroup()
+    {
+        return 0.3;
+    }
+
     public static double probe()
     {
         return 0.06;

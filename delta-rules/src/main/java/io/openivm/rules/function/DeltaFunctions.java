@@ -36,6 +36,7 @@ public final class DeltaFunctions
                 SumFunctions.class,
                 HashFunction.class,
                 HllAggregation.class,
+                ValueCountsAggregation.class,
                 SketchFunctions.class,
                 DecimalFunction.class);
     }

@@ -36,7 +36,8 @@ public final class HashFunction
     @TypeParameter("T")
     @SqlType("bigint")
     public static long ofLong(
-            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL)) MethodHandle hash,
+            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL))
+            MethodHandle hash,
             @SqlType("T") long value)
             throws Throwable
     {
@@ -46,7 +47,8 @@ public final class HashFunction
     @TypeParameter("T")
     @SqlType("bigint")
     public static long ofDouble(
-            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL)) MethodHandle hash,
+            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL))
+            MethodHandle hash,
             @SqlType("T") double value)
             throws Throwable
     {
@@ -56,7 +58,8 @@ public final class HashFunction
     @TypeParameter("T")
     @SqlType("bigint")
     public static long ofBoolean(
-            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL)) MethodHandle hash,
+            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL))
+            MethodHandle hash,
             @SqlType("T") boolean value)
             throws Throwable
     {
@@ -66,7 +69,8 @@ public final class HashFunction
     @TypeParameter("T")
     @SqlType("bigint")
     public static long ofObject(
-            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL)) MethodHandle hash,
+            @OperatorDependency(operator = XX_HASH_64, argumentTypes = "T", convention = @Convention(arguments = NEVER_NULL, result = FAIL_ON_NULL))
+            MethodHandle hash,
             @SqlType("T") Object value)
             throws Throwable
     {

@@ -44,14 +44,7 @@ public final class HllAggregation
     @CombineFunction
     public static void combine(@AggregationState HllState state, @AggregationState HllState other)
     {
-        HyperLogLog sketch = state.get();
-        if (sketch == null) {
-            state.set(other.get());
-        }
-        else if (other.get() != null) {
-            sketch.mergeWith(other.get());
-            state.set(sketch);
-        }
+        state.combine(other.get(), HyperLogLog::mergeWith);
     }
 
     @SqlNullable

@@ -13,114 +13,39 @@
  */
 package io.openivm.rules.function;
 
-import com.google.common.primitives.Ints;
+import io.airlift.slice.Slice;
 import io.airlift.stats.cardinality.HyperLogLog;
-import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.function.AccumulatorStateFactory;
 import io.trino.spi.function.AccumulatorStateMetadata;
-import io.trino.spi.function.AccumulatorStateSerializer;
-import io.trino.spi.function.GroupedAccumulatorState;
-import io.trino.spi.type.Type;
 
-import java.util.Arrays;
-
-import static io.airlift.slice.SizeOf.sizeOf;
-import static io.trino.spi.type.VarbinaryType.VARBINARY;
-
-/**
- * A HyperLogLog for each group, or null where it has no rows. Without grouping there is just the first.
- */
-@AccumulatorStateMetadata(stateFactoryClass = HllState.Factory.class, stateSerializerClass = HllState.Serializer.class, serializedType = "varbinary")
+@AccumulatorStateMetadata(stateFactoryClass = HllState.Factory.class, stateSerializerClass = ObjectState.Serializer.class, serializedType = "varbinary")
 public final class HllState
-        implements GroupedAccumulatorState
+        extends ObjectState<HyperLogLog>
 {
-    private HyperLogLog[] sketches = new HyperLogLog[1];
-    private int[] sizes = new int[1];
-    private long totalSize;
-    private int group;
-
-    HyperLogLog get()
+    @Override
+    int retainedSize(HyperLogLog sketch)
     {
-        return sketches[group];
-    }
-
-    /**
-     * Also to be called when the sketch has changed, to account for its memory.
-     */
-    void set(HyperLogLog sketch)
-    {
-        int size = sketch == null ? 0 : sketch.estimatedInMemorySize();
-        totalSize += size - sizes[group];
-        sizes[group] = size;
-        sketches[group] = sketch;
-    }
-
-    void writeTo(BlockBuilder output)
-    {
-        if (get() == null) {
-            output.appendNull();
-            return;
-        }
-        VARBINARY.writeSlice(output, get().serialize());
+        return sketch.estimatedInMemorySize();
     }
 
     @Override
-    public void setGroupId(int groupId)
+    Slice encode(HyperLogLog sketch)
     {
-        group = groupId;
+        return sketch.serialize();
     }
 
     @Override
-    public void ensureCapacity(int size)
+    HyperLogLog decode(Slice bytes)
     {
-        if (size > sketches.length) {
-            sizes = Ints.ensureCapacity(sizes, size, size / 2);
-            sketches = Arrays.copyOf(sketches, sizes.length);
-        }
-    }
-
-    @Override
-    public long getEstimatedSize()
-    {
-        return sizeOf(sketches) + sizeOf(sizes) + totalSize;
+        return HyperLogLog.newInstance(bytes);
     }
 
     public static final class Factory
-            implements AccumulatorStateFactory<HllState>
+            extends ObjectState.Factory<HllState>
     {
-        @Override
-        public HllState createSingleState()
-        {
-            return new HllState();
-        }
-
         @Override
         public HllState createGroupedState()
         {
             return new HllState();
-        }
-    }
-
-    public static final class Serializer
-            implements AccumulatorStateSerializer<HllState>
-    {
-        @Override
-        public Type getSerializedType()
-        {
-            return VARBINARY;
-        }
-
-        @Override
-        public void serialize(HllState state, BlockBuilder output)
-        {
-            state.writeTo(output);
-        }
-
-        @Override
-        public void deserialize(Block block, int index, HllState state)
-        {
-            state.set(block.isNull(index) ? null : HyperLogLog.newInstance(VARBINARY.getSlice(block, index)));
         }
     }
 }

@@ -17,12 +17,15 @@ import io.airlift.slice.Slice;
 import io.airlift.stats.QuantileDigest;
 import io.airlift.stats.TDigest;
 import io.airlift.stats.cardinality.HyperLogLog;
+import io.trino.spi.TrinoException;
 import io.trino.spi.function.ScalarFunction;
 import io.trino.spi.function.SqlNullable;
 import io.trino.spi.function.SqlType;
 
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+
+import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
 
 /**
  * Scalar functions over the bytes of sketches, where NULL is the sketch of no rows.
@@ -58,6 +61,37 @@ public final class SketchFunctions
     public static Slice mergeQDigest(@SqlNullable @SqlType("varbinary") Slice left, @SqlNullable @SqlType("varbinary") Slice right)
     {
         return merge(left, right, QuantileDigest::new, QuantileDigest::merge, QuantileDigest::serialize);
+    }
+
+    @ScalarFunction(value = "$ivm_add_counts", hidden = true)
+    @SqlNullable
+    @SqlType("varbinary")
+    public static Slice addCounts(@SqlNullable @SqlType("varbinary") Slice left, @SqlNullable @SqlType("varbinary") Slice right)
+    {
+        return merge(left, right, ValueCounts::decode, ValueCounts::addAll, ValueCounts::encode);
+    }
+
+    /**
+     * The exact percentile of {@link ValueCounts}, which is what a digest gives while it holds each row.
+     */
+    @ScalarFunction(value = "$ivm_percentile", hidden = true)
+    @SqlType("bigint")
+    public static long percentile(@SqlType("varbinary") Slice counts, @SqlType("double") double percentile)
+    {
+        if (!(percentile >= 0 && percentile <= 1)) {
+            throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "Percentile must be between 0 and 1");
+        }
+        long rows = 0;
+        for (int offset = 0; offset < counts.length(); offset += ValueCounts.ENTRY_SIZE) {
+            rows += counts.getLong(offset + Long.BYTES);
+        }
+        long below = (long) (percentile * rows);
+        int offset = 0;
+        while (offset + ValueCounts.ENTRY_SIZE < counts.length() && below >= counts.getLong(offset + Long.BYTES)) {
+            below -= counts.getLong(offset + Long.BYTES);
+            offset += ValueCounts.ENTRY_SIZE;
+        }
+        return counts.getLong(offset);
     }
 
     /**

@@ -63,7 +63,8 @@ final class AggregateEarly
         if (!(plan instanceof Plan.Aggregate aggregate)) {
             return plan;
         }
-        Plan.Project project = aggregate.input() instanceof Plan.Project given ? given : new Plan.Project(aggregate.input(), identities(aggregate.input().outputs()));
+        Plan rows = aggregate.input();
+        Plan.Project project = rows instanceof Plan.Project given ? given : new Plan.Project(rows, identities(rows.outputs()));
         Plan join = project.input();
         if (!(join instanceof Plan.InnerJoin || (join instanceof Plan.OuterJoin outer && outer.preserved() == Plan.OuterJoin.Side.LEFT))) {
             return plan;
@@ -86,7 +87,7 @@ final class AggregateEarly
                 .map(function -> new Assignment(function.column(), Expressions.substitute(function.expression(), project.assignments())))
                 .flatMap(function -> PartialAggregate.of(function, input.outputs(), isPadded).stream())
                 .collect(toImmutableList());
-        if (keys.isEmpty() || parts.size() < aggregate.aggregates().size() || Sizes.scannedSources(input).isEmpty()
+        if (keys.isEmpty() || parts.size() < aggregate.aggregates().size() || !RewriteByCost.canBeStoredApart(input)
                 || !keys.stream().allMatch(key -> key.type().groupsExactly())) {
             return Optional.empty();
         }

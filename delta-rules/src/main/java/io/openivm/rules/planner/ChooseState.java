@@ -29,6 +29,7 @@ import io.openivm.rules.print.Names;
 import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.stage.PlanSize;
 import io.openivm.rules.tree.Assignment;
@@ -147,11 +148,13 @@ final class ChooseState
     }
 
     // Stored, such keys prune; computed, every refresh would evaluate them for the whole input
-    private static boolean hasOnlyComputedKeys(Plan input, List<Column> keys)
+    private boolean hasOnlyComputedKeys(Plan input, List<Column> keys)
     {
         return !Lookups.pruningKeys(keys).isEmpty()
                 && inputsOf(input).stream().anyMatch(Input.Source.class::isInstance)
-                && Lookups.pruningKeys(Lookups.storedKeys(input, keys)).isEmpty();
+                && Lookups.pruningKeys(Lookups.storedKeys(input, keys)).isEmpty()
+                && !(keys.stream().anyMatch(key -> Lookups.prunesAsComputed(input, key))
+                && choices.takes(StateOption.COMPUTED_KEYS, "groups by a period or a field", "their source can be pruned, and needs no stored copy"));
     }
 
     // No filter passes a full join, so looking rows up in one would evaluate all of it

@@ -14,12 +14,26 @@
 package io.openivm.rules.planner;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import com.google.common.primitives.Doubles;
+import io.openivm.rules.cost.TimeKey;
 import io.openivm.rules.normalize.SplitDistinctAggregates;
 import io.openivm.rules.planner.Choices.Candidate;
 import io.openivm.rules.planner.Choices.Estimate;
 import io.openivm.rules.spi.StateOption;
+import io.openivm.rules.spi.Statistics;
+import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.FunctionCall;
 
+import java.util.Optional;
+import java.util.Set;
+
+import static io.openivm.rules.tree.Plans.inputsOf;
+import static io.openivm.rules.tree.Plans.namesOf;
+import static java.lang.Math.max;
+import static java.lang.Math.min;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -30,6 +44,7 @@ final class CountDistinctValues
 {
     private static final double MIN_COUNTED_ROWS = 1_000_000;
     private static final double MIN_COUNTED_SHARE = 0.5;
+    private static final double MIN_PERIODS = 30;
 
     private final Sizes sizes;
     private final Choices choices;
@@ -51,12 +66,31 @@ final class CountDistinctValues
         }
         // Another node, so that it can be told whether it was taken
         Plan recomputed = aggregate.withInput(aggregate.input());
-        Candidate candidate = new Candidate(plan, recomputed, "the distinct values in " + Sizes.tablesOf(plan), estimate(aggregate, split));
+        Candidate candidate = new Candidate(plan, recomputed, "the distinct values in " + Sizes.tablesOf(plan), estimate(aggregate));
         return choices.rewrite(StateOption.RECOMPUTED_GROUPS, plan, ImmutableList.of(candidate)) == recomputed ? plan : split;
     }
 
-    private Estimate estimate(Plan.Aggregate aggregate, Plan split)
+    private Estimate estimate(Plan.Aggregate aggregate)
     {
-        return new Estimate(0, "its groups are not periods of time");
+        Plan input = aggregate.input();
+        // A change to a joined table would reach every period
+        Optional<TimeKey> time = TimeKey.among(aggregate.keys(), input).filter(_ -> inputsOf(input).size() == 1);
+        Optional<Statistics.TimeSpan> span = time.flatMap(sizes::spanOf);
+        if (span.isEmpty()) {
+            return new Estimate(0, "its groups are not known to be periods of one table's time");
+        }
+        TimeKey key = time.orElseThrow();
+        Set<String> otherKeys = Sets.difference(namesOf(aggregate.keys()), ImmutableSet.of(key.key().name()));
+        double perPeriod = aggregate.expressions().stream()
+                .filter(function -> ((FunctionCall) function).isDistinct())
+                .mapToDouble(function -> sizes.groups(input, Sets.union(otherKeys, Expressions.references(function))))
+                .sum();
+        double rows = max(1, sizes.rows(input));
+        double counted = min(rows, perPeriod * max(1, span.orElseThrow().days() / key.days()));
+        double periods = span.orElseThrow().days() / max(key.days(), span.orElseThrow().daysPerFile());
+        return new Estimate(
+                Doubles.min(counted / MIN_COUNTED_ROWS, counted / rows / MIN_COUNTED_SHARE, periods / MIN_PERIODS),
+                "counts would take about %s rows for %s, and the files fall into %s periods"
+                        .formatted(Sizes.text(counted), Sizes.text(rows), Sizes.text(periods)));
     }
 }

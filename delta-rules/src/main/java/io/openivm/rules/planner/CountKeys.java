@@ -76,7 +76,7 @@ final class CountKeys
     {
         Plan right = join.children().getLast();
         List<Column> keys = right.outputs();
-        if (keys.isEmpty() || Sizes.scannedSources(right).isEmpty() || !keys.stream().allMatch(key -> key.type().groupsExactly())) {
+        if (keys.isEmpty() || !RewriteByCost.canBeStoredApart(right) || !keys.stream().allMatch(key -> key.type().groupsExactly())) {
             return join;
         }
         Plan counted = new Plan.Aggregate(right, keys, ImmutableList.of());

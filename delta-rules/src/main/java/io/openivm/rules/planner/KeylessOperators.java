@@ -19,6 +19,7 @@ import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.FunctionCall;
 
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -33,10 +34,13 @@ final class KeylessOperators
      */
     static Optional<String> first(Plan plan, boolean usesSketches)
     {
-        Predicate<Plan.Aggregate> isRecomputed = aggregate -> (usesSketches ? RunningAggregates.withSketches(aggregate) : RunningAggregates.of(aggregate)).isEmpty();
+        Function<Plan.Aggregate, Optional<RunningAggregates>> running = usesSketches ? RunningAggregates::withSketches : RunningAggregates::of;
+        Predicate<Plan.Aggregate> isRecomputed = aggregate -> running.apply(aggregate).isEmpty();
         return nodesOf(plan).stream()
                 .flatMap(node -> switch (node) {
-                    case Plan.Window window when window.partition().isEmpty() -> Stream.of("A window function without PARTITION BY, or an OFFSET without LIMIT,");
+                    case Plan.Window window when window.partition().isEmpty() -> {
+                        yield Stream.of("A window function without PARTITION BY, or an OFFSET without LIMIT,");
+                    }
                     case Plan.MatchRecognize match when match.partition().isEmpty() -> Stream.of("A row pattern without PARTITION BY");
                     case Plan.Aggregate aggregate when aggregate.keys().isEmpty() && isRecomputed.test(aggregate) -> aggregate.aggregates().stream()
                             .filter(function -> isRecomputed.test(new Plan.Aggregate(aggregate.input(), aggregate.keys(), ImmutableList.of(function))))

@@ -158,7 +158,9 @@ final class RestrictGroups
                     && Expressions.conjuncts(filter.predicate()).contains(join.mark().ref()) -> sourcesOfValues(equalColumns(column, join), join.children());
             case Plan.Filter filter -> sourcesOfValues(filter.input(), column);
             case Plan.InnerJoin join -> sourcesOfValues(equalColumns(column, join), join.children());
-            case Plan.OuterJoin join when join.preserved() == Plan.OuterJoin.Side.LEFT -> sourcesOfValues(ImmutableSet.of(column), ImmutableList.of(join.left()));
+            case Plan.OuterJoin join when join.preserved() == Plan.OuterJoin.Side.LEFT -> {
+                yield sourcesOfValues(ImmutableSet.of(column), ImmutableList.of(join.left()));
+            }
             case Plan.MarkJoin join -> sourcesOfValues(ImmutableSet.of(column), ImmutableList.of(join.left()));
             default -> ImmutableList.of();
         };

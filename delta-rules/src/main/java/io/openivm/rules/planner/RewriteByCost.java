@@ -14,6 +14,7 @@
 package io.openivm.rules.planner;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.normalize.PruneColumns;
 import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.tree.BoundQuery;
@@ -40,11 +41,25 @@ final class RewriteByCost
                 new RestrictGroups(sizes, choices)::rewrite,
                 new StoreJoins(sizes, choices)::rewrite,
                 new CountKeys(sizes, choices)::rewrite,
+                new CountValues(sizes, choices)::rewrite,
                 new CountDistinctValues(sizes, choices)::rewrite)) {
             plan = rewriteBottomUp(plan, rewrite);
         }
         plan = PruneColumns.apply(plan);
         verify(plan.outputs().equals(query.plan().outputs()), "a rewrite changed the outputs of the plan");
         return new BoundQuery(plan, query.names());
+    }
+
+    /**
+     * Whether a stage of these rows could spare a scan of a source, and cannot fail on a row that the rest of the query would have dropped.
+     */
+    static boolean canBeStoredApart(Plan rows)
+    {
+        return !Sizes.scannedSources(rows).isEmpty() && !mayFail(rows);
+    }
+
+    private static boolean mayFail(Plan rows)
+    {
+        return !Sizes.isStored(rows) && (Fallibility.mayFail(rows.expressions()) || rows.children().stream().anyMatch(RewriteByCost::mayFail));
     }
 }

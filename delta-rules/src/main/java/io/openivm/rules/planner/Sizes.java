@@ -19,6 +19,7 @@ import com.google.common.collect.Iterables;
 import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.analysis.JoinGraph;
 import io.openivm.rules.analysis.Origin;
+import io.openivm.rules.cost.TimeKey;
 import io.openivm.rules.cost.Work;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Statistics;
@@ -152,27 +153,35 @@ final class Sizes
      */
     double matchedShare(Plan plan, String key, Plan other, String otherKey)
     {
-        return min(1, groups(other, ImmutableSet.of(otherKey)) / max(1, values(plan, key).orElseGet(() -> tableRows(other))));
+        if (tableRows(other) == 0) {
+            // It is yet to be loaded, or nothing is known of it
+            return 1;
+        }
+        double keys = values(plan, key).or(() -> Origin.of(other, otherKey).flatMap(this::values)).orElse(tableRows(other));
+        return min(1, groups(other, ImmutableSet.of(otherKey)) / max(1, keys));
     }
 
     /**
      * How many rows of the other plan join one row of the first.
      */
-    double matches(Plan plan, Plan other, List<Expression> conjuncts)
+    private double matches(Plan plan, Plan other, List<Expression> conjuncts)
     {
         Set<String> keys = Equality.keysOf(other, conjuncts, plan);
         if (Equality.between(conjuncts, plan, other).isEmpty()) {
-            return rows(other);
+            return max(1, rows(other));
         }
         return matchedShare(plan, other, conjuncts) * (keys.isEmpty() ? 1 : max(1, rows(other) / max(1, groups(other, keys))));
     }
 
-    Optional<Double> values(Plan plan, String column)
+    Optional<Statistics.TimeSpan> spanOf(TimeKey key)
+    {
+        return key.origin().input() instanceof Input.Source source ? statistics.timeSpan(source, key.origin().field()) : Optional.empty();
+    }
+
+    private Optional<Double> values(Plan plan, String column)
     {
         Optional<Double> values = switch (plan) {
-            case Plan.Scan scan when scan.input() instanceof Input.Source source -> Origin.of(scan, column)
-                    .flatMap(origin -> statistics.distinctValues(source, origin.field()))
-                    .map(Long::doubleValue);
+            case Plan.Scan scan -> Origin.of(scan, column).flatMap(this::values);
             case Plan.Project project -> sourcesOf(project.assignments(), ImmutableSet.of(column)).stream()
                     .findFirst()
                     .flatMap(copied -> values(project.input(), copied));
@@ -185,7 +194,12 @@ final class Sizes
         return values.map(count -> min(count, rows(plan)));
     }
 
-    private static boolean isStored(Plan plan)
+    private Optional<Double> values(Origin origin)
+    {
+        return origin.input() instanceof Input.Source source ? statistics.distinctValues(source, origin.field()).map(Long::doubleValue) : Optional.empty();
+    }
+
+    static boolean isStored(Plan plan)
     {
         return Operators.isStateful(plan) || plan instanceof Plan.Shared;
     }
@@ -250,7 +264,9 @@ final class Sizes
                 case InPredicate in when !in.isNegated() && in.getValueList() instanceof InListExpression list -> {
                     yield min(1, list.getValues().size() * shareOfOneValue(test.getValue(), input).orElse(1.0));
                 }
-                case LikePredicate like when !like.isNegated() && like.getPattern() instanceof StringLiteral text -> text.getValue().startsWith("%") ? PATTERN : PREFIX;
+                case LikePredicate like when !like.isNegated() && like.getPattern() instanceof StringLiteral text -> {
+                    yield text.getValue().startsWith("%") ? PATTERN : PREFIX;
+                }
                 case BetweenPredicate between when !between.isNegated() -> RANGE;
                 default -> OTHER;
             };

@@ -73,7 +73,7 @@ final class StoreJoins
                     && Expressions.conjuncts(filter.predicate()).contains(semi.mark().ref()) -> Optional.of(semi.left());
             default -> Optional.empty();
         };
-        return large.filter(_ -> !Sizes.scannedSources(join).isEmpty()).map(table -> candidate(input, table, new Plan.Shared("joined", input)));
+        return large.filter(_ -> RewriteByCost.canBeStoredApart(join)).map(table -> candidate(input, table, new Plan.Shared("joined", input)));
     }
 
     // Two of the inputs
@@ -87,7 +87,7 @@ final class StoreJoins
                 List<Expression> inside = graph.conjunctsAdding(first, ImmutableSet.of(second)).stream()
                         .filter(conjunct -> !Fallibility.mayFail(conjunct))
                         .collect(toImmutableList());
-                if (inside.stream().anyMatch(graph::isKey) && !Sizes.scannedSources(new Plan.InnerJoin(pair, inside)).isEmpty()) {
+                if (inside.stream().anyMatch(graph::isKey) && RewriteByCost.canBeStoredApart(new Plan.InnerJoin(pair, inside))) {
                     candidates.add(pair(join, new Plan.InnerJoin(pair, inside)));
                 }
             }

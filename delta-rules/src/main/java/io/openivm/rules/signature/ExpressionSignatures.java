@@ -131,7 +131,9 @@ final class ExpressionSignatures
             case IsNullPredicate test -> Hashes.of(test.isNegated() ? "is not null" : "is null", value);
             case InPredicate in -> Hashes.of(in.isNegated() ? "not in" : "in", value, of(in.getValueList()));
             case LikePredicate like -> Hashes.of(like.isNegated() ? "not like" : "like", value, of(like.getPattern()), of(like.getEscape()));
-            case BetweenPredicate between when !between.isSymmetric() -> Hashes.of(between.isNegated() ? "not between" : "between", value, of(between.getMin()), of(between.getMax()));
+            case BetweenPredicate between when !between.isSymmetric() -> {
+                yield Hashes.of(between.isNegated() ? "not between" : "between", value, of(between.getMin()), of(between.getMax()));
+            }
             default -> asWritten(predicated);
         };
     }

@@ -98,7 +98,10 @@ public final class Meanings
             case Input.State state -> stages.apply(state).rows();
             // Source catalogs share the metastore, so the catalog's name tells nothing
             case Input.Source(TableName name, Optional<String> ref) -> Hashes.of("source", name.schema(), name.table(), ref.orElse(""));
-            case Input.External(TableName name, Optional<QueryPeriod> period) -> Hashes.of("external", name.catalog(), name.schema(), name.table(), period.map(QueryPeriod::toString).orElse(""));
+            case Input.External(TableName name, Optional<QueryPeriod> period) -> {
+                String version = period.map(QueryPeriod::toString).orElse("");
+                yield Hashes.of("external", name.catalog(), name.schema(), name.table(), version);
+            }
         };
         return new Meaning(rows, columns);
     }

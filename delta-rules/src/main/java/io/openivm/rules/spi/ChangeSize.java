@@ -21,7 +21,7 @@ import java.util.Map;
  * What the change of an input comes to in the fields that a stage reads. It only ever affects speed.
  *
  * @param netRows the rows that are left once equal rows of opposite sign have cancelled
- * @param distinctValues among the changed rows, for those fields for which it was measured
+ * @param distinctValues among the changed rows, for those fields and computed keys for which it was measured
  */
 public record ChangeSize(long netRows, Map<String, Long> distinctValues)
 {

@@ -37,6 +37,10 @@ public enum StateOption
      */
     SKETCHES,
     /**
+     * Percentiles of an integer with few values are taken from a count of each, which also lets rows be removed.
+     */
+    VALUE_COUNTS,
+    /**
      * Running sums and ranks store their arguments and totals, and continue from the last row that a change leaves alone.
      */
     RUNNING_WINDOWS,
@@ -44,6 +48,10 @@ public enum StateOption
      * An aggregation keeps no state that is nearly as large as its input, and reads the changed groups again.
      */
     RECOMPUTED_GROUPS,
+    /**
+     * Groups by a period of time or a field of a struct are looked up in their source, and not in a stored copy of it.
+     */
+    COMPUTED_KEYS,
     /**
      * An operator keeps state only for the keys that a filtered table lets the query use.
      */

@@ -19,7 +19,6 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import com.google.common.collect.Streams;
 import io.openivm.rules.signature.Meanings;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
@@ -48,6 +47,7 @@ import static io.openivm.rules.tree.Plans.identities;
 import static io.openivm.rules.tree.Plans.rename;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
 import static io.openivm.rules.tree.Plans.unionAll;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.equal;
@@ -116,7 +116,8 @@ final class Conversion
             Set<String> read = Expressions.references(expressionsOf(computed));
             input = rows(project.input(), project.input().outputs().stream().filter(column -> read.contains(column.name())).collect(toImmutableList()), fields);
         }
-        return input.map(rows -> new Plan.Project(rows, concat(assign(columns, Lists.transform(columns, values::get)), identities(ImmutableList.copyOf(carried.keySet())))));
+        List<Assignment> passedOn = identities(ImmutableList.copyOf(carried.keySet()));
+        return input.map(rows -> new Plan.Project(rows, concat(assign(columns, Lists.transform(columns, values::get)), passedOn)));
     }
 
     /**
@@ -146,13 +147,13 @@ final class Conversion
         List<Column> columns = written.outputs().subList(0, width);
         Column copies = written.outputs().get(width);
         if (written.outputs().size() == width + 1) {
-            return unionAll(ImmutableList.of(written, new Plan.Project(stored, append(identities(layout.columns()), new Assignment(layout.copies(), bigint(1))))));
+            Plan kept = new Plan.Project(stored, append(identities(layout.columns()), new Assignment(layout.copies(), bigint(1))));
+            return unionAll(ImmutableList.of(written, kept));
         }
 
         Expression replaces = equal(layout.storedRow().ref(), written.outputs().getLast().ref());
         Plan both = new Plan.OuterJoin(Plan.OuterJoin.Side.BOTH, stored, written, ImmutableList.of(replaces));
-        List<Expression> values = Streams.zip(layout.columns().stream(), columns.stream(), (before, now) -> ifElse(isNull(copies.ref()), before.ref(), now.ref()))
-                .collect(toImmutableList());
+        List<Expression> values = zip(layout.columns(), columns, (before, now) -> ifElse(isNull(copies.ref()), before.ref(), now.ref()));
         return new Plan.Project(both, append(assign(layout.columns(), values), new Assignment(layout.copies(), coalesce(copies.ref(), bigint(1)))));
     }
 }

@@ -108,7 +108,9 @@ public final class LiveStages
         if (outlook == null) {
             return tables.changes(scan);
         }
-        return outlook.changes().map(delta -> delta.map(new Plan.Project(delta.plan(), append(fields(scan, outlook), Assignment.identity(delta.weight()))), scan.outputs()))
+        List<Assignment> fields = fields(scan, outlook);
+        return outlook.changes()
+                .map(delta -> delta.map(new Plan.Project(delta.plan(), append(fields, Assignment.identity(delta.weight()))), scan.outputs()))
                 .map(delta -> new Delta(rename(delta.plan(), append(scan.outputs(), Delta.newWeight())), delta.appendOnly(), delta.form()));
     }
 
@@ -152,7 +154,7 @@ public final class LiveStages
     {
         Layout layout = outlook.stage().layout();
         return scan.fields().entrySet().stream()
-                .map(field -> new Assignment(field.getKey(), field.getValue().equals(Inputs.WEIGHT) ? bigint(1) : layout.columns().get(layout.fieldNames().indexOf(field.getValue())).ref()))
+                .map(field -> new Assignment(field.getKey(), field.getValue().equals(Inputs.WEIGHT) ? bigint(1) : layout.columnOf(field.getValue()).ref()))
                 .collect(toImmutableList());
     }
 

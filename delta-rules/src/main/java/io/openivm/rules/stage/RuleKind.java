@@ -91,7 +91,7 @@ public enum RuleKind
             return false;
         }
         List<Column> combined = switch (operator) {
-            case Plan.Aggregate aggregate when this == RUNNING_STATE -> concat(aggregate.keys(), columnsOf(RunningAggregates.of(aggregate).orElseThrow().state()));
+            case Plan.Aggregate aggregate when this == RUNNING_STATE -> concat(aggregate.keys(), columnsOf(runningState(aggregate).orElseThrow().state()));
             case Plan.Aggregate aggregate -> aggregate.outputs();
             case Plan.Window window -> columnsOf(window.functions());
             default -> ImmutableList.of();

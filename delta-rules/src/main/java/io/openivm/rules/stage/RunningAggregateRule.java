@@ -233,7 +233,8 @@ final class RunningAggregateRule
     {
         Expression weight = delta.weight().ref();
         Plan repeated = repeat(delta.plan(), call("abs", weight), delta.plan().outputs());
-        return delta.map(new Plan.Project(repeated, append(identities(delta.columns()), new Assignment(delta.weight(), call("sign", weight)))), delta.columns());
+        Assignment unit = new Assignment(delta.weight(), call("sign", weight));
+        return delta.map(new Plan.Project(repeated, append(identities(delta.columns()), unit)), delta.columns());
     }
 
     /**
@@ -268,7 +269,7 @@ final class RunningAggregateRule
         Assignment present = Assignment.of("present", SqlType.BOOLEAN, TRUE);
         Column row = numbered.outputs().getLast();
         Expression needed = and(lost.ref(), exists());
-        if (!running.sketches().isEmpty()) {
+        if (running.hasLargeValues()) {
             // The join would copy the sketches for each row of their group, so they go on a twin that matches nothing
             Column matches = Column.create("matches", SqlType.BOOLEAN);
             Set<Column> light = ImmutableSet.<Column>builder().addAll(groupKeys).add(row, lost, running.rowCount(), matches).build();

@@ -13,11 +13,14 @@
  */
 package io.openivm.rules.stage;
 
+import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.aggregate.Accumulator;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.cost.Flow;
 import io.openivm.rules.cost.Flows;
+import io.openivm.rules.cost.TimeKey;
 import io.openivm.rules.cost.Work;
+import io.openivm.rules.derive.Lookups;
 import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.ChangeSize;
 import io.openivm.rules.spi.Input;
@@ -26,6 +29,7 @@ import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.FunctionCall;
 
 import java.util.List;
 import java.util.Map;
@@ -46,6 +50,7 @@ final class StageCosts
     private static final double ROWS_PER_PARTITION = 8;
     private static final double ROWS_REWRITTEN_PER_CHANGED_ROW = 3;
     private static final double VALUES_THAT_SET_A_SKETCH = 3_000;
+    private static final double SHARE_OF_LATEST_PERIOD = 0.02;
 
     private record Effect(double changedRows, double delta, double query) {}
 
@@ -110,13 +115,33 @@ final class StageCosts
         }
         if (flow.removes() && !running.sketches().isEmpty()) {
             double lost = min(groups / max(stored, 1), Flows.shareHit(removedRows() * chanceOfLoss(running), stored));
-            delta += lost * (flow.queryWork() + flow.rows() * (Work.group(input.outputs(), stored) + Work.copy(input.outputs()) + Work.probe()));
+            double perRow = Work.group(input.outputs(), stored) + Work.copy(input.outputs());
+            delta += max(lost, unprunedShare(lost * stored)) * matchAllRows() + lost * flow.rows() * perRow;
         }
         return new Effect(groups + min(groups, stored), delta, flow.queryWork() + flow.rows() * Work.group(input.outputs(), stored));
     }
 
+    // The share of the input that a lookup of some random groups passes over, because their keys are computed
+    private double unprunedShare(double groups)
+    {
+        List<Column> keys = Operators.keysOf(operator);
+        return TimeKey.among(keys, input).filter(TimeKey::isComputed).map(time -> {
+            // All that lies between the first period and the last
+            double periods = min(groups, flows.changedValues(input, ImmutableSet.of(time.key().name())).orElse(groups));
+            return max(0, (periods - 1) / (periods + 1));
+        }).orElse(Lookups.storedKeys(input, keys).isEmpty() && !keys.isEmpty() ? min(groups, 1) : 0);
+    }
+
+    private double matchAllRows()
+    {
+        return flow.queryWork() + flow.rows() * Work.matchGroup();
+    }
+
     private double removedRows()
     {
+        if (!flow.removes()) {
+            return 0;
+        }
         List<Change> changes = inputsOf(input).stream().map(inputs::change).toList();
         double removed = changes.stream().mapToLong(Change::removed).sum();
         return flow.changed() * (removed == 0 ? 0.5 : removed / changes.stream().mapToLong(Change::rows).sum());
@@ -171,6 +196,13 @@ final class StageCosts
     {
         List<Column> keys = Operators.keysOf(operator);
         double share = affectedShare();
+        double scattered = share;
+        // These are recomputed only over a table that is in the order of time, whose added rows will be the latest
+        boolean hasDistinct = operator instanceof Plan.Aggregate && operator.expressions().stream().anyMatch(call -> ((FunctionCall) call).isDistinct());
+        if (hasDistinct && TimeKey.among(keys, input).isPresent()) {
+            scattered = min(share, Flows.shareHit(removedRows(), stored));
+            share = min(share, scattered + flow.changedShare() + SHARE_OF_LATEST_PERIOD);
+        }
         if (kind == RuleKind.BOUNDED_WINDOW) {
             double reach = Reach.of((Plan.Window) operator).orElseThrow().typicalRows();
             share = min(share, flow.changedShare() * (1 + reach));
@@ -185,6 +217,9 @@ final class StageCosts
         int evaluations = keys.isEmpty() ? 0 : kind == RuleKind.RECOMPUTE_KEYS && operator instanceof Plan.Window ? 1 : 2;
         double delta = evaluations * flow.netted(input.outputs()).deltaWork()
                 + flow.lookup(share) + share * operatorWork + lookupStored(share) + comparison(compared);
+        if (operator instanceof Plan.Aggregate) {
+            delta += unprunedShare(scattered * stored) * matchAllRows();
+        }
         return new Effect(changed, delta, flow.queryWork() + operatorWork);
     }
 

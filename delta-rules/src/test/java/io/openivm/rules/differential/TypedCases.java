@@ -113,7 +113,9 @@ final class TypedCases
         String name = call.function();
         boolean rounds = ROUNDS.matcher(name).matches();
         boolean chooses = CHOOSES.matcher(name).matches() && call.arguments().size() <= 2;
-        boolean needsOrder = !rounds && !chooses && !IGNORES_ORDER.matcher(name).matches();
+        // Without weights, a digest holds each of a few rows
+        boolean isExact = name.equals("approx_percentile") && call.arguments().size() == 2;
+        boolean needsOrder = !rounds && !chooses && !isExact && !IGNORES_ORDER.matcher(name).matches();
 
         SequencedMap<String, SampleType> columns = new LinkedHashMap<>(Maps.transformValues(call.columns(), type -> valuesFor(name, type)));
         boolean takesFirst = chooses && !columns.firstEntry().getValue().type().isComparable();

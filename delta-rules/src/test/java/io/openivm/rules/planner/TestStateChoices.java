@@ -61,19 +61,21 @@ final class TestStateChoices
             "key_counts | SELECT d.s, f.v FROM d LEFT JOIN f ON d.k = f.k WHERE f.k IS NULL",
             "early_aggregation | SELECT s, count(*) a, count(v) b, sum(v) c, avg(v) m, min(v) l FROM d LEFT JOIN f ON d.k = f.k GROUP BY s",
             "early_aggregation | SELECT count(1) a, sum(v) c FROM d JOIN f ON d.k = f.k",
+            "value_counts | SELECT k, approx_percentile(v, 0.5) a, approx_percentile(v, ARRAY[1, 0.67, 0]) FILTER (WHERE v > 1) b FROM f WHERE v < 9 GROUP BY k",
+            "computed_keys | SELECT year(day) y, bitwise_or_agg(v) a FROM f GROUP BY 1",
             "recomputed_groups | SELECT k, count(DISTINCT v) a, count(*) b, approx_distinct(v) c FROM f GROUP BY k",
     })
     void testOptionKeepsTheRows(String option, String query)
     {
         ViewTester view = given(
                 "CREATE TABLE d (k bigint, s varchar)",
-                "CREATE TABLE f (k bigint, v bigint)",
+                "CREATE TABLE f (k bigint, v bigint, day date)",
                 "INSERT INTO d VALUES (1, 'a'), (1, 'a'), (2, 'b'), (3, 'a'), (NULL, 'a')",
-                "INSERT INTO f VALUES (1, 1), (1, 2), (1, 2), (2, 3), (2, NULL), (NULL, 1), (9, 9223372036854775807), (9, 9223372036854775807)")
+                rowsOfFacts("(1, 1), (1, 2), (1, 2), (2, 3), (2, NULL), (NULL, 1), (9, 9223372036854775807), (9, 9223372036854775807)"))
                 .choose(option + "=always")
                 .view(query);
         assertThat(view.plan().choices()).anyMatch(choice -> choice.option().code().equals(option) && choice.isTaken());
-        view.refresh("UPDATE d SET s = 'a' WHERE k = 2", "DELETE FROM d WHERE k = 1", "INSERT INTO f VALUES (3, 4), (3, 2)", "DELETE FROM f WHERE v = 3");
+        view.refresh("UPDATE d SET s = 'a' WHERE k = 2", "DELETE FROM d WHERE k = 1", rowsOfFacts("(3, 4), (3, 2), (1, 5)"), "DELETE FROM f WHERE v = 3");
 
         StoredPlan taken = view.plan().stored();
         view.choose(option + "=never").refresh("INSERT INTO d VALUES (1, 'a')");
@@ -139,6 +141,11 @@ final class TestStateChoices
         StoredPlan upgraded = plan.replan(withoutChoices, tpch(plan, 6)).stored();
         assertThat(upgraded.hasTablesOf(small)).isTrue();
         assertThat(plan.replan(upgraded, tpch(plan, 6), again).stored().hasTablesOf(large)).isTrue();
+    }
+
+    private static String rowsOfFacts(String values)
+    {
+        return "INSERT INTO f SELECT k, v, date_add('year', k, DATE '2020-01-01') FROM (VALUES %s) t (k, v)".formatted(values);
     }
 
     private static MaintenancePlan compile(TpcQuery query)

@@ -14,11 +14,13 @@
 package io.trino.plugin.openivm.explain;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.airlift.slice.SizeOf;
 import io.airlift.slice.Slices;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
+import io.openivm.rules.spi.StateChoice;
 import io.openivm.rules.spi.TableName;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.spi.Page;
@@ -41,11 +43,11 @@ import static java.util.Objects.requireNonNull;
 /**
  * The one row of {@code system.explain}. The coordinator works it out, and it travels as the function's split.
  */
-public record Explanation(String strategy, Optional<String> reason, List<String> stages, List<String> sources, String plan)
+public record Explanation(String strategy, Optional<String> reason, List<String> stages, List<String> sources, String plan, List<String> choices)
         implements ConnectorSplit
 {
-    static final List<String> COLUMNS = ImmutableList.of("strategy", "reason", "stages", "sources", "plan");
-    static final List<Type> TYPES = ImmutableList.of(VARCHAR, VARCHAR, new ArrayType(VARCHAR), new ArrayType(VARCHAR), VARCHAR);
+    static final List<String> COLUMNS = ImmutableList.of("strategy", "reason", "stages", "sources", "plan", "choices");
+    static final List<Type> TYPES = ImmutableList.of(VARCHAR, VARCHAR, new ArrayType(VARCHAR), new ArrayType(VARCHAR), VARCHAR, new ArrayType(VARCHAR));
 
     public Explanation
     {
@@ -53,6 +55,7 @@ public record Explanation(String strategy, Optional<String> reason, List<String>
         requireNonNull(reason, "reason is null");
         stages = ImmutableList.copyOf(stages);
         sources = ImmutableList.copyOf(sources);
+        choices = ImmutableList.copyOf(choices);
     }
 
     static Explanation of(CompiledView compiled)
@@ -66,13 +69,16 @@ public record Explanation(String strategy, Optional<String> reason, List<String>
                         .map(TableName::toString)
                         .distinct()
                         .toList(),
-                plan.describe());
+                plan.describe(),
+                Lists.transform(plan.choices(), StateChoice::describe));
     }
 
     @Override
     public long getRetainedSizeInBytes()
     {
-        return Streams.concat(Stream.of(strategy, plan), reason.stream(), stages.stream(), sources.stream()).mapToLong(SizeOf::estimatedSizeOf).sum();
+        return Streams.concat(Stream.of(strategy, plan), reason.stream(), stages.stream(), sources.stream(), choices.stream())
+                .mapToLong(SizeOf::estimatedSizeOf)
+                .sum();
     }
 
     Page toPage()
@@ -84,6 +90,7 @@ public record Explanation(String strategy, Optional<String> reason, List<String>
         write(page.getBlockBuilder(2), stages);
         write(page.getBlockBuilder(3), sources);
         VARCHAR.writeString(page.getBlockBuilder(4), plan);
+        write(page.getBlockBuilder(5), choices);
         return page.build();
     }
 

@@ -25,6 +25,7 @@ import io.openivm.rules.spi.ChoicePolicy;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.Strategy;
@@ -149,7 +150,10 @@ public class PlanCache
 
     private static Statistics statistics(ViewCatalog catalog, CompiledView compiled)
     {
-        Map<Input.Source, BaseTable> tables = Maps.toMap(compiled.sources().keySet(), source -> catalog.localName(source.name()).flatMap(catalog::table).orElseThrow());
+        Map<Input.Source, BaseTable> tables = Maps.toMap(compiled.sources().keySet(), source ->
+                catalog.localName(source.name()).flatMap(catalog::table).orElseThrow());
+        // Manifests are read only for a plan that has a use for them
+        boolean needsSpans = compiled.plan().choices().stream().anyMatch(choice -> choice.option() == StateOption.RECOMPUTED_GROUPS);
         return new Statistics(
                 Maps.transformValues(tables, table -> SourceStatistics.rows(table, Snapshots.current(table))),
                 Maps.transformEntries(tables, (source, table) -> {
@@ -158,7 +162,8 @@ public class PlanCache
                         SourceStatistics.distinctValues(table, Snapshots.current(table), field).ifPresent(values -> counts.put(field, values));
                     }
                     return counts.buildOrThrow();
-                }));
+                }),
+                Maps.transformEntries(tables, (source, table) -> TimeSpans.of(table, needsSpans ? compiled.sources().get(source) : ImmutableSet.of())));
     }
 
     private Map<String, List<StoredColumn>> stageColumns(MaintenancePlan plan)
@@ -170,7 +175,9 @@ public class PlanCache
     {
         // In the compiler's order, so that a table is not looked up once the view that named it has changed
         Dependencies dependencies = entry.compiled().dependencies();
-        return entry.answers().entrySet().stream().allMatch(answer -> catalog.resolve(answer.getKey().name(), answer.getKey().period()).equals(answer.getValue())) &&
+        boolean resolvesAsBefore = entry.answers().entrySet().stream()
+                .allMatch(answer -> catalog.resolve(answer.getKey().name(), answer.getKey().period()).equals(answer.getValue()));
+        return resolvesAsBefore &&
                 catalog.inlinedViews().equals(dependencies.views()) &&
                 relations(definition, catalog).equals(entry.compiled().relations()) &&
                 engine.functions().findChanged(grant.context(), dependencies.functions()).isEmpty();
@@ -183,7 +190,8 @@ public class PlanCache
         if (!declared.isEmpty() && !declared.equals(actual)) {
             throw new TrinoException(
                     INVALID_VIEW,
-                    "The view has the columns %s, but its query gives %s. Restore the columns of its sources, or replace the view with a query that lists its columns".formatted(declared, actual));
+                    "The view has the columns %s, but its query gives %s. ".formatted(declared, actual) +
+                            "Restore the columns of its sources, or replace the view with a query that lists its columns");
         }
     }
 
@@ -209,7 +217,8 @@ public class PlanCache
                 .filter(answer -> named.contains(answer.getKey().name()))
                 .sorted(Comparator.comparing(answer -> answer.getKey().period().isPresent()))
                 .flatMap(answer -> text.sourceColumns(answer.getKey().name(), answer.getValue().fields()).entrySet().stream())
-                .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue, (left, right) -> Stream.concat(left.stream(), right.stream()).distinct().toList()));
+                .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue, (left, right) ->
+                        Stream.concat(left.stream(), right.stream()).distinct().toList()));
     }
 
     private List<StoredColumn> storedColumns(MaintenancePlan plan, Stage stage)

@@ -51,6 +51,14 @@ public final class StoredPlans
     }
 
     /**
+     * False if the planner is known to have had no option for the query.
+     */
+    public static boolean mayHaveChoices(Frontier frontier)
+    {
+        return !isRecordedIn(frontier) || CODEC.fromJson(frontier.annotations().get(ANNOTATION)).choices().filter(List::isEmpty).isEmpty();
+    }
+
+    /**
      * @param query the plan of the query that the frontier is of. Stored format 1 has no plan, so there it is worked out from the query
      */
     public static StoredPlan of(Frontier frontier, Supplier<MaintenancePlan> query)
@@ -60,7 +68,7 @@ public final class StoredPlans
         }
         Stages stored = CODEC.fromJson(frontier.annotations().get(ANNOTATION));
         return new StoredPlan(
-                Lists.transform(stored.stages(), stage -> new StoredStage(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields())),
+                Lists.transform(stored.stages(), StoredPlans::fromStored),
                 stored.choices().map(choices -> choices.stream().flatMap(choice -> fromStored(choice).stream()).toList()));
     }
 
@@ -70,6 +78,11 @@ public final class StoredPlans
                 plan.stages(),
                 stage -> new Entry(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields()));
         return ImmutableMap.of(ANNOTATION, CODEC.toJson(new Stages(stages, plan.choices().map(choices -> Lists.transform(choices, StoredPlans::toStored)))));
+    }
+
+    private static StoredStage fromStored(Entry stage)
+    {
+        return new StoredStage(stage.name(), stage.signature(), stage.rows(), stage.columns(), stage.lookupFields());
     }
 
     // Empty for an option of a later release

@@ -14,10 +14,12 @@
 package io.trino.plugin.openivm.system;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
+import io.openivm.rules.spi.StateChoice;
 import io.trino.plugin.openivm.cost.AssumedInputs;
 import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.live.DryRuns;
@@ -36,6 +38,7 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -74,7 +77,8 @@ final class PlanTable
                 Column.interval("estimated_full", types, row -> row.auto().estimates().map(Estimates::full)),
                 Column.optionalText("method", row -> row.choice().map(choice -> choice.method().code())),
                 Column.interval("estimated_delta", types, row -> row.choice().flatMap(StageChoice::costs).map(StageChoice.Costs::delta)),
-                Column.interval("estimated_recompute", types, row -> row.choice().flatMap(StageChoice::costs).map(StageChoice.Costs::recompute))));
+                Column.interval("estimated_recompute", types, row -> row.choice().flatMap(StageChoice::costs).map(StageChoice.Costs::recompute)),
+                Column.texts("choices", row -> Lists.transform(row.choices(), StateChoice::describe))));
         this.catalog = requireNonNull(catalog, "catalog is null");
         this.view = requireNonNull(view, "view is null");
         this.dryRuns = requireNonNull(dryRuns, "dryRuns is null");
@@ -85,17 +89,19 @@ final class PlanTable
     {
         SourceSnapshots snapshots = new SourceSnapshots();
         boolean pending = dryRuns.inspect(catalog, view, snapshots).mayHaveChanged();
-        Forecast auto = forecast(RefreshMode.AUTO, pending, snapshots);
+        RefreshPlan plan = dryRuns.plan(catalog, view, RefreshMode.AUTO, snapshots);
+        Forecast auto = forecast(plan, pending);
         RefreshMode mode = view.options().refreshMode();
-        Forecast next = mode == RefreshMode.AUTO ? auto : forecast(mode, pending, snapshots);
+        Forecast next = mode == RefreshMode.AUTO ? auto : forecast(dryRuns.plan(catalog, view, mode, snapshots), pending);
         Decision upToDate = new Decision(Decision.Method.NOOP, ReasonCode.UP_TO_DATE, Decision.UP_TO_DATE, auto.decision().estimates());
         Decision decision = pending ? auto.decision() : upToDate;
-        return Streams.mapWithIndex(next.stages().stream(), (entry, index) -> new Row(index + 1, entry.stage(), entry.choice(), entry.statement(), decision));
+        List<StateChoice> choices = plan.compiled().plan().choices();
+        return Streams.mapWithIndex(next.stages().stream(), (entry, index) ->
+                new Row(index + 1, entry.stage(), entry.choice(), entry.statement(), decision, choices));
     }
 
-    private Forecast forecast(RefreshMode mode, boolean pending, SourceSnapshots snapshots)
+    private Forecast forecast(RefreshPlan plan, boolean pending)
     {
-        RefreshPlan plan = dryRuns.plan(catalog, view, mode, snapshots);
         AssumedInputs inputs = new AssumedInputs(dryRuns.forOwner(catalog, plan, plan.inputs(catalog.name())));
         if (!pending) {
             plan.sources().forEach((source, table) -> {
@@ -106,5 +112,5 @@ final class PlanTable
         return Forecast.of(plan, inputs, (_, survey) -> Optional.of(dryRuns.survey(catalog, plan, survey)));
     }
 
-    record Row(long position, Stage stage, Optional<StageChoice> choice, Optional<StageStatement> statement, Decision auto) {}
+    record Row(long position, Stage stage, Optional<StageChoice> choice, Optional<StageStatement> statement, Decision auto, List<StateChoice> choices) {}
 }

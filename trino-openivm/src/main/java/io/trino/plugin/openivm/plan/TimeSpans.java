@@ -1,0 +1,108 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.trino.plugin.openivm.plan;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import io.openivm.rules.spi.Statistics.TimeSpan;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * Tells from the bounds of a table's files whether it is in the order of time.
+ */
+final class TimeSpans
+{
+    private static final int MAX_SAMPLED_FILES = 10_000;
+    private static final Map<Type.TypeID, Long> UNITS_PER_DAY = ImmutableMap.of(
+            Type.TypeID.DATE, 1L,
+            Type.TypeID.TIMESTAMP, Duration.ofDays(1).toNanos() / 1000,
+            Type.TypeID.TIMESTAMP_NANO, Duration.ofDays(1).toNanos());
+
+    private TimeSpans() {}
+
+    static Map<String, TimeSpan> of(Table table, Set<String> fields)
+    {
+        Supplier<List<DataFile>> files = Suppliers.memoize(() -> sample(table));
+        ImmutableMap.Builder<String, TimeSpan> spans = ImmutableMap.builder();
+        for (String name : fields) {
+            Types.NestedField field = table.schema().asStruct().caseInsensitiveField(name);
+            if (field != null && UNITS_PER_DAY.containsKey(field.type().typeId()) && table.currentSnapshot() != null) {
+                spanOf(field, files.get()).ifPresent(span -> spans.put(name, span));
+            }
+        }
+        return spans.buildOrThrow();
+    }
+
+    private static Optional<TimeSpan> spanOf(Types.NestedField field, List<DataFile> files)
+    {
+        DoubleSummaryStatistics days = new DoubleSummaryStatistics();
+        double rowDays = 0;
+        long rows = 0;
+        for (DataFile file : files) {
+            Optional<Double> first = dayOf(field, file.lowerBounds());
+            Optional<Double> last = dayOf(field, file.upperBounds());
+            if (first.isPresent() && last.isPresent() && file.recordCount() > 0) {
+                days.accept(first.orElseThrow());
+                days.accept(last.orElseThrow());
+                rowDays += file.recordCount() * (last.orElseThrow() - first.orElseThrow());
+                rows += file.recordCount();
+            }
+        }
+        return rows == 0 ? Optional.empty() : Optional.of(new TimeSpan(days.getMax() - days.getMin(), rowDays / rows));
+    }
+
+    private static Optional<Double> dayOf(Types.NestedField field, Map<Integer, ByteBuffer> bounds)
+    {
+        // Read as a long, a bound may have four bytes or eight
+        return Optional.ofNullable(bounds)
+                .map(byField -> Conversions.<Long>fromByteBuffer(Types.LongType.get(), byField.get(field.fieldId())))
+                .map(bound -> bound.doubleValue() / UNITS_PER_DAY.get(field.type().typeId()));
+    }
+
+    private static List<DataFile> sample(Table table)
+    {
+        List<DataFile> files = new ArrayList<>();
+        for (ManifestFile manifest : table.currentSnapshot().dataManifests(table.io())) {
+            if (files.size() < MAX_SAMPLED_FILES) {
+                try (ManifestReader<DataFile> reader = ManifestFiles.read(manifest, table.io(), table.specs())) {
+                    Iterables.addAll(files, Iterables.limit(reader, MAX_SAMPLED_FILES - files.size()));
+                }
+                catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        }
+        return files;
+    }
+}
