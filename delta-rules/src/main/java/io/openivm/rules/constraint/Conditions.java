@@ -109,7 +109,8 @@ final class Conditions
             return Optional.empty();
         }
         Expression variable = variables.getFirst();
-        Optional<Column> read = Expressions.asColumn(variable).map(columns::get).or(() -> truncatedColumn(isCall(variable, "year") ? onlyArgument(variable) : variable));
+        Optional<Column> read = Expressions.asColumn(variable).map(columns::get)
+                .or(() -> truncatedColumn(isCall(variable, "year") ? onlyArgument(variable) : variable));
         return read.filter(column -> !column.type().isNested() && !column.type().isOneOf("double", "real")).map(column -> {
             Expression unknown = or(operands.stream().map(operand -> isNull(operand.equals(variable) ? column.ref() : operand)).collect(toImmutableList()));
             boolean hidesInstant = column.type().isZoned() && !variable.equals(column.ref()) && !isCall(variable, "year");

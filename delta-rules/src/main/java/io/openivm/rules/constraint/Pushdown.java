@@ -60,7 +60,13 @@ final class Pushdown
     /**
      * @param needed false on the far side of a join, where it only spares reading rows that would match nothing
      */
-    private record Filter(Plan.Scan scan, Expression condition, boolean needed) {}
+    private record Filter(Plan.Scan scan, Expression condition, boolean needed)
+    {
+        Expression over(Map<String, Column> fields)
+        {
+            return Expressions.substitute(condition, assignEach(scan.outputs(), column -> fields.get(scan.fields().get(column)).ref()));
+        }
+    }
 
     private Pushdown() {}
 
@@ -87,7 +93,7 @@ final class Pushdown
         for (Map.Entry<Input, Collection<Filter>> entry : Multimaps.index(filters, filter -> filter.scan().input()).asMap().entrySet()) {
             Map<String, Column> fields = columns.apply(entry.getKey());
             Set<Expression> distinct = entry.getValue().stream()
-                    .map(filter -> Expressions.substitute(filter.condition(), assignEach(filter.scan().outputs(), column -> fields.get(filter.scan().fields().get(column)).ref())))
+                    .map(filter -> filter.over(fields))
                     .collect(toImmutableSet());
             Optional<Expression> condition = Optional.of(distinct.iterator().next())
                     .filter(_ -> distinct.size() == 1 && entry.getValue().size() == scans.count(entry.getKey()))
@@ -179,7 +185,8 @@ final class Pushdown
     private static boolean comparesColumns(Expression condition)
     {
         List<Expression> operands = Conditions.comparedBy(condition);
-        return !operands.isEmpty() && operands.stream().allMatch(operand -> Expressions.asColumn(operand).isPresent() || Expressions.references(operand).isEmpty());
+        return !operands.isEmpty() && operands.stream()
+                .allMatch(operand -> Expressions.asColumn(operand).isPresent() || Expressions.references(operand).isEmpty());
     }
 
     private static boolean reads(Expression condition, List<Column> columns)
