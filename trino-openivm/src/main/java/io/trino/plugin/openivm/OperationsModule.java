@@ -62,6 +62,8 @@ import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.plugin.openivm.view.ViewReaders;
 import io.trino.spi.connector.SystemTable;
 
+import java.util.List;
+
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
@@ -99,7 +101,13 @@ public class OperationsModule
         bind(ExplainSplitManager.class).in(SINGLETON);
 
         Multibinder<RefreshListener> listeners = newSetBinder(binder(), RefreshListener.class);
-        for (Class<? extends RefreshListener> listener : ImmutableList.of(RefreshHistory.class, RefreshTimes.class, Metrics.class, RefreshTracing.class, UpkeepQueue.class)) {
+        List<Class<? extends RefreshListener>> listenerClasses = ImmutableList.of(
+                RefreshHistory.class,
+                RefreshTimes.class,
+                Metrics.class,
+                RefreshTracing.class,
+                UpkeepQueue.class);
+        for (Class<? extends RefreshListener> listener : listenerClasses) {
             bind(listener).in(SINGLETON);
             listeners.addBinding().to(listener);
         }

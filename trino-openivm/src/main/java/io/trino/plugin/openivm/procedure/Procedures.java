@@ -49,12 +49,17 @@ public class Procedures
                 maintenance.verifyProcedure(),
                 maintenance.tidyProcedure());
         procedures = inSystem.stream()
-                .flatMap(procedure -> Stream.of(procedure, new Procedure("openivm", procedure.getName(), procedure.getArguments(), procedure.getMethodHandle())))
+                .flatMap(procedure -> Stream.of(procedure, inSchema("openivm", procedure)))
                 .collect(toImmutableList());
     }
 
     public List<Procedure> all()
     {
         return procedures;
+    }
+
+    private static Procedure inSchema(String schema, Procedure procedure)
+    {
+        return new Procedure(schema, procedure.getName(), procedure.getArguments(), procedure.getMethodHandle());
     }
 }
