@@ -119,7 +119,7 @@ public class Metrics
         String name = objectName("View", catalogName + "." + view);
         if (directory.find(view).isPresent()) {
             views.computeIfAbsent(view, _ -> {
-                ViewStats stats = new ViewStats(() -> lag(view), () -> directory.find(view).flatMap(entry -> entry.options().targetLag()));
+                ViewStats stats = new ViewStats(() -> lag(view), () -> directory.find(view).map(ViewDirectory.Entry::options));
                 exporter.export(name, stats);
                 return stats;
             });

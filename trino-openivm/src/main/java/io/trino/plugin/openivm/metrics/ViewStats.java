@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.metrics;
 
+import io.trino.plugin.openivm.view.ViewOptions;
 import org.weakref.jmx.Managed;
 
 import java.time.Duration;
@@ -28,14 +29,14 @@ import static java.util.Objects.requireNonNull;
 public final class ViewStats
 {
     private final Supplier<Optional<Duration>> lag;
-    private final Supplier<Optional<Duration>> targetLag;
+    private final Supplier<Optional<ViewOptions>> options;
     private final AtomicLong consecutiveFailures = new AtomicLong();
     private volatile double lastRefreshSeconds = Double.NaN;
 
-    ViewStats(Supplier<Optional<Duration>> lag, Supplier<Optional<Duration>> targetLag)
+    ViewStats(Supplier<Optional<Duration>> lag, Supplier<Optional<ViewOptions>> options)
     {
         this.lag = requireNonNull(lag, "lag is null");
-        this.targetLag = requireNonNull(targetLag, "targetLag is null");
+        this.options = requireNonNull(options, "options is null");
     }
 
     void finished(Duration elapsed)
@@ -58,7 +59,13 @@ public final class ViewStats
     @Managed
     public double getTargetLagSeconds()
     {
-        return seconds(targetLag.get());
+        return seconds(options.get().flatMap(ViewOptions::targetLag));
+    }
+
+    @Managed
+    public double getMaxLagSeconds()
+    {
+        return seconds(options.get().flatMap(ViewOptions::maxLag));
     }
 
     @Managed

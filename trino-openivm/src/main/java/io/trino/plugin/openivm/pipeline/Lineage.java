@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.pipeline;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import com.google.common.graph.Graph;
@@ -27,6 +28,7 @@ import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -68,6 +70,22 @@ public final class Lineage
     public Set<SchemaTableName> withUpstream(Set<SchemaTableName> views)
     {
         return ImmutableSet.copyOf(Traverser.<SchemaTableName>forGraph(this::upstream).breadthFirst(views));
+    }
+
+    /**
+     * The views under one, at any depth, each before those that read it.
+     */
+    public List<SchemaTableName> under(SchemaTableName view)
+    {
+        return ImmutableList.copyOf(Traverser.<SchemaTableName>forGraph(this::upstream).depthFirstPostOrder(upstream(view)));
+    }
+
+    /**
+     * The tables and views of any kind that a view reads, itself or through ordinary views.
+     */
+    public Set<SchemaTableName> reads(SchemaTableName view)
+    {
+        return inputs(view).all();
     }
 
     /**

@@ -41,6 +41,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 import static io.trino.spi.StandardErrorCode.INVALID_VIEW;
@@ -98,21 +99,18 @@ public class BackgroundRefresher
     boolean bringUpToDate(SchemaTableName name, String owner, Cancellation cancellation)
     {
         ViewCatalog catalog = catalogs.openAs(owner);
-        if (catalog.find(name).map(MaterializedView::options).filter(options -> options.targetLag().isPresent() && !options.paused()).isEmpty()) {
+        if (catalog.find(name).map(MaterializedView::options).filter(Demand::isMadeBy).isEmpty()) {
             // Another coordinator has dropped or altered it
             directory.reload(catalogs.openAs(owner), name);
             return false;
         }
 
         Lineage lineage = new Lineage(catalog);
-        Set<SchemaTableName> views = lineage.withUpstream(ImmutableSet.of(name));
-        if (views.stream().noneMatch(view -> isDue(catalog, view, new SourceSnapshots()))) {
-            return false;
-        }
-
         SourceSnapshots snapshots = new SourceSnapshots();
-        pipelines.run(lineage, views, view -> {
+        AtomicBoolean refreshed = new AtomicBoolean();
+        pipelines.run(lineage, lineage.withUpstream(ImmutableSet.of(name)), view -> {
             if (isDue(catalogs.openAs(owner), view, snapshots)) {
+                refreshed.set(true);
                 ConnectorSession session = sessions.forUser(catalog.get(view).owner());
                 slots.acquireUninterruptibly();
                 try {
@@ -123,7 +121,7 @@ public class BackgroundRefresher
                 }
             }
         });
-        return true;
+        return refreshed.get();
     }
 
     private static RefreshRequest request(ConnectorSession session, SchemaTableName view, SourceSnapshots snapshots, Cancellation cancellation)
@@ -135,7 +133,7 @@ public class BackgroundRefresher
         return new RefreshRequest(session, view, Optional.empty(), Trigger.SCHEDULE, snapshots, refuse, cancellation);
     }
 
-    private boolean isDue(ViewCatalog catalog, SchemaTableName name, SourceSnapshots snapshots)
+    boolean isDue(ViewCatalog catalog, SchemaTableName name, SourceSnapshots snapshots)
     {
         Optional<MaterializedView> view = catalog.find(name).filter(found -> !found.options().paused());
         try {

@@ -18,9 +18,12 @@ import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
+
+import static java.util.Comparator.naturalOrder;
 
 /**
- * When a view with a target lag is next looked at.
+ * When a view is next looked at.
  *
  * @param freshAt the last time at which the stored rows are known to have been current
  * @param refreshTime what the last refresh took, with the views under it
@@ -32,6 +35,15 @@ record Timetable(Optional<Instant> freshAt, Duration refreshTime, int failures, 
 
     private static final Duration FIRST_BACKOFF = Duration.ofSeconds(2);
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(10);
+
+    /**
+     * The earlier of the times that the target lag and the schedule ask for. Several missed times of a schedule count as one.
+     */
+    Instant due(Demand demand)
+    {
+        Optional<Instant> scheduled = freshAt.flatMap(demand::scheduledAfter).map(time -> Comparators.max(time, notBefore));
+        return Stream.concat(demand.targetLag().map(this::due).stream(), scheduled.stream()).min(naturalOrder()).orElse(notBefore);
+    }
 
     /**
      * A change made just after {@code freshAt} must be in the view one target lag later. This leaves a fifth of the lag

@@ -29,6 +29,7 @@ import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.source.ViewLag;
 import io.trino.plugin.openivm.system.VisibleViews.VisibleView;
 import io.trino.plugin.openivm.view.MaterializedView;
+import io.trino.plugin.openivm.view.ViewCatalog;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.MaterializedViewFreshness;
@@ -40,7 +41,9 @@ import org.apache.iceberg.util.PropertyUtil;
 
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -87,12 +90,15 @@ public class ViewsTable
                 Column.number("state_bytes", row -> attempt(row.visible(), () -> stateBytes(row.visible()))),
                 Column.text("refresh_mode", row -> row.view().options().refreshMode().name().toLowerCase(ENGLISH)),
                 Column.interval("target_lag", types, row -> row.view().options().targetLag()),
-                Column.flag("is_behind", row -> row.view().options().targetLag().map(target -> row.lag(clock).map(lag -> lag.compareTo(target) > 0).orElse(true))),
+                Column.flag("is_behind", row -> row.view().options().maxLag().map(limit -> row.lag(clock).map(lag -> lag.compareTo(limit) > 0).orElse(true))),
                 Column.flag("is_paused", row -> Optional.of(row.view().options().paused() || scheduler.isPaused())),
                 Column.number("consecutive_failures", row -> Optional.of((long) row.failures().get().size())),
                 Column.optionalText("session_schema", row -> row.view().definition().schema()),
                 Column.text("time_zone", row -> row.view().definition().timeZone()),
-                Column.optionalText("session_catalog", row -> row.view().definition().catalog())));
+                Column.optionalText("session_catalog", row -> row.view().definition().catalog()),
+                Column.optionalText("refresh_schedule", row -> row.view().options().refreshSchedule()),
+                Column.interval("max_lag", types, row -> row.view().options().maxLag()),
+                Column.optionalText("blocked_by", row -> row.blockers().of(row.view().name()).map(SchemaTableName::toString))));
         this.views = requireNonNull(views, "views is null");
         this.dryRuns = requireNonNull(dryRuns, "dryRuns is null");
         this.freshness = requireNonNull(freshness, "freshness is null");
@@ -102,8 +108,10 @@ public class ViewsTable
     @Override
     Stream<Row> rows(ConnectorSession session, ConnectorAccessControl accessControl, TupleDomain<String> constraint)
     {
+        Map<ViewCatalog, Blockers> blockers = new HashMap<>();
         return views.list(session, accessControl, constraint).map(visible -> new Row(
                 visible,
+                blockers.computeIfAbsent(visible.catalog(), catalog -> new Blockers(catalog, accessControl, history, freshness)),
                 Suppliers.memoize(() -> classify(visible)),
                 Suppliers.memoize(() -> attempt(visible, () -> freshness.check(visible.view()))),
                 Suppliers.memoize(() -> attempt(visible, () -> history.latestFailures(visible.catalog(), visible.view())).orElse(ImmutableList.of()))));
@@ -144,6 +152,7 @@ public class ViewsTable
 
     record Row(
             VisibleView visible,
+            Blockers blockers,
             Supplier<Classification> classification,
             Supplier<Optional<MaterializedViewFreshness>> freshness,
             Supplier<List<RefreshRecord.Failure>> failures)
