@@ -13,7 +13,6 @@
  */
 package io.trino.plugin.openivm;
 
-import com.google.common.base.Splitter;
 import io.airlift.configuration.Config;
 import io.trino.Session;
 import io.trino.plugin.openivm.base.BackgroundConfig;
@@ -35,6 +34,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -46,24 +46,37 @@ final class TestManual
 {
     private static final Path ROOT = Path.of("..");
     private static final Pattern SQL_BLOCK = Pattern.compile("```sql\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern STATEMENT = Pattern.compile("\\s*(?<sql>[^;\\s][^;]*)(?:;(?: +-- gives (?<value>.*))?)?");
     private static final Pattern USE = Pattern.compile("USE (\\w+)\\.(\\w+)");
+    private static final Pattern SET_SESSION = Pattern.compile("SET SESSION (\\w+)\\.(\\w+) = (\\w+)");
 
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "docs/sql.md", "docs/pipelines.md", "docs/operations.md", "docs/change-feeds.md", "docs/erasure.md"})
+    @ValueSource(strings = {
+            "README.md", "docs/sql.md", "docs/pipelines.md", "docs/operations.md", "docs/change-feeds.md", "docs/erasure.md",
+            "docs/frozen-rows.md", "docs/expectations.md", "docs/dbt.md",
+    })
     void testExamplesRun(String page)
             throws IOException
     {
-        List<String> statements = SQL_BLOCK.matcher(Files.readString(ROOT.resolve(page))).results()
-                .flatMap(block -> Splitter.on(';').trimResults().omitEmptyStrings().splitToStream(block.group(1).replaceAll("--.*", "")))
+        List<MatchResult> statements = SQL_BLOCK.matcher(Files.readString(ROOT.resolve(page))).results()
+                .flatMap(block -> STATEMENT.matcher(block.group(1).replaceAll("--(?! gives ).*", "")).results())
                 .toList();
         assertThat(statements).isNotEmpty();
 
         DistributedQueryRunner queryRunner = TestingOpenIvm.shared().queryRunner();
         AtomicReference<Session> session = new AtomicReference<>(queryRunner.getDefaultSession());
-        for (String statement : statements) {
+        for (MatchResult example : statements) {
+            String statement = example.group("sql").strip();
             Matcher use = USE.matcher(statement);
+            Matcher set = SET_SESSION.matcher(statement);
             if (use.matches()) {
                 session.set(Session.builder(session.get()).setCatalog(use.group(1)).setSchema(use.group(2)).build());
+            }
+            else if (set.matches()) {
+                session.set(Session.builder(session.get()).setCatalogSessionProperty(set.group(1), set.group(2), set.group(3)).build());
+            }
+            else if (example.group("value") != null) {
+                assertThat(queryRunner.execute(session.get(), statement).getOnlyValue()).as(statement).hasToString(example.group("value"));
             }
             else {
                 assertThatNoException().as(statement).isThrownBy(() -> queryRunner.execute(session.get(), statement));

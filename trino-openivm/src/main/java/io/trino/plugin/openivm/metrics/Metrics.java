@@ -34,6 +34,7 @@ import org.weakref.jmx.ObjectNameBuilder;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Observer;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -96,6 +97,12 @@ public class Metrics
             public void stepFinished(RefreshResult.Step step)
             {
                 step.statement().ifPresent(refreshes::ran);
+            }
+
+            @Override
+            public void checked(Map<String, Long> violations)
+            {
+                view.ifPresent(stats -> violations.values().forEach(stats::violated));
             }
 
             @Override

@@ -31,6 +31,7 @@ public final class ViewStats
     private final Supplier<Optional<Duration>> lag;
     private final Supplier<Optional<ViewOptions>> options;
     private final AtomicLong consecutiveFailures = new AtomicLong();
+    private final AtomicLong violations = new AtomicLong();
     private volatile double lastRefreshSeconds = Double.NaN;
 
     ViewStats(Supplier<Optional<Duration>> lag, Supplier<Optional<ViewOptions>> options)
@@ -43,6 +44,11 @@ public final class ViewStats
     {
         consecutiveFailures.set(0);
         lastRefreshSeconds = seconds(Optional.of(elapsed));
+    }
+
+    void violated(long rows)
+    {
+        violations.addAndGet(rows);
     }
 
     void failed()
@@ -72,6 +78,12 @@ public final class ViewStats
     public long getConsecutiveFailures()
     {
         return consecutiveFailures.get();
+    }
+
+    @Managed
+    public long getViolations()
+    {
+        return violations.get();
     }
 
     @Managed
