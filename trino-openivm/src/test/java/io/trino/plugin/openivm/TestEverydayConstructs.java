@@ -90,6 +90,11 @@ final class TestEverydayConstructs
         assertIncremental("mv");
         execute("CALL system.verify('${schema}.mv')", "CREATE MATERIALIZED VIEW above AS SELECT sum(n) AS n FROM mv");
         schema.check("above");
+
+        execute("ALTER MATERIALIZED VIEW mv SET PROPERTIES frozen_where = 'half = 0', expectations = ARRAY['n > 0']", "DELETE FROM t WHERE v IN (1, 9)");
+        schema.refresh("mv", "incremental");
+        execute("CALL system.verify('${schema}.mv')");
+        assertThat(schema.column("SELECT half FROM mv")).containsExactlyInAnyOrder(0L, 1L, 2L);
     }
 
     @Test

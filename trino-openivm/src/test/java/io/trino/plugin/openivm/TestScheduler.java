@@ -226,6 +226,14 @@ final class TestScheduler
         assertThat(schema.column("SELECT blocked_by FROM openivm.system.views" + HERE + " ORDER BY view_name"))
                 .containsExactly(null, schema.name() + ".low", schema.name() + ".low");
 
+        schema.trino().queryRunner().getAccessControl().denyTables(table -> !table.equals(schema.nameOf("low")));
+        try {
+            assertThat(describe("mv", "blocked_by")).isNull();
+        }
+        finally {
+            schema.trino().queryRunner().getAccessControl().reset();
+        }
+
         execute("UPDATE t SET v = 2");
         runSchedulerAfterHours(1);
         assertStored(3);
