@@ -18,6 +18,7 @@ import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.source.ReasonCode;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.Bags;
+import io.trino.plugin.openivm.testing.FeedFollower;
 import io.trino.plugin.openivm.testing.FrozenOracle;
 import io.trino.plugin.openivm.testing.HistoryGenerator;
 import io.trino.plugin.openivm.testing.TestingSchema;
@@ -65,14 +66,14 @@ final class TestRandomHistories
     {
         log.info("Running the history of -Dopenivm.generated.seed=%s", seed);
         try {
-            follow(new HistoryGenerator(seed));
+            follow(new HistoryGenerator(seed), seed);
         }
         catch (RuntimeException | AssertionError e) {
             throw new AssertionError("With -Dopenivm.generated.seed=%s, after:\n%s".formatted(seed, String.join(";\n", script)), e);
         }
     }
 
-    private void follow(HistoryGenerator history)
+    private void follow(HistoryGenerator history, long seed)
     {
         history.createTable().forEach(this::change);
         List<HistoryGenerator.View> views = history.views();
@@ -85,12 +86,20 @@ final class TestRandomHistories
         run(frozenView());
         check(new HistoryGenerator.View("frozen", "", frozenQuery), "auto");
 
+        String followed = views.get(Math.floorMod(seed, views.size())).name();
+        FeedFollower follower = new FeedFollower(schema, followed);
+        follower.catchUp();
+
         for (int refresh = 0; refresh < REFRESHES; refresh++) {
             List<HistoryGenerator.Change> changes = List.of(history.nextChange(), history.nextChange());
             changes.forEach(change -> change.statements().forEach(this::change));
             boolean mayRebuild = changes.stream().anyMatch(HistoryGenerator.Change::mayRebuild);
             views.forEach(view -> check(view, mayRebuild ? "auto" : "incremental"));
             checkFrozen(history.nextFreezeStep(), mayRebuild ? "auto" : "incremental");
+            follower.catchUp();
+            if (refresh == 1) {
+                Stream.of(followed, "frozen").forEach(view -> run("CALL system.tidy('${schema}.%s', true)".formatted(view)));
+            }
         }
     }
 
