@@ -38,6 +38,7 @@ import io.trino.plugin.openivm.procedure.RefreshSchemaProcedure;
 import io.trino.plugin.openivm.procedure.SchedulerProcedures;
 import io.trino.plugin.openivm.procedure.ThawProcedure;
 import io.trino.plugin.openivm.refresh.RefreshListener;
+import io.trino.plugin.openivm.refresh.Replanner;
 import io.trino.plugin.openivm.scheduler.BackgroundRefresher;
 import io.trino.plugin.openivm.scheduler.Scheduler;
 import io.trino.plugin.openivm.system.ConsumersTable;
@@ -88,6 +89,7 @@ public class OperationsModule
         bind(ConsumedSnapshots.class).in(SINGLETON);
         bind(SnapshotLeases.class).in(SINGLETON);
         bind(UpkeepStatements.class).in(SINGLETON);
+        bind(Replanner.class).in(SINGLETON);
         bind(ViewUpkeep.class).in(SINGLETON);
         bind(CurrentReaders.class).in(SINGLETON);
         bind(Purge.class).in(SINGLETON);

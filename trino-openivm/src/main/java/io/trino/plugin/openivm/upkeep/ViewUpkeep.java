@@ -20,6 +20,7 @@ import io.openivm.state.upkeep.DistinctCounts;
 import io.openivm.state.upkeep.Retention;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.refresh.Replanner;
 import io.trino.plugin.openivm.refresh.ViewLocks;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
@@ -46,6 +47,7 @@ public class ViewUpkeep
     private final TableUpkeep upkeep;
     private final ConsumedSnapshots consumedSnapshots;
     private final SnapshotLeases leases;
+    private final Replanner replanner;
     private final ViewLocks locks;
     private final Clock clock;
     private final Duration snapshotRetention;
@@ -58,6 +60,7 @@ public class ViewUpkeep
             TableUpkeep upkeep,
             ConsumedSnapshots consumedSnapshots,
             SnapshotLeases leases,
+            Replanner replanner,
             ViewLocks locks,
             Clock clock,
             BackgroundConfig config)
@@ -66,6 +69,7 @@ public class ViewUpkeep
         this.upkeep = requireNonNull(upkeep, "upkeep is null");
         this.consumedSnapshots = requireNonNull(consumedSnapshots, "consumedSnapshots is null");
         this.leases = requireNonNull(leases, "leases is null");
+        this.replanner = requireNonNull(replanner, "replanner is null");
         this.locks = requireNonNull(locks, "locks is null");
         this.clock = requireNonNull(clock, "clock is null");
         this.snapshotRetention = config.getSnapshotRetention().toJavaTime();
@@ -78,6 +82,7 @@ public class ViewUpkeep
         compact(view, cancellation);
         expire(view, cancellation);
         step(view, cancellation, (catalog, current) -> upkeep.removeLeftovers(catalog, current, clock.instant().minus(leftoverRetention)));
+        replan(view, cancellation);
         count(view, DistinctCounts::isOutdated, cancellation);
     }
 
@@ -91,7 +96,13 @@ public class ViewUpkeep
             expire(view, cancellation);
         }
         compact(view, cancellation);
+        replan(view, cancellation);
         count(view, DistinctCounts::isOutgrown, cancellation);
+    }
+
+    private void replan(MaterializedView view, Cancellation cancellation)
+    {
+        step(view, cancellation, (catalog, current) -> replanner.reconsider(catalog, current, cancellation));
     }
 
     // A refresh that raced with a compaction would have to start again
