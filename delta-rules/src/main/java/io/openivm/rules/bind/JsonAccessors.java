@@ -43,7 +43,6 @@ import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.call;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Turns simplified JSON accessors, such as {@code j.a[0]} and {@code j.a.bigint()}, into the {@code json_query} or {@code json_value}
@@ -109,9 +108,14 @@ final class JsonAccessors
         }
         return switch (expression) {
             case DereferenceExpression step -> access(step.getBase(), step.getField().map(JsonAccessors::member).orElse(EVERY_MEMBER) + path);
-            case SubscriptExpression step when step.getIndex() instanceof LongLiteral index -> access(step.getBase(), "[" + index.getParsedValue() + "]" + path);
+            case SubscriptExpression step when step.getIndex() instanceof LongLiteral index -> access(step.getBase(), element(index) + path);
             default -> Optional.empty();
         };
+    }
+
+    private static String element(LongLiteral index)
+    {
+        return "[" + index.getParsedValue() + "]";
     }
 
     private static String member(Identifier name)
@@ -156,7 +160,8 @@ final class JsonAccessors
             return Optional.empty();
         }
         String name = method.getValue().toLowerCase(ENGLISH);
-        String parameters = arguments.isEmpty() ? "" : arguments.stream().map(value -> "" + ((LongLiteral) value).getParsedValue()).collect(joining(", ", "(", ")"));
+        List<String> numbers = Lists.transform(arguments, value -> String.valueOf(((LongLiteral) value).getParsedValue()));
+        String parameters = numbers.isEmpty() ? "" : "(" + String.join(", ", numbers) + ")";
         return Optional.ofNullable(switch (name) {
             case "bigint", "boolean", "date", "integer", "decimal", "time", "timestamp" -> new SqlType(name + parameters);
             case "number" -> SqlType.DOUBLE;
