@@ -100,7 +100,8 @@ public final class SpeedUpChart
                 .map(point -> String.format(ROOT, "%.1f,%.1f", RATES.position(point.getKey()), speedUps.position(point.getValue())))
                 .collect(joining(" "));
         String dots = points.entrySet().stream()
-                .map(point -> String.format(ROOT, "<circle cx='%.1f' cy='%.1f' r='4' fill='%s'/>\n", RATES.position(point.getKey()), speedUps.position(point.getValue()), color))
+                .map(point -> String.format(ROOT, "cx='%.1f' cy='%.1f'", RATES.position(point.getKey()), speedUps.position(point.getValue())))
+                .map(center -> "<circle %s r='4' fill='%s'/>\n".formatted(center, color))
                 .collect(joining());
         return "<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>\n%s".formatted(path, color, dots);
     }

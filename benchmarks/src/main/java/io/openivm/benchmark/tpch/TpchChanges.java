@@ -91,8 +91,8 @@ public final class TpchChanges
             // Copies of the deleted rows would cancel them in most views, and leave nothing to write
             long half = keyRange / 2;
             String columns = columns(table, column -> column.equals(table.orderKey()) ? column + " + " + half : column);
-            client.execute(
-                    "INSERT INTO %1$s SELECT %2$s FROM %1$s WHERE %3$s BETWEEN %4$s AND %5$s".formatted(table.qualifiedName(), columns, table.orderKey(), first + half, lastDeletedKey + half));
+            String copied = "%s BETWEEN %s AND %s".formatted(table.orderKey(), first + half, lastDeletedKey + half);
+            client.execute("INSERT INTO %1$s SELECT %2$s FROM %1$s WHERE %3$s".formatted(table.qualifiedName(), columns, copied));
             client.execute("DELETE FROM %s WHERE %s BETWEEN %s AND %s".formatted(table.qualifiedName(), table.orderKey(), first, lastDeletedKey));
         }
     }

@@ -71,9 +71,8 @@ final class DemoCommand
 
     private void loadTable(SqlClient client, String table, String columns)
     {
-        Progress.run(
-                "Loading TPC-H %s into Iceberg".formatted(table),
-                () -> client.execute("CREATE TABLE iceberg.demo.%1$s AS SELECT %2$s FROM tpch.\"sf%3$s\".%1$s".formatted(table, columns, scale.toPlainString())));
+        String load = "CREATE TABLE iceberg.demo.%1$s AS SELECT %2$s FROM tpch.\"sf%3$s\".%1$s".formatted(table, columns, scale.toPlainString());
+        Progress.run("Loading TPC-H %s into Iceberg".formatted(table), () -> client.execute(load));
     }
 
     private static void demonstrate(SqlClient client, QueryLog log)
