@@ -48,11 +48,11 @@ import java.util.stream.Stream;
 import static io.openivm.tests.conformance.Metastore.GLUE;
 import static io.openivm.tests.conformance.Metastore.HIVE;
 import static io.openivm.tests.conformance.Metastore.NESSIE;
-import static io.openivm.tests.conformance.Metastore.REST;
 import static io.openivm.tests.conformance.Metastore.REST_WITHOUT_LOCATIONS;
 import static io.openivm.tests.services.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
@@ -231,8 +231,10 @@ final class TestConformance
     void testCoordinatorKilledBetweenStateAndView()
             throws Exception
     {
+        List<Metastore> chosen = Metastore.chosenOr();
+        assumeFalse(chosen.isEmpty(), "The restart is too slow for the quick part");
         Map<SalesView, Multiset<List<Object>>> rowsBefore = new LinkedHashMap<>();
-        for (Metastore metastore : Metastore.chosenOr(REST)) {
+        for (Metastore metastore : chosen) {
             metastores.require(metastore);
             SalesView view = SalesView.create(client, metastore.catalog(), "killed");
             rowsBefore.put(view, view.storedRows());
@@ -242,7 +244,7 @@ final class TestConformance
         client.execute("ALTER MATERIALIZED VIEW %s SET PROPERTIES target_lag = '2s'".formatted(scheduled.name()));
 
         try (Closer closer = Closer.create()) {
-            for (Metastore metastore : Metastore.chosenOr(REST)) {
+            for (Metastore metastore : chosen) {
                 CommitGate.Hold commit = metastores.require(metastore).hold(metastore.commitTo("killed", SalesView.VIEW));
                 closer.register(commit::close);
                 // Nobody waits for this call: the driver tries to reach a dead server for two minutes
