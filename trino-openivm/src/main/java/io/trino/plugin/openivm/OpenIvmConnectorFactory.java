@@ -15,6 +15,7 @@ package io.trino.plugin.openivm;
 
 import com.google.inject.Module;
 import io.trino.plugin.openivm.engine.EmbeddedConnector;
+import io.trino.plugin.openivm.index.IndexModule;
 import io.trino.plugin.openivm.storage.StorageModule;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
@@ -46,7 +47,7 @@ public class OpenIvmConnectorFactory
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context)
     {
         checkStrictSpiVersionMatch(context, this);
-        Module module = combine(new StorageModule(), new OpenIvmModule(), new OperationsModule(), extension);
+        Module module = combine(new StorageModule(), new OpenIvmModule(), new IndexModule(), new OperationsModule(), extension);
         return EmbeddedConnector.start(catalogName, config, context, module).getInstance(OpenIvmConnector.class);
     }
 }

@@ -44,6 +44,7 @@ import io.trino.plugin.openivm.scheduler.Scheduler;
 import io.trino.plugin.openivm.system.ConsumersTable;
 import io.trino.plugin.openivm.system.DependenciesTable;
 import io.trino.plugin.openivm.system.Flowcharts;
+import io.trino.plugin.openivm.system.IndexesTable;
 import io.trino.plugin.openivm.system.RefreshHistoryTable;
 import io.trino.plugin.openivm.system.RefreshStepsTable;
 import io.trino.plugin.openivm.system.SelectedFiles;
@@ -124,6 +125,7 @@ public class OperationsModule
         systemTables.addBinding().to(RefreshStepsTable.class).in(SINGLETON);
         systemTables.addBinding().to(DependenciesTable.class).in(SINGLETON);
         systemTables.addBinding().to(ConsumersTable.class).in(SINGLETON);
+        systemTables.addBinding().to(IndexesTable.class).in(SINGLETON);
 
         bind(RefreshSchemaProcedure.class).in(SINGLETON);
         bind(ThawProcedure.class).in(SINGLETON);

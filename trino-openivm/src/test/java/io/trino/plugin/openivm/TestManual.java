@@ -19,6 +19,7 @@ import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.OpenIvmConfig;
 import io.trino.plugin.openivm.base.OpenIvmSessionProperties;
 import io.trino.plugin.openivm.client.TrinoClientConfig;
+import io.trino.plugin.openivm.index.IndexConfig;
 import io.trino.plugin.openivm.procedure.Procedures;
 import io.trino.plugin.openivm.testing.TestingOpenIvm;
 import io.trino.plugin.openivm.view.ViewOptions;
@@ -89,7 +90,7 @@ final class TestManual
     void testPropertiesAreDocumented()
             throws IOException
     {
-        assertDocumented("docs/configuration.md", "`%s`", Stream.of(OpenIvmConfig.class, TrinoClientConfig.class, BackgroundConfig.class)
+        assertDocumented("docs/configuration.md", "`%s`", Stream.of(OpenIvmConfig.class, TrinoClientConfig.class, BackgroundConfig.class, IndexConfig.class)
                 .flatMap(config -> Stream.of(config.getMethods()))
                 .filter(method -> method.isAnnotationPresent(Config.class))
                 .map(method -> method.getAnnotation(Config.class).value()));

@@ -54,6 +54,14 @@ public record FileColumn(IcebergColumnHandle handle)
         return handle.getId();
     }
 
+    /**
+     * Of the table's column that this is, or is a field of.
+     */
+    public int baseId()
+    {
+        return handle.getBaseColumnIdentity().getId();
+    }
+
     public String name()
     {
         return handle.getName();
@@ -86,7 +94,8 @@ public record FileColumn(IcebergColumnHandle handle)
     public static Expression toIcebergExpression(TupleDomain<FileColumn> predicate)
     {
         return ExpressionConverter.toIcebergExpression(predicate.transformKeys(FileColumn::handle)
-                .filter((column, domain) -> ExpressionConverter.isConvertibleToIcebergExpression(domain) && (column.isBaseColumn() || !domain.isNullAllowed())));
+                .filter((_, domain) -> ExpressionConverter.isConvertibleToIcebergExpression(domain))
+                .filter((column, domain) -> column.isBaseColumn() || !domain.isNullAllowed()));
     }
 
     /**

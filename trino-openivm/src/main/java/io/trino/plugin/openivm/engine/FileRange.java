@@ -52,6 +52,11 @@ public record FileRange(
                 decryption(table, file));
     }
 
+    public static FileRange ofParquet(String path, long size, long rows)
+    {
+        return new FileRange(path, 0, size, size, rows, IcebergFileFormat.PARQUET, 0, Optional.empty());
+    }
+
     public FileRange slice(long start, long length)
     {
         return new FileRange(path, start, length, fileSize, recordCount, format, sequenceNumber, decryption);

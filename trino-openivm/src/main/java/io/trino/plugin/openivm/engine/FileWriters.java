@@ -13,27 +13,39 @@
  */
 package io.trino.plugin.openivm.engine;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.reflect.Reflection;
 import com.google.inject.Inject;
 import io.airlift.json.JsonCodec;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
 import io.trino.plugin.iceberg.CommitTaskData;
+import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergFileWriterFactory;
 import io.trino.plugin.iceberg.IcebergPartitioningHandle;
 import io.trino.plugin.iceberg.IcebergUtil;
 import io.trino.plugin.iceberg.delete.DeletionVector;
 import io.trino.plugin.iceberg.delete.PositionDeleteWriter;
+import io.trino.spi.Page;
+import io.trino.spi.PageSorter;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,14 +54,23 @@ import static java.util.Objects.requireNonNull;
  */
 public class FileWriters
 {
+    private static final String ROW_GROUP_ROWS = "parquet_writer_row_group_max_row_count";
+
     private final IcebergFileWriterFactory writers;
     private final TableFileSystems fileSystems;
     private final JsonCodec<CommitTaskData> taskCodec;
     private final TypeManager typeManager;
+    private final PageSorter pageSorter;
 
     @Inject
-    public FileWriters(IcebergFileWriterFactory writers, TableFileSystems fileSystems, JsonCodec<CommitTaskData> taskCodec, TypeManager typeManager)
+    public FileWriters(
+            IcebergFileWriterFactory writers,
+            TableFileSystems fileSystems,
+            JsonCodec<CommitTaskData> taskCodec,
+            TypeManager typeManager,
+            PageSorter pageSorter)
     {
+        this.pageSorter = requireNonNull(pageSorter, "pageSorter is null");
         this.writers = requireNonNull(writers, "writers is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
         this.taskCodec = requireNonNull(taskCodec, "taskCodec is null");
@@ -78,6 +99,23 @@ public class FileWriters
                 .withSortOrder(table.sortOrdersById().get(task.sortOrderId()));
         task.fileSplitOffsets().ifPresent(file::withSplitOffsets);
         return file;
+    }
+
+    /**
+     * Sorts by the last column.
+     */
+    public Sorter sorter(TrinoFileSystem fileSystem, Location temporaryPrefix, List<Type> types, Consumer<Page> sorted)
+    {
+        return new Sorter(fileSystem, temporaryPrefix, types, sorted, pageSorter, typeManager.getTypeOperators());
+    }
+
+    public ParquetFile createParquet(ConnectorSession session, TrinoFileSystem fileSystem, Location location, Schema schema, int rowGroupRows)
+    {
+        // The writer takes this from the session alone
+        ConnectorSession adjusted = Reflection.newProxy(ConnectorSession.class, (_, method, arguments) ->
+                method.getName().equals("getProperty") && arguments[0].equals(ROW_GROUP_ROWS) ? rowGroupRows : method.invoke(session, arguments));
+        MetricsConfig metrics = MetricsConfig.getDefault();
+        return new ParquetFile(writers.createDataFileWriter(fileSystem, location, schema, adjusted, IcebergFileFormat.PARQUET, metrics, ImmutableMap.of()));
     }
 
     public DeleteFile writePositionDeletes(ConnectorSession session, Table table, DataFile data, RoaringBitmap rows)

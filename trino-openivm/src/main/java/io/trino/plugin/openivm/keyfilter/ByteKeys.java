@@ -94,7 +94,7 @@ final class ByteKeys
     }
 
     @Override
-    Optional<Span> spanOf(Block block)
+    public Optional<Span> spanOf(Block block)
     {
         Slice low = GREATEST;
         Slice high = Slices.EMPTY_SLICE;
@@ -109,7 +109,7 @@ final class ByteKeys
     }
 
     @Override
-    boolean overlaps(Span span)
+    public boolean overlaps(Span span)
     {
         int found = Arrays.binarySearch(highs, span.low());
         return found >= 0 || (-found - 1 < lows.length && lows[-found - 1].compareTo(span.high()) <= 0);

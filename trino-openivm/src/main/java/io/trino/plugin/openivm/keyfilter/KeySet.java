@@ -57,7 +57,7 @@ public abstract sealed class KeySet
     /**
      * Of all values of the block, whether in the set or not. Empty if it has only NULLs.
      */
-    abstract Optional<Span> spanOf(Block block);
+    public abstract Optional<Span> spanOf(Block block);
 
-    abstract boolean overlaps(Span span);
+    public abstract boolean overlaps(Span span);
 }

@@ -116,7 +116,7 @@ final class NumberKeys
     }
 
     @Override
-    Optional<Span> spanOf(Block block)
+    public Optional<Span> spanOf(Block block)
     {
         long low = Long.MAX_VALUE;
         long high = Long.MIN_VALUE;
@@ -131,7 +131,7 @@ final class NumberKeys
     }
 
     @Override
-    boolean overlaps(Span span)
+    public boolean overlaps(Span span)
     {
         return overlaps(fromBytes(span.low()), fromBytes(span.high()));
     }

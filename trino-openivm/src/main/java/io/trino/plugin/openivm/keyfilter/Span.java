@@ -19,9 +19,9 @@ import io.airlift.slice.Slice;
 /**
  * The least and greatest of some values, as bytes that are ordered as the values are. Values that differ may have the same bytes.
  */
-record Span(Slice low, Slice high)
+public record Span(Slice low, Slice high)
 {
-    Span union(Span other)
+    public Span union(Span other)
     {
         return new Span(Comparators.min(low, other.low), Comparators.max(high, other.high));
     }

@@ -23,6 +23,7 @@ import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewRecord;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.client.TrinoClient;
+import io.trino.plugin.openivm.index.Indexes;
 import io.trino.plugin.openivm.plan.CompiledView;
 import io.trino.plugin.openivm.plan.PlanCache;
 import io.trino.plugin.openivm.source.Inspection;
@@ -65,6 +66,7 @@ public class RefreshAttempts
     private final PlanCache plans;
     private final RefreshPlanner planner;
     private final Grants grants;
+    private final Indexes indexes;
     private final Frontiers frontiers;
     private final SourceRetention retention;
     private final ExecutorService executor = newCachedThreadPool(daemonThreadsNamed("openivm-stage-%s"));
@@ -78,6 +80,7 @@ public class RefreshAttempts
             PlanCache plans,
             RefreshPlanner planner,
             Grants grants,
+            Indexes indexes,
             Frontiers frontiers,
             SourceRetention retention,
             TrinoClient client,
@@ -89,6 +92,7 @@ public class RefreshAttempts
         this.plans = requireNonNull(plans, "plans is null");
         this.planner = requireNonNull(planner, "planner is null");
         this.grants = requireNonNull(grants, "grants is null");
+        this.indexes = requireNonNull(indexes, "indexes is null");
         this.frontiers = requireNonNull(frontiers, "frontiers is null");
         this.retention = requireNonNull(retention, "retention is null");
         this.services = new StageRunner.Services(client, layouts, tables, diffs, executor);
@@ -103,7 +107,7 @@ public class RefreshAttempts
     /**
      * @param catalog as the view's owner
      * @param refreshUpstream refreshes the views under this one that have no rows, and says whether there were any
-     * @return empty if tables have changed since they were loaded, so that another attempt is needed
+     * @return empty if tables have changed since they were loaded, or an index was lost, so that another attempt is needed
      * @throws LostRaceException if the record has changed
      */
     Optional<Outcome> attempt(ViewCatalog catalog, MaterializedView view, RefreshRequest request, Progress progress, BooleanSupplier refreshUpstream)
@@ -117,7 +121,8 @@ public class RefreshAttempts
             return Optional.empty();
         }
 
-        try (Grant grant = grants.open(view.name(), view.definition(), request.cancellation())) {
+        try (Grant grant = grants.open(view.name(), view.definition(), request.cancellation());
+                Indexes.Attempt usedIndexes = indexes.allow(grant, view.name())) {
             CompiledView compiled = forced ? plans.compile(catalog, grant, view.definition()) : plans.get(catalog, grant, view.definition());
             RefreshMode mode = request.mode().orElse(view.options().refreshMode());
             RefreshPlan plan = planner.plan(catalog, inspection, compiled, mode, request.snapshots(), request.thaw());
@@ -130,6 +135,9 @@ public class RefreshAttempts
                 return Optional.of(run(catalog, grant, plan, inspection.staleSince(), progress));
             }
             catch (StatementFailedException e) {
+                if (usedIndexes.discardIfAtFault(e)) {
+                    return Optional.empty();
+                }
                 if (!plan.usesEarlierRows() || !mayRebuild || e.isNodeFailure()) {
                     throw e;
                 }

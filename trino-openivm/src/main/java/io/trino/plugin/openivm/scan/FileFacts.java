@@ -50,7 +50,7 @@ import static java.util.Objects.requireNonNullElse;
 /**
  * What this node has learnt about files, which never change. One refresh reads a file in several scans, and the next reads it again.
  */
-final class FileFacts
+public final class FileFacts
 {
     // Of each kind of fact
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 64;

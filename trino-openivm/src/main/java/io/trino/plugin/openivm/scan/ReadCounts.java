@@ -21,12 +21,26 @@ import io.trino.spi.connector.ConnectorPageSource;
 final class ReadCounts
 {
     private long decodedRows;
+    private long reachedRows;
     private long closedBytes;
     private long closedNanos;
 
     void decoded(int rows)
     {
         decodedRows += rows;
+    }
+
+    void reached(int rows)
+    {
+        reachedRows += rows;
+    }
+
+    /**
+     * The rows of the pages that the bounds of their keys do not rule out.
+     */
+    long reachedRows()
+    {
+        return reachedRows;
     }
 
     void closed(ConnectorPageSource file)

@@ -162,6 +162,11 @@ final class SplitReader
         return rows;
     }
 
+    ReadCounts counts()
+    {
+        return counts;
+    }
+
     DeleteReader deleteReader()
     {
         return scan.files().deleteReader(session, credentials, memory);

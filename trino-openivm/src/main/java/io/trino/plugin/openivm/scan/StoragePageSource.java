@@ -77,9 +77,11 @@ final class StoragePageSource
 
     private boolean select(SourcePage page)
     {
-        return filters.stream().allMatch(filter -> filter.mayMatch(page))
-                && (selector.isEmpty() || selector.orElseThrow().select(page))
-                && filters.stream().allMatch(filter -> filter.select(page));
+        if (!filters.stream().allMatch(filter -> filter.mayMatch(page))) {
+            return false;
+        }
+        counts.reached(page.getPositionCount());
+        return (selector.isEmpty() || selector.orElseThrow().select(page)) && filters.stream().allMatch(filter -> filter.select(page));
     }
 
     private SourcePage emptyPage(SourcePage page)

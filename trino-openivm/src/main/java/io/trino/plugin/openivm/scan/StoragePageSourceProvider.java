@@ -83,7 +83,10 @@ final class StoragePageSourceProvider
                     return new EmptyPageSource();
                 }
                 SplitReader reader = new SplitReader(shared, session, scan, credentials.orElseThrow(), newAggregatedMemoryContext(memoryContext));
-                return reader.open((StorageSplit) split, Lists.transform(columns, StorageColumn.class::cast), filter);
+                List<StorageColumn> wanted = Lists.transform(columns, StorageColumn.class::cast);
+                return split instanceof IndexSplit index
+                        ? new IndexPageSource(index, wanted, filter, reader, shared.typeManager())
+                        : reader.open((StorageSplit) split, wanted, filter);
             }
         };
         return awaitedBounds.isPresent()

@@ -26,11 +26,12 @@ public class StoragePageSourceProviderFactory
 {
     private final FileReaders readers;
     private final TypeManager typeManager;
-    private final FileFacts facts = new FileFacts();
+    private final FileFacts facts;
 
     @Inject
-    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager)
+    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager, FileFacts facts)
     {
+        this.facts = requireNonNull(facts, "facts is null");
         this.readers = requireNonNull(readers, "readers is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
     }

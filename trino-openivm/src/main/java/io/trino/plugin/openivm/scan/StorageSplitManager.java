@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.scan;
 
+import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.cache.SplitAffinityProvider;
@@ -26,6 +27,7 @@ import io.trino.plugin.openivm.keyfilter.KeySet;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
@@ -38,6 +40,7 @@ import io.trino.spi.predicate.TupleDomain;
 
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
@@ -54,16 +57,23 @@ import static java.util.Objects.requireNonNull;
 public class StorageSplitManager
         implements ConnectorSplitManager
 {
-    private static final long SPLIT_BYTES = 16 * 1024 * 1024;
+    static final long SPLIT_BYTES = 16 * 1024 * 1024;
 
     private final ConnectorSplitManager delegate;
     private final VersionFiles files;
     private final SplitAffinityProvider affinity;
+    private final Optional<Indexing> indexing;
     private final ExecutorService executor;
 
     @Inject
-    public StorageSplitManager(ConnectorSplitManager delegate, VersionFiles files, SplitAffinityProvider affinity, FileReaders readers)
+    public StorageSplitManager(
+            ConnectorSplitManager delegate,
+            VersionFiles files,
+            SplitAffinityProvider affinity,
+            Optional<Indexing> indexing,
+            FileReaders readers)
     {
+        this.indexing = requireNonNull(indexing, "indexing is null");
         this.delegate = requireNonNull(delegate, "delegate is null");
         this.files = requireNonNull(files, "files is null");
         this.affinity = requireNonNull(affinity, "affinity is null");
@@ -94,9 +104,10 @@ public class StorageSplitManager
         return delegate.getSplits(transaction, session, function);
     }
 
-    private Iterator<StorageSplit> plan(ConnectorSession session, ScanHandle scan, Set<ColumnHandle> filtered, DynamicFilterSnapshot dynamicFilter)
+    private Iterator<ConnectorSplit> plan(ConnectorSession session, ScanHandle scan, Set<ColumnHandle> filtered, DynamicFilterSnapshot dynamicFilter)
     {
-        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(dynamicFilter.currentPredicate().transformKeys(StorageColumn.class::cast));
+        TupleDomain<StorageColumn> keys = dynamicFilter.currentPredicate().transformKeys(StorageColumn.class::cast);
+        TupleDomain<StorageColumn> predicate = scan.predicate().intersect(keys);
         if (predicate.isNone()) {
             return Collections.emptyIterator();
         }
@@ -110,11 +121,11 @@ public class StorageSplitManager
                     files.ordinals(scan.table(), scan.tableVersion()),
                     awaitsFilter ? Optional.of(keyFields(filtered)) : Optional.empty(),
                     affinity);
-            return files.matching(scan.table(), scan.tableVersion(), StorageColumn.toStorage(predicate)).stream()
+            List<StorageSplit> direct = files.matching(scan.table(), scan.tableVersion(), StorageColumn.toStorage(predicate)).stream()
                     .filter(rows -> weights.includesNullableValue((long) rows.weight()))
                     .flatMap(splits::split)
-                    .collect(toImmutableList())
-                    .iterator();
+                    .collect(toImmutableList());
+            return indexing.flatMap(indexes -> indexes.substitute(session, scan, keys, direct)).orElseGet(() -> ImmutableList.copyOf(direct)).iterator();
         }
     }
 

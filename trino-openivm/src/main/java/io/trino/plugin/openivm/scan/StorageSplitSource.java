@@ -35,13 +35,13 @@ import static java.util.concurrent.CompletableFuture.supplyAsync;
 final class StorageSplitSource
         implements ConnectorSplitSource
 {
-    private final Function<DynamicFilterSnapshot, Iterator<StorageSplit>> planner;
+    private final Function<DynamicFilterSnapshot, Iterator<ConnectorSplit>> planner;
     private final long dynamicFilterWaitMillis;
     private final ExecutorService executor;
-    private Iterator<StorageSplit> splits;
+    private Iterator<ConnectorSplit> splits;
     private volatile boolean finished;
 
-    StorageSplitSource(Function<DynamicFilterSnapshot, Iterator<StorageSplit>> planner, long dynamicFilterWaitMillis, ExecutorService executor)
+    StorageSplitSource(Function<DynamicFilterSnapshot, Iterator<ConnectorSplit>> planner, long dynamicFilterWaitMillis, ExecutorService executor)
     {
         this.planner = requireNonNull(planner, "planner is null");
         this.dynamicFilterWaitMillis = dynamicFilterWaitMillis;

@@ -19,6 +19,9 @@ import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.SnapshotFiles;
+import io.trino.plugin.openivm.scan.FileFacts;
+import io.trino.plugin.openivm.scan.Indexing;
+import io.trino.plugin.openivm.scan.LocalScans;
 import io.trino.plugin.openivm.scan.SourceStatistics;
 import io.trino.plugin.openivm.scan.StoragePageSourceProviderFactory;
 import io.trino.plugin.openivm.scan.StorageSplitManager;
@@ -28,6 +31,7 @@ import io.trino.plugin.openivm.write.StageWriter;
 import io.trino.plugin.openivm.write.StoragePageSinkProvider;
 
 import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 
 /**
  * Belongs in the injector of the embedded Iceberg connector.
@@ -41,6 +45,9 @@ public class StorageModule
         binder.bind(SnapshotFiles.class).toInstance(new SnapshotFiles());
         binder.bind(VersionFiles.class).in(SINGLETON);
         binder.bind(SourceStatistics.class).in(SINGLETON);
+        binder.bind(FileFacts.class).in(SINGLETON);
+        binder.bind(LocalScans.class).in(SINGLETON);
+        newOptionalBinder(binder, Indexing.class);
         binder.bind(StorageSplitManager.class).in(SINGLETON);
         binder.bind(StoragePageSourceProviderFactory.class).in(SINGLETON);
         binder.bind(DeleteWriter.class).in(SINGLETON);

@@ -35,6 +35,7 @@ import io.trino.filesystem.Location;
 import io.trino.plugin.openivm.base.Cancellation;
 import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.history.RefreshHistory;
+import io.trino.plugin.openivm.index.IndexUpkeep;
 import io.trino.plugin.openivm.refresh.ViewLocks;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.ViewCatalog;
@@ -78,6 +79,7 @@ public class Purge
     private final SnapshotFiles files;
     private final TableFileSystems fileSystems;
     private final RefreshHistory history;
+    private final IndexUpkeep indexes;
     private final ViewLocks locks;
 
     @Inject
@@ -89,6 +91,7 @@ public class Purge
             SnapshotFiles files,
             TableFileSystems fileSystems,
             RefreshHistory history,
+            IndexUpkeep indexes,
             ViewLocks locks)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
@@ -98,6 +101,7 @@ public class Purge
         this.files = requireNonNull(files, "files is null");
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
         this.history = requireNonNull(history, "history is null");
+        this.indexes = requireNonNull(indexes, "indexes is null");
         this.locks = requireNonNull(locks, "locks is null");
     }
 
@@ -106,6 +110,7 @@ public class Purge
      */
     public void run(MaterializedView view, Cancellation cancellation)
     {
+        indexes.purge(view, cancellation);
         locks.runLocked(view.name(), cancellation, () -> {
             // Each step sees the commits of the one before
             Supplier<ViewCatalog> next = () -> {

@@ -20,6 +20,7 @@ import io.openivm.state.upkeep.DistinctCounts;
 import io.openivm.state.upkeep.Retention;
 import io.trino.plugin.openivm.base.BackgroundConfig;
 import io.trino.plugin.openivm.base.Cancellation;
+import io.trino.plugin.openivm.index.IndexUpkeep;
 import io.trino.plugin.openivm.refresh.Replanner;
 import io.trino.plugin.openivm.refresh.ViewLocks;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -48,6 +49,7 @@ public class ViewUpkeep
     private final ConsumedSnapshots consumedSnapshots;
     private final SnapshotLeases leases;
     private final Replanner replanner;
+    private final IndexUpkeep indexes;
     private final ViewLocks locks;
     private final Clock clock;
     private final Duration snapshotRetention;
@@ -61,6 +63,7 @@ public class ViewUpkeep
             ConsumedSnapshots consumedSnapshots,
             SnapshotLeases leases,
             Replanner replanner,
+            IndexUpkeep indexes,
             ViewLocks locks,
             Clock clock,
             BackgroundConfig config)
@@ -70,6 +73,7 @@ public class ViewUpkeep
         this.consumedSnapshots = requireNonNull(consumedSnapshots, "consumedSnapshots is null");
         this.leases = requireNonNull(leases, "leases is null");
         this.replanner = requireNonNull(replanner, "replanner is null");
+        this.indexes = requireNonNull(indexes, "indexes is null");
         this.locks = requireNonNull(locks, "locks is null");
         this.clock = requireNonNull(clock, "clock is null");
         this.snapshotRetention = config.getSnapshotRetention().toJavaTime();
@@ -84,6 +88,7 @@ public class ViewUpkeep
         step(view, cancellation, (catalog, current) -> upkeep.removeLeftovers(catalog, current, clock.instant().minus(leftoverRetention)));
         replan(view, cancellation);
         count(view, DistinctCounts::isOutdated, cancellation);
+        indexes.everything(view, cancellation);
     }
 
     /**
@@ -98,6 +103,7 @@ public class ViewUpkeep
         compact(view, cancellation);
         replan(view, cancellation);
         count(view, DistinctCounts::isOutgrown, cancellation);
+        indexes.routine(view, cancellation);
     }
 
     private void replan(MaterializedView view, Cancellation cancellation)
