@@ -13,6 +13,7 @@
  */
 package io.openivm.state.diff;
 
+import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -24,7 +25,6 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.ManifestFileUtil;
-import org.apache.iceberg.util.Pair;
 import org.apache.iceberg.util.PartitionSet;
 
 import java.nio.ByteBuffer;
@@ -35,8 +35,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static com.google.common.collect.ImmutableSetMultimap.toImmutableSetMultimap;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
 
@@ -47,7 +47,7 @@ final class ChangedDeletes
 {
     private final Table table;
     private final boolean mayApplyAnywhere;
-    private final List<Pair<Integer, StructLike>> places;
+    private final SetMultimap<Integer, StructLike> partitionsBySpec;
     private final OpenIvmDeleteIndex index;
     private final Set<Integer> namedPaths;
     private final List<DeleteFile> ofManyFiles;
@@ -61,7 +61,7 @@ final class ChangedDeletes
         Set<String> changed = Sets.symmetricDifference(identities(before), identities(after));
         List<DeleteFile> deletes = Stream.concat(before.stream(), after.stream()).filter(delete -> changed.contains(identity(delete))).toList();
         mayApplyAnywhere = deletes.stream().map(DeleteFile::specId).distinct().anyMatch(spec -> !FileFilter.prunesManifests(table, spec));
-        places = deletes.stream().map(delete -> Pair.of(delete.specId(), delete.partition())).distinct().collect(toImmutableList());
+        partitionsBySpec = deletes.stream().collect(toImmutableSetMultimap(DeleteFile::specId, DeleteFile::partition));
         Map<Boolean, List<DeleteFile>> byScope = deletes.stream().collect(partitioningBy(ContentFileUtil::isFileScoped));
         namedPaths = byScope.get(true).stream().map(ContentFileUtil::referencedDataFileLocation).map(Stretch::pathHash).collect(toImmutableSet());
         ofManyFiles = byScope.get(false);
@@ -75,7 +75,8 @@ final class ChangedDeletes
 
     boolean mayApplyTo(ManifestFile manifest)
     {
-        return mayApplyAnywhere || (!places.isEmpty() && ManifestFileUtil.canContainAny(manifest, places, table.specs()));
+        Set<StructLike> places = partitionsBySpec.get(manifest.partitionSpecId());
+        return mayApplyAnywhere || (!places.isEmpty() && ManifestFileUtil.canContainAny(manifest, places, table.specs()::get));
     }
 
     boolean mayApplyTo(Stretch stretch)
