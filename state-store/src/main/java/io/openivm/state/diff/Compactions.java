@@ -19,6 +19,7 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Conversions;
@@ -88,10 +89,16 @@ public final class Compactions
             // Trino's Avro writer reorders the entries, which map_keys and UNNEST show
             case MAP -> file.format() != FileFormat.AVRO;
             // ORC moves a time in the last second before 1970 by a second
-            case TIMESTAMP -> file.format() != FileFormat.ORC || isFarFromEpoch(file, field, MICROS_PER_SECOND);
-            case TIMESTAMP_NANO -> file.format() != FileFormat.ORC || isFarFromEpoch(file, field, MICROS_PER_SECOND * 1000);
+            case TIMESTAMP -> !mayHavePassedOrc(file) || isFarFromEpoch(file, field, MICROS_PER_SECOND);
+            case TIMESTAMP_NANO -> !mayHavePassedOrc(file) || isFarFromEpoch(file, field, MICROS_PER_SECOND * 1000);
             default -> true;
         };
+    }
+
+    // Trino sorts through temporary ORC files
+    private static boolean mayHavePassedOrc(DataFile file)
+    {
+        return file.format() == FileFormat.ORC || (file.sortOrderId() != null && file.sortOrderId() != SortOrder.unsorted().orderId());
     }
 
     private static boolean isFarFromEpoch(DataFile file, NestedField field, long second)

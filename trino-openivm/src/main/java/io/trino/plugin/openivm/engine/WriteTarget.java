@@ -22,7 +22,6 @@ import io.trino.plugin.iceberg.IcebergWritableTableHandle;
 import io.trino.plugin.iceberg.TrinoSortField;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.SchemaTableName;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
@@ -67,26 +66,37 @@ public record WriteTarget(IcebergWritableTableHandle handle)
         return SchemaParser.fromJson(handle.schemaAsJson());
     }
 
-    public FileFormat format()
-    {
-        return handle.fileFormat().toIceberg();
-    }
-
     /**
      * For the sink of the embedded connector.
      */
-    public ConnectorInsertTableHandle inFormat(FileFormat format)
+    public ConnectorInsertTableHandle insertHandle()
     {
-        return new IcebergWritableTableHandle(
+        return handle;
+    }
+
+    /**
+     * Whether rows may pass through an ORC file, which a sort also uses when they outgrow its buffer.
+     */
+    public boolean usesOrc()
+    {
+        return handle.fileFormat() == IcebergFileFormat.ORC || !handle.sortFields().isEmpty();
+    }
+
+    /**
+     * The files of one table may differ in format and in order.
+     */
+    public WriteTarget withoutOrc()
+    {
+        return new WriteTarget(new IcebergWritableTableHandle(
                 handle.name(),
                 handle.schemaAsJson(),
                 handle.partitionsSpecsAsJson(),
                 handle.partitionSpecId(),
-                handle.sortFields(),
-                handle.sortOrderId(),
+                ImmutableList.of(),
+                SortOrder.unsorted().orderId(),
                 handle.partitionColumns(),
                 handle.outputPath(),
-                IcebergFileFormat.fromIceberg(format),
-                handle.storageProperties());
+                IcebergFileFormat.PARQUET,
+                handle.storageProperties()));
     }
 }

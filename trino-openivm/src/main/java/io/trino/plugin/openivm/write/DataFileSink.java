@@ -18,9 +18,9 @@ import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import io.airlift.slice.Slice;
 import io.trino.plugin.openivm.handle.PartitionValue;
+import io.trino.plugin.openivm.engine.WriteTarget;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorPageSink;
-import org.apache.iceberg.FileFormat;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,8 +47,8 @@ final class DataFileSink
         implements ConnectorPageSink
 {
     private final Partitioner partitioner;
-    private final Function<Page, FileFormat> formatOf;
-    private final Function<FileFormat, ConnectorPageSink> writers;
+    private final Function<Page, WriteTarget> targetOf;
+    private final Function<WriteTarget, ConnectorPageSink> writers;
     private final int maxOpenWriters;
     private final long maxWaitingBytes;
 
@@ -60,7 +60,7 @@ final class DataFileSink
     private long waitingBytes;
     private long closedBytes;
 
-    private record Destination(List<PartitionValue> partition, FileFormat format) {}
+    private record Destination(List<PartitionValue> partition, WriteTarget target) {}
 
     private static final class Waiting
     {
@@ -69,18 +69,18 @@ final class DataFileSink
     }
 
     /**
-     * @param formatOf gives a format that holds the values of a page exactly
+     * @param targetOf gives a target that keeps the values of a page exactly
      * @param writers makes a sink that never blocks, and does not partition
      */
     DataFileSink(
             Partitioner partitioner,
-            Function<Page, FileFormat> formatOf,
-            Function<FileFormat, ConnectorPageSink> writers,
+            Function<Page, WriteTarget> targetOf,
+            Function<WriteTarget, ConnectorPageSink> writers,
             int maxOpenWriters,
             long maxWaitingBytes)
     {
         this.partitioner = requireNonNull(partitioner, "partitioner is null");
-        this.formatOf = requireNonNull(formatOf, "formatOf is null");
+        this.targetOf = requireNonNull(targetOf, "targetOf is null");
         this.writers = requireNonNull(writers, "writers is null");
         this.maxOpenWriters = maxOpenWriters;
         this.maxWaitingBytes = maxWaitingBytes;
@@ -89,7 +89,7 @@ final class DataFileSink
     @Override
     public CompletableFuture<?> appendPage(Page page)
     {
-        partitioner.split(page).forEach((partition, rows) -> append(new Destination(partition, formatOf.apply(rows)), rows));
+        partitioner.split(page).forEach((partition, rows) -> append(new Destination(partition, targetOf.apply(rows)), rows));
         if (waitingBytes > maxWaitingBytes) {
             makeRoom();
         }
@@ -132,7 +132,7 @@ final class DataFileSink
 
     private ConnectorPageSink writer(Destination destination)
     {
-        return open.computeIfAbsent(destination, _ -> writers.apply(destination.format()));
+        return open.computeIfAbsent(destination, _ -> writers.apply(destination.target()));
     }
 
     private void close(Destination destination)

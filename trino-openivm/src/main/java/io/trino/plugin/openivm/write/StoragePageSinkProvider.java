@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.write;
 
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
+import io.trino.plugin.openivm.engine.WriteTarget;
 import io.trino.plugin.openivm.type.OrcTimestamps;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -30,7 +31,6 @@ import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 
@@ -73,8 +73,8 @@ public class StoragePageSinkProvider
             Schema schema = insert.files().schema();
             DataFileSink files = new DataFileSink(
                     new Partitioner(PartitionSpecParser.fromJson(schema, insert.specJson()), typeManager),
-                    formatOf(schema, insert.files().format()),
-                    format -> delegate.createPageSink(transaction, session, insert.files().inFormat(format), credentials, id),
+                    targetOf(insert.files(), schema),
+                    target -> delegate.createPageSink(transaction, session, target.insertHandle(), credentials, id),
                     maxPartitionsPerWriter(session),
                     MAX_WAITING_BYTES);
             return new StagePageSink(files, insert.columns());
@@ -115,13 +115,12 @@ public class StoragePageSinkProvider
         return delegate.createMergeSink(transaction, session, table, credentials, id);
     }
 
-    // The files of one table may differ in format, and Parquet holds every value
-    private Function<Page, FileFormat> formatOf(Schema schema, FileFormat preferred)
+    private Function<Page, WriteTarget> targetOf(WriteTarget preferred, Schema schema)
     {
         List<Type> types = schema.columns().stream().map(column -> toTrinoType(column.type(), typeManager)).collect(toImmutableList());
-        int[] atRisk = IntStream.range(0, types.size()).filter(channel -> preferred == FileFormat.ORC && OrcTimestamps.occurIn(types.get(channel))).toArray();
+        int[] atRisk = IntStream.range(0, types.size()).filter(channel -> preferred.usesOrc() && OrcTimestamps.occurIn(types.get(channel))).toArray();
         return page -> Arrays.stream(atRisk).anyMatch(channel -> OrcTimestamps.mayChange(types.get(channel), page.getBlock(channel)))
-                ? FileFormat.PARQUET
+                ? preferred.withoutOrc()
                 : preferred;
     }
 }

@@ -95,6 +95,15 @@ final class TestExactValues
     }
 
     @Test
+    void testSortThatOutgrowsItsBuffer()
+    {
+        execute("CREATE TABLE t AS SELECT k, TIMESTAMP '1969-12-31 23:59:59.5' ts FROM UNNEST(sequence(1, 1000)) u (k)",
+                "CREATE MATERIALIZED VIEW v WITH (sorted_by = ARRAY['k']) AS SELECT k, ts, rpad(CAST(k AS varchar), 100000, 'x') padding FROM t");
+        schema.refresh("v");
+        assertThat(schema.column("SELECT DISTINCT ts FROM v")).containsExactly(LocalDateTime.parse("1969-12-31T23:59:59.5"));
+    }
+
+    @Test
     void testReplacedTableWithOtherColumns()
     {
         execute("CREATE TABLE t (k integer, v integer, unread varchar) WITH (format_version = 3, partitioning = ARRAY['k', 'unread'])",

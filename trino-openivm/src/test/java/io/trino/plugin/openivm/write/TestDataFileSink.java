@@ -17,17 +17,20 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.airlift.slice.Slice;
+import io.trino.plugin.openivm.engine.WriteTarget;
 import io.trino.spi.Page;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.connector.ConnectorPageSink;
-import org.apache.iceberg.FileFormat;
+import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
@@ -52,8 +55,9 @@ final class TestDataFileSink
     void testMoreRowsAndPartitionsThanFit()
     {
         Schema schema = new Schema(Types.NestedField.optional(1, "k", Types.LongType.get()));
-        Partitioner partitioner = new Partitioner(PartitionSpec.builderFor(schema).identity("k").build(), TESTING_TYPE_MANAGER);
-        DataFileSink sink = new DataFileSink(partitioner, _ -> FileFormat.PARQUET, _ -> new ListingWriter(), MAX_WRITERS, MAX_BYTES);
+        PartitionSpec spec = PartitionSpec.builderFor(schema).identity("k").build();
+        WriteTarget target = WriteTarget.of(new SchemaTableName("s", "t"), TableMetadata.newTableMetadata(schema, spec, "local:///t", Map.of()), schema);
+        DataFileSink sink = new DataFileSink(new Partitioner(spec, TESTING_TYPE_MANAGER), _ -> target, _ -> new ListingWriter(), MAX_WRITERS, MAX_BYTES);
         long[] keys = LongStream.range(0, 5 * PARTITIONS).map(row -> row % PARTITIONS).toArray();
         for (int page = 0; page < 100; page++) {
             getFutureValue(sink.appendPage(new Page(new LongArrayBlock(keys.length, Optional.empty(), keys))));
