@@ -18,7 +18,6 @@
             <artifactId>cron-utils</artifactId>
         </dependency>
 
-
         <dependency>
             <groupId>com.fasterxml.jackson.core</groupId>
             <artifactId>jackson-databind</artifactId>

@@ -41,9 +41,6 @@ import static com.google.common.base.Verify.verify;
  * limitations under the License.
  */
 
-
-
-
 /**
  * Glue and S3, as moto serves them on a port of loopback.
  */

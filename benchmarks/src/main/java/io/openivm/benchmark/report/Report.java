@@ -57,8 +57,20 @@ public final class Report
     public void add(String title, List<Comparison> comparisons)
     {
         TextTable table = new TextTable(
-                "View", "Mode", "Speed-up", "Time", "Baseline", "Own full", "CPU", "Baseline CPU",
-                "Rows read", "Baseline rows", "Read", "Baseline read", "Statements", "State");
+                "View",
+                "Mode",
+                "Speed-up",
+                "Time",
+                "Baseline",
+                "Own full",
+                "CPU",
+                "Baseline CPU",
+                "Rows read",
+                "Baseline rows",
+                "Read",
+                "Baseline read",
+                "Statements",
+                "State");
         for (Comparison comparison : comparisons) {
             Cost measured = comparison.measured();
             Cost baseline = comparison.baseline();

@@ -27,7 +27,10 @@ import io.trino.spi.block.MapBlockBuilder;
 import io.trino.spi.block.RowBlockBuilder;
 import io.trino.spi.block.VariableWidthBlockBuilder;
 import io.trino.spi.block.VariantBlockBuilder;
+import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.MapType;
 import io.trino.spi.type.RealType;
+import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import io.trino.spi.variant.Metadata;
 import io.trino.spi.variant.Variant;
@@ -92,17 +95,24 @@ public final class IdentityDecoder
             case ByteArrayBlockBuilder values -> values.writeByte(input.readByte());
             case Int128ArrayBlockBuilder values -> values.writeInt128(readOrdered(input), Long.reverseBytes(input.readLong()));
             case Fixed12BlockBuilder values -> values.writeFixed12(readOrdered(input), Integer.reverseBytes(input.readInt()));
-            case RowBlockBuilder rows -> rows.buildEntry(fields -> readFields(type.getTypeParameters(), input, fields::get));
-            case ArrayBlockBuilder arrays -> arrays.buildEntry(elements -> readEntries(type, input, ImmutableList.of(elements)));
-            case MapBlockBuilder maps -> maps.buildEntry((keys, values) -> readEntries(type, input, ImmutableList.of(keys, values)));
+            case RowBlockBuilder rows -> rows.buildEntry(fields -> readFields(((RowType) type).getFieldTypes(), input, fields::get));
+            case ArrayBlockBuilder arrays -> arrays.buildEntry(elements -> readEntries(partsOf(type), input, ImmutableList.of(elements)));
+            case MapBlockBuilder maps -> maps.buildEntry((keys, values) -> readEntries(partsOf(type), input, ImmutableList.of(keys, values)));
             case VariantBlockBuilder variants -> type.writeObject(variants, readVariant(input));
             default -> throw new TrinoException(NOT_SUPPORTED, "Cannot read values of type " + type.getDisplayName());
         }
     }
 
-    private static void readEntries(Type collection, SliceInput input, List<BlockBuilder> parts)
+    private static List<Type> partsOf(Type collection)
     {
-        List<Type> types = collection.getTypeParameters();
+        if (collection instanceof MapType map) {
+            return ImmutableList.of(map.getKeyType(), map.getValueType());
+        }
+        return ImmutableList.of(((ArrayType) collection).getElementType());
+    }
+
+    private static void readEntries(List<Type> types, SliceInput input, List<BlockBuilder> parts)
+    {
         for (int left = input.readInt(); left > 0; left--) {
             readFields(types, input, parts::get);
         }

@@ -130,7 +130,8 @@ final class Choices
         if (!policy.reconsiders()) {
             return true;
         }
-        double now = (choice.isTaken() ? Iterables.find(offers, offer -> offer.site().equals(choice.site())) : best(offers)).estimate().gain();
+        Offer weighed = choice.isTaken() ? offers.stream().filter(offer -> offer.site().equals(choice.site())).findFirst().orElseThrow() : best(offers);
+        double now = weighed.estimate().gain();
         return choice.gain().filter(then -> choice.isTaken() ? now >= min(1, then / DRIFT) : now < max(1, then * DRIFT)).isPresent();
     }
 

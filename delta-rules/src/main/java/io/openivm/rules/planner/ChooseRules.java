@@ -13,7 +13,6 @@
  */
 package io.openivm.rules.planner;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.spi.StateOption;
@@ -44,7 +43,7 @@ final class ChooseRules
 
     private static RuleKind ruleFor(Plan operator, Choices choices)
     {
-        return Iterables.find(RuleKind.applicableTo(operator), kind -> isAllowed(kind, choices));
+        return RuleKind.applicableTo(operator).stream().filter(kind -> isAllowed(kind, choices)).findFirst().orElseThrow();
     }
 
     private static boolean isAllowed(RuleKind kind, Choices choices)

@@ -31,8 +31,7 @@ final class TestJsonAccessors
     })
     void testMeansWhatTrinoTakesItFor(String query)
     {
-        given(
-                "CREATE TABLE docs (id bigint, body varchar)",
+        given("CREATE TABLE docs (id bigint, body varchar)",
                 """
                 INSERT INTO docs VALUES (1, '{"a": [1, "two", {"c": 3}], "B": {"c": "x", "d": null}, "n": 7.25, "q\\"''s": 1}'), (2, '"text"'), (3, NULL)""")
                 .view(query.formatted("(SELECT json_parse(body) AS j FROM docs) x"))

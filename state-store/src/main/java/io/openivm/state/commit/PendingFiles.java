@@ -80,7 +80,7 @@ final class PendingFiles
     @Override
     public OutputFile newOutputFile(String path)
     {
-        return files.computeIfAbsent(path, InMemoryOutputFile::new);
+        return files.computeIfAbsent(path, _ -> new InMemoryOutputFile(path));
     }
 
     @Override

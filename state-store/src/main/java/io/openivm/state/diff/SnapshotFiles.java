@@ -30,6 +30,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Comparator.comparing;
@@ -147,7 +148,8 @@ public final class SnapshotFiles
     {
         List<ManifestFile> shared = Manifests.without(from.dataManifests(table.io()), removed).stream().filter(deletes::mayApplyTo).collect(toImmutableList());
         Set<Integer> paths = differingPaths(fingerprints(table, removed), fingerprints(table, added));
-        outlines.find(table, ImmutableList.copyOf(Iterables.concat(removed, added, shared)), deletes::mayApplyTo, deletes::appliesTo)
+        List<ManifestFile> manifests = Stream.of(removed, added, shared).flatMap(List::stream).collect(toImmutableList());
+        outlines.find(table, manifests, deletes::mayApplyTo, deletes::appliesTo)
                 .forEach(file -> paths.add(Stretch.pathHash(file.location())));
         return new Differing(byPath(table, from, Iterables.concat(removed, shared), paths), byPath(table, to, Iterables.concat(added, shared), paths));
     }

@@ -78,7 +78,8 @@ final class TestChosenState
     @Test
     void testGroupsOfOnePeriodAreReadAgain()
     {
-        execute("""
+        execute(
+                """
                 CREATE TABLE t WITH (partitioning = ARRAY['day(at)']) AS
                 SELECT TIMESTAMP '2026-01-01 00:00:00.000000' + n * INTERVAL '3' SECOND at, n id FROM TABLE(sequence(start => 1, stop => 1100000)) u (n)
                 """,

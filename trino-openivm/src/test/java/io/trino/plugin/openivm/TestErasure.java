@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.ForeignWriter;
 import org.junit.jupiter.api.Test;
@@ -159,7 +158,8 @@ final class TestErasure
             return raw;
         }
         StringBuilder text = new StringBuilder(raw);
-        for (String block : Iterables.skip(Splitter.on(raw.substring(raw.length() - AVRO_MARKER_LENGTH)).omitEmptyStrings().split(raw), 1)) {
+        Splitter atMarkers = Splitter.on(raw.substring(raw.length() - AVRO_MARKER_LENGTH)).omitEmptyStrings();
+        for (String block : atMarkers.splitToStream(raw).skip(1).toList()) {
             // After the block's count and size, which are integers of variable length
             byte[] deflated = block.replaceFirst("^([\\x80-\\xFF]*[\\x00-\\x7F]){2}", "").getBytes(ISO_8859_1);
             try (Inflater inflater = new Inflater(true)) {

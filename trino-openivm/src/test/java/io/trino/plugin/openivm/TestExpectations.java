@@ -29,8 +29,7 @@ final class TestExpectations
     @Test
     void testFailAndWarn()
     {
-        execute(
-                "CREATE TABLE t AS SELECT * FROM (VALUES (1, 10), (2, NULL), (3, 30)) t(k, x)",
+        execute("CREATE TABLE t AS SELECT * FROM (VALUES (1, 10), (2, NULL), (3, 30)) t(k, x)",
                 "CREATE MATERIALIZED VIEW v WITH (expectations = ARRAY['x > 0', 'k < 9']) AS SELECT k, x FROM t");
         schema.check("v");
         assertThat(lastViolations()).isEqualTo(ImmutableMap.of("x > 0", 0L, "k < 9", 0L));
@@ -58,8 +57,7 @@ final class TestExpectations
     void testOnlyAddedRowsCount()
     {
         String query = "SELECT k, count(*) n, sum(x) total FROM t GROUP BY k";
-        execute(
-                "CREATE TABLE t AS SELECT * FROM (VALUES (1, -10), (2, 20), (3, 30)) t(k, x)",
+        execute("CREATE TABLE t AS SELECT * FROM (VALUES (1, -10), (2, 20), (3, 30)) t(k, x)",
                 "CREATE MATERIALIZED VIEW v WITH (frozen_where = 'k = 1') AS " + query);
         schema.check("v");
         execute("ALTER MATERIALIZED VIEW v SET PROPERTIES expectations = ARRAY['total / n > 0']", "DELETE FROM t WHERE k = 2");

@@ -51,7 +51,8 @@ final class TestFrozenRows
     @BeforeEach
     void createEvents()
     {
-        execute("""
+        execute(
+                """
                 CREATE TABLE events WITH (partitioning = ARRAY['day']) AS
                 SELECT * FROM (VALUES
                     (DATE '2020-01-01', 1, 10), (DATE '2020-01-01', 2, 20), (DATE '2020-01-02', 1, 30),
@@ -152,8 +153,7 @@ final class TestFrozenRows
     @Test
     void testBackfill()
     {
-        execute(
-                "CREATE TABLE history AS SELECT * FROM (VALUES (5, DATE '2019-01-01'), (6, DATE '2020-01-01'), (7, DATE '2020-01-04')) t(total, day)",
+        execute("CREATE TABLE history AS SELECT * FROM (VALUES (5, DATE '2019-01-01'), (6, DATE '2020-01-01'), (7, DATE '2020-01-04')) t(total, day)",
                 "CREATE MATERIALIZED VIEW v WITH (frozen_where = %s, backfill_from = 'history') AS %s".formatted(literal(OLD), DAILY));
         schema.refresh("v");
         execute("DROP TABLE history");
@@ -186,8 +186,7 @@ final class TestFrozenRows
     @Test
     void testReadsOfStaleView()
     {
-        execute(
-                "CREATE MATERIALIZED VIEW v GRACE PERIOD INTERVAL '0' SECOND WITH (frozen_where = %s) AS %s".formatted(literal(OLD), DAILY),
+        execute("CREATE MATERIALIZED VIEW v GRACE PERIOD INTERVAL '0' SECOND WITH (frozen_where = %s) AS %s".formatted(literal(OLD), DAILY),
                 "CREATE MATERIALIZED VIEW above WITH (live_reads = true) AS SELECT sum(total) total FROM v");
         schema.refresh("above");
         execute("DELETE FROM events WHERE amount < 50");
@@ -204,7 +203,8 @@ final class TestFrozenRows
     @Test
     void testDroppedPartitionsAreNotRead()
     {
-        execute("""
+        execute(
+                """
                 CREATE TABLE hits WITH (partitioning = ARRAY['day(ts)']) AS
                 SELECT ts, with_timezone(ts, 'UTC') instant, who
                 FROM UNNEST(sequence(TIMESTAMP '2020-01-01 09:00:00', TIMESTAMP '2020-01-12 09:00:00', INTERVAL '1' DAY)) a(ts)

@@ -134,17 +134,19 @@ final class TestRandomHistories
         String exactRow = exactRow("frozen");
         MaterializedResult expected = FrozenOracle.expected(unpruned(), exactRow, "frozen", unpruned(frozenQuery), kept);
         // A refresh may write a row again that has not changed
-        MaterializedRow violating = getOnlyElement(unpruned().query("""
+        MaterializedRow violating = getOnlyElement(unpruned().query(
+                """
                 WITH live AS (SELECT k FROM %s WHERE NOT coalesce(%s, false) AND NOT (%s))
                 SELECT (SELECT count(*) FROM (TABLE live EXCEPT ALL SELECT k FROM frozen)), (SELECT count(*) FROM live)"""
-                .formatted(unpruned(frozenQuery), kept, EXPECTATION)));
+                        .formatted(unpruned(frozenQuery), kept, EXPECTATION)));
 
         statements.forEach(this::run);
 
         Decision decision = schema.trino().refreshes().lastResult(schema.nameOf("frozen")).decision();
         assertThat(decision.code()).as(decision.reason()).isNotEqualTo(ReasonCode.INCREMENTAL_FAILED);
         Bags.assertSameBag("The frozen view differs", schema.query("SELECT %s FROM frozen".formatted(exactRow)), expected);
-        assertThat((Long) schema.value("""
+        assertThat((Long) schema.value(
+                """
                 SELECT coalesce(element_at(max_by(violations, started_at), '%s'), 0) FROM system.refresh_history
                 WHERE schema_name = '${schema}' AND view_name = 'frozen'""".formatted(EXPECTATION)))
                 .isBetween((Long) violating.getField(0), (Long) violating.getField(1));

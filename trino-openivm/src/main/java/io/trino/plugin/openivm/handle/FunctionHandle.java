@@ -38,7 +38,9 @@ import static java.util.Objects.requireNonNull;
  * The result of a table function whose rows the coordinator provides. The engine reads it as a table, and so asks only for the columns in use.
  */
 public final class FunctionHandle
-        implements ConnectorTableFunctionHandle, ConnectorTableHandle, StorageHandle
+        implements ConnectorTableFunctionHandle,
+                   ConnectorTableHandle,
+                   StorageHandle
 {
     private final SchemaTableName name;
     private final List<StorageColumn> columns;

@@ -15,7 +15,6 @@ package io.trino.plugin.openivm.index;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.openivm.state.diff.LiveFile;
@@ -214,7 +213,7 @@ public class IndexBuilder
         {
             ScanFilter filter = ScanFilter.of(predicate, filters);
             long reached = 0;
-            for (StorageSplit split : Iterables.concat(scan.files(predicate.intersect(filters)))) {
+            for (StorageSplit split : scan.files(predicate.intersect(filters)).stream().flatMap(List::stream).toList()) {
                 cancellation.throwIfCancelled();
                 reached += scan.read(split, ImmutableList.of(), filter, pages);
             }

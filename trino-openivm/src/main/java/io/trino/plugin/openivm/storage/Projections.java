@@ -13,8 +13,6 @@
  */
 package io.trino.plugin.openivm.storage;
 
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import io.trino.plugin.base.projection.ApplyProjectionUtil.ProjectedColumnRepresentation;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
@@ -56,7 +54,7 @@ final class Projections
         Set<String> names = new HashSet<>(assignments.keySet());
         Map<ConnectorExpression, Variable> replacements = new HashMap<>();
         boolean readsField = false;
-        for (ConnectorExpression read : Iterables.concat(Lists.transform(projections, projection -> extractSupportedProjectedColumns(projection)))) {
+        for (ConnectorExpression read : projections.stream().flatMap(projection -> extractSupportedProjectedColumns(projection).stream()).toList()) {
             ProjectedColumnRepresentation path = createProjectedColumnRepresentation(read);
             StorageColumn column = (StorageColumn) assignments.get(path.getVariable().getName());
             if (!path.isVariable() && column.kind() == StorageColumn.Kind.PLAIN) {

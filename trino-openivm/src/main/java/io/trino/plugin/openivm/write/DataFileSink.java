@@ -17,8 +17,8 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import io.airlift.slice.Slice;
-import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.plugin.openivm.engine.WriteTarget;
+import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorPageSink;
 

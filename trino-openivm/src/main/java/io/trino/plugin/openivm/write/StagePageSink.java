@@ -14,7 +14,6 @@
 package io.trino.plugin.openivm.write;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import io.airlift.slice.Slice;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.type.ColumnCodec;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -128,7 +128,9 @@ final class StagePageSink
     @Override
     public CompletableFuture<Collection<Slice>> finish()
     {
-        return files.finish().thenApply(fragments -> ImmutableList.copyOf(Iterables.concat(fragments, removals.toFragments(), violations.toFragments())));
+        return files.finish().thenApply(fragments -> Stream.of(fragments, removals.toFragments(), violations.toFragments())
+                .flatMap(Collection::stream)
+                .collect(toImmutableList()));
     }
 
     @Override

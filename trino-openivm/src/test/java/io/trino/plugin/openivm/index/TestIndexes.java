@@ -90,7 +90,8 @@ final class TestIndexes
     @Test
     void testFiltersMasksAndBudget()
     {
-        execute("""
+        execute(
+                """
                 CREATE TABLE facts AS
                 SELECT CAST(ROW(to_hex(to_big_endian_64(k * 7919 %% 50000))) AS row(id varchar)) s, k, k %% 10 secret FROM TABLE(sequence(1, %s)) t(k)
                 """.formatted(ROWS),

@@ -70,7 +70,8 @@ final class TestComputedKeys
     // About a thousand rows a day
     private void createEvents()
     {
-        execute("""
+        execute(
+                """
                 CREATE TABLE events WITH (partitioning = ARRAY['truncate(n, 3000)']) AS
                 SELECT n, n %% 2 app, plain, with_timezone(plain, 'UTC') zoned, CAST(ROW(n / 1000) AS row(day bigint)) s
                 FROM (SELECT n, date_add('second', n * 86, TIMESTAMP '2020-01-01 00:00:00.000000') plain FROM TABLE(sequence(1, %s)) t(n))

@@ -51,7 +51,8 @@ final class TestKeyPruning
                 .filter(key -> !key.getKey().contains("."))
                 .map(key -> "%s \"%s\"".formatted(key.getValue(), key.getKey()))
                 .collect(joining(", "));
-        execute("""
+        execute(
+                """
                 CREATE TABLE t WITH (sorted_by = ARRAY['n']) AS
                 SELECT n, %s, IF(n <> 7, CAST(ROW('x', ROW(n)) AS row(other varchar, "inner" row(k bigint)))) s FROM TABLE(sequence(1, %s)) t(n)
                 """.formatted(columns, ROWS));
@@ -70,7 +71,8 @@ final class TestKeyPruning
     @Test
     void testRowsAreTestedAgainstTextKeys()
     {
-        execute("""
+        execute(
+                """
                 CREATE TABLE t AS
                 SELECT n, IF(n % 11 <> 0, to_hex(md5(to_big_endian_64(n % 500)))) hashed, CAST(n % 500 AS varchar) short,
                     rpad('', 70, 'x') || CAST(n % 500 AS varchar) || rpad('', 9, 'y') middle

@@ -22,6 +22,7 @@ import io.trino.testing.MaterializedRow;
 
 import java.util.List;
 
+import static java.lang.Math.toIntExact;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,7 +57,7 @@ public final class FeedFollower
         String feed = "TABLE(system.changes(relation => '${schema}.%s', consumer => 'follower'))".formatted(view);
         for (MaterializedRow change : schema.query("SELECT %s, \"$weight\" FROM %s".formatted(row, feed))) {
             String identity = (String) change.getField(0);
-            copy.setCount(identity, copy.count(identity) + Math.toIntExact((long) change.getField(1)));
+            copy.setCount(identity, copy.count(identity) + toIntExact((long) change.getField(1)));
         }
         acknowledge(schema.stored(view).table().currentSnapshot().snapshotId());
         assertThat(schema.column("SELECT %s FROM %s".formatted(row, view))).as("the copy from the feed").containsExactlyInAnyOrderElementsOf(copy);
