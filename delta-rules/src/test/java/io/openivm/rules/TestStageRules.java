@@ -32,6 +32,7 @@ final class TestStageRules
 {
     private static final String WITHIN_REACH = "recompute rows within reach";
     private static final String AFFECTED_KEYS = "recompute affected keys";
+    private static final String RUNNING = "continue from the last unchanged row";
     private static final String TOP_N = "top-N, rereading partitions that lose a row";
 
     @Test
@@ -88,7 +89,7 @@ final class TestStageRules
         assertRule(changeThroughout(ranked.formatted("row_number() OVER (PARTITION BY k ORDER BY t DESC, v)", "n = 1")), TOP_N);
         assertRule(changeThroughout(ranked.formatted("rank() OVER (PARTITION BY k ORDER BY t)", "n <= 3")), TOP_N);
         assertRule(changeThroughout(ranked.formatted("dense_rank() OVER (ORDER BY t)", "n = 2")), TOP_N);
-        assertRule(changeThroughout(ranked.formatted("rank() OVER (PARTITION BY k ORDER BY t)", "n > 2")), AFFECTED_KEYS);
+        assertRule(changeThroughout(ranked.formatted("rank() OVER (PARTITION BY k ORDER BY t)", "n > 2")), RUNNING);
         assertRule(changeThroughout("SELECT t, v FROM series ORDER BY t DESC, v OFFSET 2 LIMIT 3"), TOP_N);
     }
 

@@ -236,7 +236,7 @@ final class TestExactness
             "shuffle | SELECT k FROM t WHERE shuffle(ARRAY[k, 1])[1] = 1",
             "TABLESAMPLE | SELECT k FROM t TABLESAMPLE BERNOULLI (50)",
             "now | SELECT k, now() AS x FROM t",
-            "current_date | SELECT k, current_date AS x FROM t",
+            "current_timestamp | SELECT k, current_timestamp AS x FROM t",
     })
     void testFullRefreshNamesTheConstruct(String construct, String query)
     {

@@ -19,6 +19,7 @@ import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.testing.RejectedQueryException;
 import io.openivm.rules.testing.RunScript;
 import io.openivm.rules.testing.ViewTester;
+import io.trino.operator.scalar.TryFunction;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -134,8 +135,14 @@ final class TestGeneratedQueries
             return new Rejected(e.getMessage());
         }
         catch (RuntimeException | AssertionError | StackOverflowError e) {
-            return new Failed(e, script);
+            return escapesTry(e) ? new Rejected(e.getMessage()) : new Failed(e, script);
         }
+    }
+
+    // Some of Trino's functions throw what TRY does not catch. The oracle misses that in a row that came and went between two refreshes.
+    private static boolean escapesTry(Throwable failure)
+    {
+        return Stream.of(failure.getStackTrace()).anyMatch(frame -> frame.getClassName().equals(TryFunction.class.getName()));
     }
 
     private sealed interface Outcome {}

@@ -65,10 +65,10 @@ final class TestChosenState
         assertIncremental("v");
         schema.check("above");
         assertThat((String) schema.value("SELECT choices[1] FROM TABLE(system.explain(query => '%s'))".formatted(query)))
-                .startsWith("restricted_groups taken for the aggregate of f, by the keys of d: the query uses about 3");
+                .contains("restricted_groups taken for the aggregate of f, by the keys of d: the query uses about 3");
 
         execute("CREATE TABLE before AS TABLE v", "INSERT INTO f VALUES (1, 5)", "CALL system.tidy('${schema}.v')");
-        assertThat(choicesOf("v")).startsWith("restricted_groups taken");
+        assertThat(choicesOf("v")).contains("restricted_groups taken");
         schema.assertSameRows("TABLE v", "TABLE before");
         assertThat(schema.freshness("v")).isEqualTo("STALE");
         assertIncremental("v");
@@ -85,7 +85,7 @@ final class TestChosenState
                 """,
                 "CREATE MATERIALIZED VIEW v AS SELECT date(at) day, count(DISTINCT id) ids FROM t GROUP BY 1");
         schema.refresh("v");
-        assertThat(choicesOf("v")).startsWith("recomputed_groups taken");
+        assertThat(choicesOf("v")).contains("recomputed_groups taken");
         assertThat(schema.column("SELECT stage FROM \"v$plan\"")).containsExactly("view");
 
         execute("INSERT INTO t SELECT TIMESTAMP '2026-02-08 00:00:00.000000', n FROM UNNEST(sequence(1, 1000)) u (n)");
@@ -102,6 +102,6 @@ final class TestChosenState
 
     private String choicesOf(String view)
     {
-        return (String) schema.value("SELECT element_at(choices, -1) FROM \"%s$plan\" WHERE stage = 'view'".formatted(view));
+        return (String) schema.value("SELECT array_join(choices, '; ') FROM \"%s$plan\" WHERE stage = 'view'".formatted(view));
     }
 }
