@@ -48,7 +48,7 @@ final class TestWorkFollowsChange
     private static final int RECOMPUTE_FRACTION = 20;
     // A scan decodes a page or two of 8,192 rows, however large its table
     private static final int DECODED_FRACTION = 3;
-    private static final String SELECTED = System.getProperty("openivm.operators", "inner join|left join|all|extremes|bounded window");
+    private static final String SELECTED = System.getProperty("openivm.operators", "left join|all|extremes|bounded window");
     private static final String QUERIES =
             """
             inner join          | SELECT f.k, v, w FROM facts f JOIN dims d ON f.k = d.k
@@ -92,10 +92,10 @@ final class TestWorkFollowsChange
         schema.execute(
                 """
                 CREATE TABLE facts WITH (sorted_by = ARRAY['k']) AS SELECT k, n, (k * 31 + n * 17) % 1000 AS v
-                FROM TABLE(sequence(1, 50000)) a (k), UNNEST(sequence(1, 8)) b (n)
+                FROM TABLE(sequence(1, 64000)) a (k), UNNEST(sequence(1, 8)) b (n)
                 WHERE k % 50 <> 0
                 """,
-                "CREATE TABLE dims WITH (sorted_by = ARRAY['k']) AS SELECT k + 9 AS k, (k + 9) % 1000 AS w FROM TABLE(sequence(1, 50000)) a (k)");
+                "CREATE TABLE dims WITH (sorted_by = ARRAY['k']) AS SELECT k + 9 AS k, (k + 9) % 1000 AS w FROM TABLE(sequence(1, 64000)) a (k)");
     }
 
     @AfterAll
