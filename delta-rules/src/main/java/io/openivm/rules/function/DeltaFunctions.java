@@ -18,7 +18,7 @@ import com.google.common.collect.ImmutableSet;
 import java.util.Set;
 
 /**
- * The hidden SQL functions that maintenance statements call.
+ * The SQL functions that maintenance statements call. All are hidden but the window functions, which Trino cannot hide.
  */
 public final class DeltaFunctions
 {
@@ -38,6 +38,10 @@ public final class DeltaFunctions
                 HllAggregation.class,
                 ValueCountsAggregation.class,
                 SketchFunctions.class,
+                SlidingExtreme.LongMin.class,
+                SlidingExtreme.LongMax.class,
+                SlidingExtreme.DoubleMin.class,
+                SlidingExtreme.DoubleMax.class,
                 DecimalFunction.class);
     }
 }

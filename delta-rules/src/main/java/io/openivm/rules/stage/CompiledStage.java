@@ -246,7 +246,8 @@ public final class CompiledStage
     private StageStatement statement(Plan rows, Inputs inputs, Map<String, String> sessionProperties)
     {
         List<String> columns = concat(layout.fieldNames(), ImmutableList.of(Inputs.COPIES, Inputs.STORED_ROW)).subList(0, rows.outputs().size());
-        return new StageStatement(PlanPrinter.print(at(Version.CURRENT, rows, inputs), columns, inputs::read), columns, sessionProperties);
+        Plan plan = SlidingFrames.withQuickExtremes(at(Version.CURRENT, rows, inputs));
+        return new StageStatement(PlanPrinter.print(plan, columns, inputs::read), columns, sessionProperties);
     }
 
     private Plan at(Version version, Plan rows, Inputs inputs)

@@ -109,6 +109,33 @@ final class TestDeltaFunctions
                 .containsExactlyInAnyOrder(List.of(1, 1e-300), List.of(2, Double.NaN), List.of(3, 0.0));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {
+            "ROWS 3 PRECEDING",
+            "ROWS BETWEEN 4 PRECEDING AND 2 PRECEDING",
+            "ROWS BETWEEN 2 FOLLOWING AND 9 FOLLOWING",
+            "ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
+            "ROWS BETWEEN n * n % 7 PRECEDING AND n % 4 FOLLOWING",
+            "RANGE BETWEEN 11 PRECEDING AND 4 FOLLOWING",
+            "GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING",
+    })
+    void testSlidingExtremes(String frame)
+    {
+        String query =
+                """
+                SELECT n, "%1$smin"(i) OVER w, "%1$smax"(i) OVER w, "$ivm_identity"("%2$smin"(d) OVER w), "$ivm_identity"("%2$smax"(d) OVER w)
+                FROM (
+                    SELECT n, ARRAY[NULL, NULL, -9223372036854775807, -1, 0, 1, 5, 9223372036854775807][1 + r %% 8] i,
+                        ARRAY[NULL, nan(), nan(), 0e0, -0e0, 0e0, -0e0, -infinity(), infinity(), 1e0][1 + r %% 10] d
+                    FROM (SELECT n, n * n * 7919 %% 1009 r FROM UNNEST(sequence(1, 900)) u (n)))
+                WINDOW w AS (PARTITION BY n %% 3 ORDER BY n %3$s)
+                """;
+        assertSameRows(
+                frame,
+                database.query(query.formatted("$ivm_sliding_", "$ivm_sliding_double_", frame)),
+                database.query(query.formatted("", "", frame)));
+    }
+
     @Test
     void testEmptySums()
     {
