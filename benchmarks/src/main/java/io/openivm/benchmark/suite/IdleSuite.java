@@ -55,6 +55,8 @@ public final class IdleSuite
     private static final int CHANGES = 7;
     private static final Duration IDLE_LAG = Duration.ofSeconds(10);
     private static final Duration BUSY_LAG = Duration.ofSeconds(1);
+    // Discovery opens every view once in this time, scheduled or not, so each measurement has one
+    private static final Duration WINDOW = Duration.ofMinutes(1);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
     private static final Duration TIMEOUT = Duration.ofMinutes(10);
     private static final Events BUSY_SOURCE = new Events("busy", 1000);
@@ -122,15 +124,14 @@ public final class IdleSuite
         setLag(client, BUSY, "DEFAULT");
 
         ProcessHandle coordinator = ProcessHandle.of(server.coordinator().pid()).orElseThrow();
-        Duration window = IDLE_LAG.multipliedBy(2);
         try (Connection metastore = DriverManager.getConnection(server.metastore().jdbcUrl()); Statement statement = metastore.createStatement()) {
             statement.execute("SET QUERY_STATISTICS TRUE");
             Duration cpuBefore = coordinator.info().totalCpuDuration().orElseThrow();
-            Thread.sleep(window);
+            Thread.sleep(WINDOW);
             Duration cpu = coordinator.info().totalCpuDuration().orElseThrow().minus(cpuBefore);
             long lookups = countLookups(statement);
             statement.execute("SET QUERY_STATISTICS FALSE");
-            return new Load((double) lookups / window.dividedBy(IDLE_LAG), (double) cpu.toNanos() / window.toNanos(), delay);
+            return new Load((double) lookups / WINDOW.dividedBy(IDLE_LAG), (double) cpu.toNanos() / WINDOW.toNanos(), delay);
         }
     }
 
