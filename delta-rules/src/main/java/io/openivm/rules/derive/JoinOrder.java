@@ -17,6 +17,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.analysis.JoinGraph;
+import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
@@ -29,6 +30,7 @@ import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.namesOf;
+import static java.util.Comparator.comparing;
 
 /**
  * Orders a join from a small start: each step takes the connected input that multiplies the rows least.
@@ -36,19 +38,30 @@ import static io.openivm.rules.tree.Plans.namesOf;
  */
 final class JoinOrder
 {
+    private static final double MANY_ROWS_PER_KEY = 50;
+
     private JoinOrder() {}
 
     /**
-     * @param preferred inputs to take as soon as they are connected
+     * @param preferred inputs to take as soon as they are connected, unless many of their rows would meet many others
      */
     static List<Integer> from(int first, Collection<Integer> inputs, Set<Integer> preferred, Plan.InnerJoin join, Estimates estimates)
     {
         return greedy(first, inputs, join, Comparator.comparing(Candidate::isUnconnected)
-                .thenComparing(candidate -> !preferred.contains(candidate.input()))
+                .thenComparing(candidate -> !preferred.contains(candidate.input()) || isManyToMany(candidate.keys(), join, estimates))
                 .thenComparingDouble(candidate -> {
                     Plan plan = join.children().get(candidate.input());
                     return estimates.fanOut(plan, Sets.intersection(Expressions.references(candidate.keys()), namesOf(plan.outputs())));
                 }));
+    }
+
+    private static boolean isManyToMany(List<Expression> keys, Plan.InnerJoin join, Estimates estimates)
+    {
+        Set<String> read = Expressions.references(keys);
+        return !keys.isEmpty() && join.children().stream().allMatch(input -> {
+            List<Column> columns = input.outputs().stream().filter(column -> read.contains(column.name())).toList();
+            return columns.isEmpty() || estimates.rowsPerKey(input, columns).filter(rows -> rows > MANY_ROWS_PER_KEY).isPresent();
+        });
     }
 
     /**

@@ -71,6 +71,28 @@ final class TestWarehouseShapes
         assertThat(rowsRead("padded")).isLessThan(KEYS * DAYS / 50);
     }
 
+    @Test
+    void testChangedDimensionsDoNotMeetByTheirCommonestKey()
+    {
+        String numbers = " FROM TABLE(sequence(start => 1, stop => %s)) AS numbers (n)";
+        execute("CREATE TABLE buyers AS SELECT n buyer, n % 5 region, 1 weight" + numbers.formatted(6000),
+                "CREATE TABLE sellers AS SELECT n seller, n % 5 region, 1 weight" + numbers.formatted(3000),
+                "CREATE TABLE baskets AS SELECT n basket, n % 6000 + 1 buyer" + numbers.formatted(60_000),
+                "CREATE TABLE items AS SELECT n / 2 basket, n % 2999 + 1 seller" + numbers.formatted(120_000),
+                """
+                CREATE MATERIALIZED VIEW local_sales AS
+                SELECT b.region, sum(b.weight * s.weight) total
+                FROM buyers b, baskets k, items i, sellers s
+                WHERE b.buyer = k.buyer AND k.basket = i.basket AND i.seller = s.seller AND b.region = s.region
+                GROUP BY 1
+                """);
+        Stream.of("buyers", "sellers", "baskets", "items").forEach(table -> execute("ANALYZE " + table));
+        schema.refresh("local_sales");
+        execute("UPDATE buyers SET weight = 2 WHERE buyer = 7", "UPDATE sellers SET weight = 3 WHERE seller = 8");
+        // A region has 1,200 buyers
+        assertThat(rowsRead("local_sales")).isLessThan(1000);
+    }
+
     private long rowsRead(String view)
     {
         RefreshResult result = schema.refresh(view);
