@@ -126,7 +126,9 @@ final class BoundedWindowRule
                 && (partitionRows.isPresent() || reach.typicalRows() > SMALL_FRAME_ROWS)
                 && PlanSize.of(window.input()).scans() <= MAX_RANGE_PRUNED_SCANS
                 && KeyRange.prunes(stored, key);
-        boolean spansFewFrames = partitionRows.filter(rows -> rows <= SCANS_OF_A_RANGE * reach.typicalRows()).isPresent();
+        // The stage has only the rows that passed the input's filters
+        double storedShare = Math.min(1, (double) derivation.estimates().rows(stored) / Math.max(1, derivation.estimates().rows(window.input())));
+        boolean spansFewFrames = partitionRows.filter(rows -> rows * storedShare <= SMALL_PARTITION_ROWS + SCANS_OF_A_RANGE * reach.typicalRows()).isPresent();
         Optional<OwnRows> ownRows = OwnRows.of(window, layout);
         if (ownRows.isPresent() && reach.looksOnlyBack() && WindowHistory.comparesAsItSorts(key.type()) && (spansFewFrames || !prunesByRange)) {
             WindowHistory.Continuation continuation = (rows, isKept, _) -> withFramesOnlyIf(not(isKept), rows);

@@ -17,6 +17,8 @@ import io.trino.plugin.openivm.client.StatementProgress;
 import io.trino.plugin.openivm.refresh.Decision;
 import io.trino.plugin.openivm.refresh.RefreshResult;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
+import io.trino.server.BasicQueryInfo;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -51,6 +53,22 @@ final class TestWarehouseShapes
         execute("INSERT INTO prices " + PRICES.formatted(DAYS + 1, DAYS + 1));
         schema.refresh("raw");
         assertThat(rowsRead("lows")).isLessThan(4 * 20 * KEYS);
+    }
+
+    @Test
+    void testFrameOverFilteredRowsDoesNotReadItsSourceAgain()
+    {
+        String visits = "SELECT xxhash64(to_big_endian_64(n %% 10007)) visitor, n at, n %% 5 app FROM TABLE(sequence(start => %s, stop => %s)) AS numbers (n)";
+        execute("CREATE TABLE visits AS " + visits.formatted(1, 600_000),
+                "ANALYZE visits",
+                "CREATE MATERIALIZED VIEW gaps AS SELECT visitor, at, lag(at) OVER (PARTITION BY visitor ORDER BY at) previous FROM visits WHERE app = 0");
+        schema.refresh("gaps");
+        execute("INSERT INTO visits " + visits.formatted(600_001, 600_100));
+        assertThat(schema.statementsDuring("gaps", () -> rowsRead("gaps")))
+                .map(BasicQueryInfo::getQuery)
+                .filteredOn(statement -> statement.startsWith("INSERT"))
+                .singleElement(InstanceOfAssertFactories.STRING)
+                .containsOnlyOnce("\"visits\"");
     }
 
     @Test
