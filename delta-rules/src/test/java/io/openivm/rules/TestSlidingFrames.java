@@ -35,6 +35,21 @@ final class TestSlidingFrames
     })
     void testFrame(String function)
     {
+        check("SELECT k, n, %s AS x FROM t".formatted(function), Estimates.VAGUE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+            "SELECT k, day, v, max(v) OVER (PARTITION BY k ORDER BY day ROWS 11 PRECEDING) x FROM t",
+            "SELECT k, v, sum(v) OVER (PARTITION BY k ORDER BY v DESC NULLS FIRST ROWS 9 PRECEDING) x FROM t",
+    })
+    void testLongFrameOverOwnRows(String query)
+    {
+        check(query, Estimates.EXACT);
+    }
+
+    private static void check(String query, Estimates estimates)
+    {
         String rows = "INSERT INTO t SELECT %s, n, DATE '2020-01-01' + n * INTERVAL '1' DAY, TIMESTAMP '2020-01-01' + n * INTERVAL '1' DAY, n * 7 %% 11 FROM UNNEST(%s) u (n)";
         given("CREATE TABLE t (k varchar, n bigint, day date, at timestamp(6), v bigint)",
                 rows.formatted("'dense'", "sequence(1, 60)"),
@@ -42,8 +57,8 @@ final class TestSlidingFrames
                 rows.formatted("NULL", "sequence(1, 4)"),
                 "INSERT INTO t VALUES ('dense', NULL, NULL, NULL, 5), ('sparse', 9223372036854775807, DATE '12000-01-01', TIMESTAMP '12000-01-01', 3)",
                 "INSERT INTO t VALUES ('short', -9223372036854775807, DATE '-0500-01-01', TIMESTAMP '-0500-01-01', -4)")
-                .estimates(Estimates.VAGUE)
-                .view("SELECT k, n, %s AS x FROM t".formatted(function))
+                .estimates(estimates)
+                .view(query)
                 .refresh(rows.formatted("'dense'", "ARRAY[61]"), rows.formatted("'sparse'", "ARRAY[62]"), rows.formatted("'short'", "ARRAY[63]"))
                 .refresh("DELETE FROM t WHERE n IN (30, -1000, 2)", "UPDATE t SET v = 99 WHERE n > 1000 OR n < -100000")
                 .refresh("UPDATE t SET v = -9 WHERE n IS NULL", rows.formatted("'new'", "ARRAY[64, 65]"));

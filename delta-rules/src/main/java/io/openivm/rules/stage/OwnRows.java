@@ -164,12 +164,11 @@ final class OwnRows
                 .build());
     }
 
-    // Every other row is a partition of its own here, and so passes
     private Plan lastOfKeptRows(Plan rows, WindowHistory history)
     {
         Assignment alone = Assignment.of("alone", SqlType.BIGINT, onlyIf(not(isKept.ref()), layout.storedRow().ref()));
-        List<Column> partition = concat(window.partition(), ImmutableList.of(alone.column(), changeNumber));
-        return select(history.lastRows(extend(rows, alone), partition), rows.outputs());
+        List<Column> apart = ImmutableList.of(alone.column(), changeNumber);
+        return select(history.withoutOldRows(extend(rows, alone), window.partition(), isKept.ref(), apart), rows.outputs());
     }
 
     // The delta has each row once. It sorts before the stored rows that are identical to it, and removes the first of them

@@ -13,22 +13,35 @@
  */
 package io.openivm.rules.stage;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.rules.spi.SqlType;
+import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.SortItem;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
+import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.NOWHERE;
+import static io.openivm.rules.tree.Sql.ascending;
+import static io.openivm.rules.tree.Sql.atMost;
+import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.isNotNull;
 import static io.openivm.rules.tree.Sql.less;
+import static io.openivm.rules.tree.Sql.not;
+import static io.openivm.rules.tree.Sql.number;
+import static io.openivm.rules.tree.Sql.or;
+import static io.openivm.rules.tree.Sql.over;
+import static java.util.Locale.ENGLISH;
 
 /**
  * For functions that only look back: the rows before a partition's first change keep their results, and the last few of them
@@ -39,6 +52,9 @@ import static io.openivm.rules.tree.Sql.less;
  */
 record WindowHistory(List<SortItem> order, Plan.TopN.Ranking ranking, long neededRows, Continuation continuation)
 {
+    // The engine's heap of more rows than this costs several times what sorting all of them does
+    private static final long MAX_HEAP_ROWS = 8;
+
     interface Continuation
     {
         /**
@@ -76,9 +92,23 @@ record WindowHistory(List<SortItem> order, Plan.TopN.Ranking ranking, long neede
                 first.getNullOrdering() == SortItem.NullOrdering.FIRST ? isNotNull(changed) : isNotNull(stored));
     }
 
-    Plan lastRows(Plan rows, List<Column> partition)
+    /**
+     * The rows, less the kept ones that are not needed.
+     *
+     * @param apart columns that differ between any two rows that are not kept, and are NULL in the others
+     */
+    Plan withoutOldRows(Plan rows, List<Column> partition, Expression isKept, List<Column> apart)
     {
-        return new Plan.TopN(rows, partition, Lists.transform(order, WindowHistory::reversed), ranking, neededRows, Column.create("recency", SqlType.BIGINT));
+        List<SortItem> latestFirst = Lists.transform(order, WindowHistory::reversed);
+        Column recency = Column.create("recency", SqlType.BIGINT);
+        if (neededRows <= MAX_HEAP_ROWS) {
+            // Every other row is a partition of its own here, and so passes
+            return new Plan.TopN(rows, concat(partition, apart), latestFirst, ranking, neededRows, recency);
+        }
+        List<SortItem> keptFirst = concat(ImmutableList.of(reversed(ascending(isKept))), latestFirst);
+        Expression rank = over(call(ranking.name().toLowerCase(ENGLISH)), refs(partition), keptFirst, Optional.empty());
+        Plan ranked = new Plan.Window(rows, partition, ImmutableList.of(new Assignment(recency, rank)));
+        return new Plan.Filter(ranked, or(not(isKept), atMost(recency.ref(), number(neededRows))));
     }
 
     private static SortItem reversed(SortItem item)
