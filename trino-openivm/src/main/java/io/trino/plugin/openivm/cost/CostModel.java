@@ -134,7 +134,16 @@ public final class CostModel
         }
         // One slow measurement must not keep the delta from ever being measured again
         double delta = retries ? Math.min(timings.deltaMillis(deltaWork), timings.assumedDeltaMillis(deltaWork)) : timings.deltaMillis(deltaWork);
-        return delta <= MARGIN * timings.wholeMillis(workOf(wholeMethod(work), work)) + MARGIN_MILLIS;
+        return delta <= MARGIN * timings.wholeMillis(workOf(wholeMethod(work), work) + workOfReaders(work)) + MARGIN_MILLIS;
+    }
+
+    // The next stage compares the versions of a rebuilt one twice, to measure the change and to apply it
+    private double workOfReaders(StageEstimate work)
+    {
+        if (stage.stored().isView() || wholeMethod(work) != Method.REBUILD) {
+            return 0;
+        }
+        return 2 * work.comparison() * Math.max(0, 1 - (double) work.changedRows() / work.rows());
     }
 
     // The readers of a stage would have to compare its versions otherwise. A view may have none.

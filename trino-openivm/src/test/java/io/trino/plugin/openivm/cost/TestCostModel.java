@@ -36,7 +36,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-import static com.google.common.collect.Iterables.getOnlyElement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
@@ -108,6 +107,24 @@ final class TestCostModel
         assertThat(model(JOIN, 10_000_000, "facts", new Change(100_000, 0), timings).choose(Surveyor.NONE).method()).isEqualTo(Method.DELTA);
     }
 
+    @Test
+    void testRebuiltStateCostsItsReaders()
+    {
+        String lows = "SELECT id, shop, min(amount) OVER (PARTITION BY shop ORDER BY id ROWS 99 PRECEDING) low FROM facts";
+        assertThat(choiceAfterSlowDelta(lows)).isEqualTo(Method.REBUILD);
+        assertThat(choiceAfterSlowDelta("SELECT id, low, city FROM (%s) JOIN shops USING (shop)".formatted(lows))).isEqualTo(Method.DELTA);
+    }
+
+    private Method choiceAfterSlowDelta(String query)
+    {
+        Change change = new Change(10_000, 0);
+        StageEstimate work = model(query, 10_000_000, "facts", change).delta().costs().orElseThrow().work();
+        StageTimings timings = StageTimings.NONE
+                .afterWhole(CostModel.workOf(Method.REBUILD, work), 10_000, false)
+                .afterDelta(CostModel.workOf(Method.DELTA, work), 16_000);
+        return model(query, 10_000_000, "facts", change, timings).choose(Surveyor.NONE).method();
+    }
+
     private CostModel model(String query, long storedRows, String changed, Change change)
     {
         return model(query, storedRows, changed, change, StageTimings.NONE);
@@ -115,7 +132,7 @@ final class TestCostModel
 
     private CostModel model(String query, long storedRows, String changed, Change change, StageTimings timings)
     {
-        Stage stage = getOnlyElement(ViewCompiler.compile(Database.viewQuery(query), database).stages());
+        Stage stage = ViewCompiler.compile(Database.viewQuery(query), database).stages().getFirst();
         return new CostModel(stage, new Sizes(storedRows, changed, change), timings, false);
     }
 
