@@ -32,7 +32,6 @@ import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.ascending;
 import static io.openivm.rules.tree.Sql.atMost;
-import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.isNotNull;
@@ -41,7 +40,6 @@ import static io.openivm.rules.tree.Sql.not;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.or;
 import static io.openivm.rules.tree.Sql.over;
-import static java.util.Locale.ENGLISH;
 
 /**
  * For functions that only look back: the rows before a partition's first change keep their results, and the last few of them
@@ -106,7 +104,7 @@ record WindowHistory(List<SortItem> order, Plan.TopN.Ranking ranking, long neede
             return new Plan.TopN(rows, concat(partition, apart), latestFirst, ranking, neededRows, recency);
         }
         List<SortItem> keptFirst = concat(ImmutableList.of(reversed(ascending(isKept))), latestFirst);
-        Expression rank = over(call(ranking.name().toLowerCase(ENGLISH)), refs(partition), keptFirst, Optional.empty());
+        Expression rank = over(ranking.function(), refs(partition), keptFirst, Optional.empty());
         Plan ranked = new Plan.Window(rows, partition, ImmutableList.of(new Assignment(recency, rank)));
         return new Plan.Filter(ranked, or(not(isKept), atMost(recency.ref(), number(neededRows))));
     }
