@@ -35,7 +35,7 @@ final class TestChosenState
                 SELECT k, approx_distinct(n) a, approx_percentile(n, 0.5) b, cardinality(approx_set(n)) c, value_at_quantile(qdigest_agg(n), 0.5) d FROM t GROUP BY k
                 """);
         schema.check("v");
-        assertThat(choicesOf("v")).contains("sketches taken");
+        assertThat(choicesOf("v").split("; ")).anyMatch(choice -> choice.startsWith("sketches taken"));
         execute("INSERT INTO t VALUES (1, 7), (1, 7), (NULL, 1)", "DELETE FROM t WHERE n = 2");
         assertIncremental("v");
 
@@ -44,10 +44,10 @@ final class TestChosenState
                 .hasMessageContaining("'sketch' is not a choice of state: use one of sketches");
         execute("ALTER MATERIALIZED VIEW v SET PROPERTIES state_choices = 'sketches=never'", "DELETE FROM t WHERE n = 3");
         assertRebuilt("v", ReasonCode.PLAN_CHANGED);
-        assertThat(choicesOf("v")).contains("sketches not taken for approximate aggregates: it is forced");
+        assertThat(choicesOf("v").split("; ")).contains("sketches not taken for approximate aggregates: it is forced");
 
         execute("ALTER MATERIALIZED VIEW v SET PROPERTIES state_choices = DEFAULT", "CALL system.tidy('${schema}.v')", "INSERT INTO t VALUES (1, 8)");
-        assertThat(choicesOf("v")).contains("sketches taken");
+        assertThat(choicesOf("v").split("; ")).anyMatch(choice -> choice.startsWith("sketches taken"));
         assertIncremental("v");
     }
 
