@@ -16,15 +16,15 @@ package io.openivm.state.commit;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.openivm.state.diff.SnapshotDiffs;
-import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.SnapshotUpdate;
 
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
+import java.util.Optional;
 
 import static com.google.common.util.concurrent.MoreExecutors.newDirectExecutorService;
 
@@ -61,32 +61,29 @@ public record FileChanges(List<DataFile> addedData, List<DeleteFile> addedDelete
     /**
      * Adds a snapshot to a branch whose head has the files that these changes were worked out from.
      */
-    void commit(Table table, String branch)
+    void commit(BaseTable table, String branch)
     {
         commit(table, branch, ImmutableMap.of());
     }
 
-    void commit(Table table, String branch, Map<String, String> summary)
+    void commit(BaseTable table, String branch, Map<String, String> summary)
     {
         // Iceberg polls for work in other threads every 10 ms, several times in a commit, and these tables have few manifests
-        ExecutorService thisThread = newDirectExecutorService();
-        if (!removesRows()) {
-            AppendFiles append = table.newAppend().toBranch(branch).scanManifestsWith(thisThread).set(SnapshotDiffs.KEEPS_DELETES, "true");
-            summary.forEach(append::set);
-            addedData.forEach(append::appendFile);
-            append.commit();
-            return;
-        }
-        RowDelta delta = table.newRowDelta()
-                .toBranch(branch)
-                .scanManifestsWith(thisThread)
-                .validateFromSnapshot(table.snapshot(branch).snapshotId())
-                .set(SnapshotDiffs.KEEPS_DELETES, "true");
-        summary.forEach(delta::set);
+        SnapshotUpdate<?> update = isEmpty() ? table.newAppend().toBranch(branch) : asRowDelta(table, branch);
+        update.scanManifestsWith(newDirectExecutorService());
+        update.set(SnapshotDiffs.KEEPS_DELETES, "true");
+        summary.forEach(update::set);
+        update.commit();
+    }
+
+    private RowDelta asRowDelta(BaseTable table, String branch)
+    {
+        RowDelta delta = new InlineRowDelta(table).toBranch(branch);
+        Optional.ofNullable(table.snapshot(branch)).ifPresent(head -> delta.validateFromSnapshot(head.snapshotId()));
         addedData.forEach(delta::addRows);
         addedDeletes.forEach(delta::addDeletes);
         removedData.forEach(delta::removeRows);
         removedDeletes.forEach(delta::removeDeletes);
-        delta.commit();
+        return delta;
     }
 }

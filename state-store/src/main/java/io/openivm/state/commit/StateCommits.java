@@ -47,7 +47,7 @@ public final class StateCommits
         String branch = "openivm-%s-%s".formatted(view.record().generation() + 1, UUID.randomUUID());
         String uuid = state.uuid().toString();
         Snapshot snapshot = GuardedCommit.commit(state, branch, pending -> {
-            Table table = pending.table();
+            BaseTable table = pending.table();
             if (!pending.current().uuid().equals(uuid)) {
                 throw new LostRaceException("State table %s was created again".formatted(name));
             }

@@ -21,6 +21,7 @@ import io.openivm.state.record.RecordedSnapshot;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewDefinition;
 import io.openivm.state.record.ViewRecord;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
@@ -114,7 +115,7 @@ public final class ViewCommits
     public static ViewRecord refresh(StoredView view, RowWrite write, Frontier frontier, Instant staleSince)
     {
         return commit(view, view.definition(), Optional.empty(), pending -> {
-            Table table = pending.table();
+            BaseTable table = pending.table();
             switch (write) {
                 case RowWrite.Update update -> {
                     check(isIntact(view, table), "The rows of the view were changed by another writer");
