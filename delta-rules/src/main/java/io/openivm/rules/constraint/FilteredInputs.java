@@ -19,6 +19,7 @@ import io.openivm.rules.print.PlanPrinter;
 import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.SqlType;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Column;
@@ -32,6 +33,7 @@ import java.time.ZonedDateTime;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 
@@ -71,6 +73,12 @@ record FilteredInputs(Inputs inputs, Regions regions, ListMultimap<Input, Expres
     public OptionalLong distinctValues(Input input, String field)
     {
         return inputs.distinctValues(input, field);
+    }
+
+    @Override
+    public Optional<Spread> spread(Input input, String field)
+    {
+        return inputs.spread(input, field);
     }
 
     @Override

@@ -16,6 +16,9 @@ package io.openivm.rules.cost;
 import io.openivm.rules.analysis.Origin;
 import io.openivm.rules.derive.ComputedKey;
 import io.openivm.rules.derive.Period;
+import io.openivm.rules.spi.Input;
+import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Spread;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
@@ -33,6 +36,23 @@ import static java.util.Comparator.comparingInt;
  */
 public record TimeKey(Column key, Origin origin, Column time, Expression value, int days)
 {
+    // Reading this many rows takes as long as one more statement, and then some
+    private static final long MIN_SURVEYED_ROWS = 3_000_000;
+    private static final int MIN_SURVEYED_PERIODS = 4;
+
+    /**
+     * The spread of a change, if so much lies between its first period and its last that a lookup should tell them apart.
+     */
+    public static Optional<Spread> widelyChanged(Origin time, int daysPerPeriod, Inputs inputs)
+    {
+        long rows = time.input() instanceof Input.External ? 0 : inputs.rows(time.input());
+        if (rows < MIN_SURVEYED_ROWS) {
+            return Optional.empty();
+        }
+        return inputs.spread(time.input(), time.field())
+                .filter(spread -> spread.days() >= MIN_SURVEYED_PERIODS * daysPerPeriod && spread.share() * rows >= MIN_SURVEYED_ROWS);
+    }
+
     public static Optional<TimeKey> among(List<Column> keys, Plan plan)
     {
         return keys.stream().flatMap(key -> of(key, plan).stream()).min(comparingInt(TimeKey::days));

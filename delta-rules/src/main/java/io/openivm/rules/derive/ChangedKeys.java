@@ -53,7 +53,7 @@ record ChangedKeys(Plan rows, List<Expression> conjuncts)
      */
     static Optional<ChangedKeys> of(Plan left, Delta right, List<Expression> conjuncts)
     {
-        List<Equality> keys = Equality.between(conjuncts, left, right.plan());
+        List<Equality> keys = Equality.between(Inverses.withImplied(left, conjuncts, right.plan()), left, right.plan());
         if (keys.isEmpty()) {
             return Optional.empty();
         }

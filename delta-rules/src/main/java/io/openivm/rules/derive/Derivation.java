@@ -33,10 +33,15 @@ public final class Derivation
 
     public Derivation(Inputs inputs, Leaves leaves)
     {
+        this(inputs, leaves, Surveyor.NONE);
+    }
+
+    public Derivation(Inputs inputs, Leaves leaves, Surveyor surveyor)
+    {
         this.leaves = requireNonNull(leaves, "leaves is null");
         this.estimates = new Estimates(inputs);
         this.versions = new Versions(inputs, leaves, estimates);
-        this.lookups = new Lookups(versions, estimates);
+        this.lookups = new Lookups(versions, estimates, surveyor);
     }
 
     public Estimates estimates()
@@ -69,6 +74,7 @@ public final class Derivation
             case Plan.InnerJoin join -> InnerJoinRule.apply(join, this);
             case Plan.OuterJoin join -> OuterJoinRule.apply(join, this);
             case Plan.MarkJoin join -> MarkJoinRule.apply(join, this);
+            case Plan.Aggregate distinct when distinct.aggregates().isEmpty() -> delta(distinct.input()).map(input -> DistinctRule.apply(distinct, input, this));
             case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
                 throw new IllegalArgumentException("not cut into a stage: " + plan.getClass().getSimpleName());
             }

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import io.openivm.rules.analysis.Origin;
 import io.openivm.rules.cost.Flows;
+import io.openivm.rules.cost.TimeKey;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.tree.Column;
@@ -65,6 +66,16 @@ public final class Estimates
     public long changedRows(Plan plan)
     {
         return inputsOf(plan).stream().mapToLong(input -> inputs.change(input).rows()).sum();
+    }
+
+    /**
+     * Whether to find out first which periods a change reaches, since reading all from the first to the last would take longer.
+     */
+    boolean isWorthSurveying(Period period)
+    {
+        return Origin.of(period.key().rows(), period.key().source().name())
+                .flatMap(origin -> TimeKey.widelyChanged(origin, period.days(), inputs))
+                .isPresent();
     }
 
     /**

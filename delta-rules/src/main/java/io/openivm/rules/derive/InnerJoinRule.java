@@ -120,7 +120,7 @@ final class InnerJoinRule
         // An input that is no larger than the change is read meanwhile, instead of waiting for the changed keys
         Plan rows = derivation.estimates().rows(child) <= max(Lookups.SMALL_ROWS, derivation.estimates().changedRows(join))
                 ? new Plan.InnerJoin(ImmutableList.of(delta.plan(), derivation.versions().reducible(child, version, ImmutableSet.of())), conjuncts)
-                : derivation.lookups().matchingInPeriods(child, version, conjuncts, delta.plan()).join(delta.plan());
+                : derivation.lookups().matchingWithSources(child, version, conjuncts, delta.plan()).join(delta.plan());
         return delta.map(rows, concat(delta.columns(), child.outputs()));
     }
 

@@ -74,9 +74,11 @@ public final class Lookups
 
     private final Versions versions;
     private final Estimates estimates;
+    private final Surveyor surveyor;
 
-    Lookups(Versions versions, Estimates estimates)
+    Lookups(Versions versions, Estimates estimates, Surveyor surveyor)
     {
+        this.surveyor = requireNonNull(surveyor, "surveyor is null");
         this.versions = requireNonNull(versions, "versions is null");
         this.estimates = requireNonNull(estimates, "estimates is null");
     }
@@ -86,6 +88,26 @@ public final class Lookups
      */
     public Probe matching(Plan large, Version version, List<Expression> conjuncts, Plan small)
     {
+        return byStoredKeys(large, version, estimates.rows(large) <= SMALL_ROWS ? conjuncts : Inverses.withImplied(large, conjuncts, small), small);
+    }
+
+    /**
+     * The same, where the rows may have more columns, of any type. That lets more of the computed keys prune.
+     */
+    Probe matchingWithSources(Plan large, Version version, List<Expression> conjuncts, Plan small)
+    {
+        Function<Plan, Probe> lookup = rows -> matching(rows, version, conjuncts, small);
+        return Equality.between(conjuncts, large, small).stream()
+                .flatMap(key -> period(large, key.left()).map(period -> period.narrow(key.right(), false, lookup)).stream())
+                .findFirst()
+                .or(() -> Inverses.solve(large, conjuncts, small)
+                        .filter(_ -> estimates.rows(large) > SMALL_ROWS)
+                        .map(solved -> byStoredKeys(solved.rows(), version, solved.conjuncts(), small)))
+                .orElseGet(() -> lookup.apply(large));
+    }
+
+    private Probe byStoredKeys(Plan large, Version version, List<Expression> conjuncts, Plan small)
+    {
         Set<String> keys = Equality.keysOf(large, conjuncts, small);
         if (keys.stream().anyMatch(key -> Origin.of(large, key).isPresent())) {
             return new Probe(versions.reducible(large, version, keys), conjuncts);
@@ -94,33 +116,38 @@ public final class Lookups
     }
 
     /**
-     * The same, narrowed by a key that is a {@link Period}. The rows may have more columns, of any type.
-     */
-    Probe matchingInPeriods(Plan large, Version version, List<Expression> conjuncts, Plan small)
-    {
-        Function<Plan, Probe> lookup = rows -> matching(rows, version, conjuncts, small);
-        return Equality.between(conjuncts, large, small).stream()
-                .flatMap(key -> period(large, key.left()).map(period -> period.narrow(key.right(), false, lookup)).stream())
-                .findFirst()
-                .orElseGet(() -> lookup.apply(large));
-    }
-
-    /**
      * The rows that belong to one of the groups, NULL keys included, for those groups that satisfy the condition.
      */
     public Probe inGroups(Plan large, Version version, List<Column> keys, Plan groups, List<Column> groupKeys, Expression condition)
     {
-        List<Expression> exact = keys.isEmpty() ? ImmutableList.of() : ImmutableList.of(sameGroup(refs(keys), refs(groupKeys)));
         List<Column> fields = keys.stream().filter(key -> ComputedKey.of(large, key.ref()).filter(ComputedKey::isFieldOfStruct).isPresent()).toList();
-        List<Column> pruning = pruningKeys(concat(storedKeys(large, keys), fields));
-        Function<Plan, Probe> lookup = rows -> pruned(rows, version, keys, pruning, groups, groupKeys, exact, condition);
+        return inGroups(large, version, keys, pruningKeys(concat(storedKeys(large, keys), fields)), new Groups(groups, groupKeys, condition));
+    }
+
+    /**
+     * @param pruning those of the keys to prune by, besides a period
+     */
+    Probe inGroups(Plan large, Version version, List<Column> keys, List<Column> pruning, Groups groups)
+    {
+        List<Expression> exact = keys.isEmpty() ? ImmutableList.of() : ImmutableList.of(sameGroup(refs(keys), refs(groups.keys())));
+        Function<Plan, Probe> lookup = rows -> pruned(rows, version, keys, pruning, groups, exact);
         for (int i = 0; i < keys.size(); i++) {
             Optional<Period> period = period(large, keys.get(i).ref());
             if (period.isPresent()) {
-                return period.orElseThrow().narrow(onlyIf(condition, groupKeys.get(i).ref()), true, lookup);
+                return inPeriods(period.orElseThrow(), onlyIf(groups.condition(), groups.keys().get(i).ref()), groups.rows(), lookup);
             }
         }
         return lookup.apply(large);
+    }
+
+    // A dynamic filter gives one range, from the first period to the last. Periods that are known beforehand give one each
+    private Probe inPeriods(Period period, Expression value, Plan groups, Function<Plan, Probe> lookup)
+    {
+        return Optional.of(period)
+                .filter(_ -> estimates.isWorthSurveying(period))
+                .flatMap(_ -> surveyor.valuesOf(period.survey(value, groups)))
+                .map(firstDays -> lookup.apply(period.rowsIn(firstDays)))
+                .orElseGet(() -> period.narrow(value, true, lookup));
     }
 
     /**
@@ -153,7 +180,7 @@ public final class Lookups
     public Probe identicalTo(Plan large, Version version, List<Column> columns, List<Column> keys, Plan rows, List<Column> rowColumns, Expression condition)
     {
         List<Expression> exact = ImmutableList.of(equal(identityOf(refs(columns)), identityOf(refs(rowColumns))));
-        return pruned(large, version, columns, keys, rows, rowColumns, exact, condition);
+        return pruned(large, version, columns, keys, new Groups(rows, rowColumns, condition), exact);
     }
 
     /**
@@ -162,10 +189,15 @@ public final class Lookups
     public static List<Column> pruningKeys(List<Column> keys)
     {
         return keys.stream()
-                .filter(key -> PRUNING_TYPES.contains(key.type().baseName()))
+                .filter(Lookups::canPruneBy)
                 .sorted(Comparator.comparingInt(key -> Math.max(1, PRUNING_TYPES.indexOf(key.type().baseName()))))
                 .limit(MAX_PRUNING_KEYS)
                 .collect(toImmutableList());
+    }
+
+    static boolean canPruneBy(Column key)
+    {
+        return PRUNING_TYPES.contains(key.type().baseName());
     }
 
     /**
@@ -182,18 +214,10 @@ public final class Lookups
      * Equality prunes but loses NULL. So each key is matched through a stand-in that is the key itself in a branch of the
      * rows that have all keys, and a constant in a branch for its NULLs, which file statistics prune.
      */
-    private Probe pruned(
-            Plan large,
-            Version version,
-            List<Column> columns,
-            List<Column> keys,
-            Plan small,
-            List<Column> smallColumns,
-            List<Expression> exact,
-            Expression condition)
+    private Probe pruned(Plan large, Version version, List<Column> columns, List<Column> keys, Groups small, List<Expression> exact)
     {
         if (keys.isEmpty() || estimates.rows(large) <= SMALL_ROWS) {
-            return withStartupFilter(large, version, exact, condition, small);
+            return withStartupFilter(large, version, exact, small.condition(), small.rows());
         }
 
         List<Column> standIns = copiesOf(keys);
@@ -216,7 +240,7 @@ public final class Lookups
 
         List<Expression> conjuncts = new ArrayList<>(exact);
         for (int i = 0; i < keys.size(); i++) {
-            conjuncts.add(equal(standIns.get(i).ref(), onlyIf(condition, orStandIn(smallColumns.get(columns.indexOf(keys.get(i)))))));
+            conjuncts.add(equal(standIns.get(i).ref(), onlyIf(small.condition(), orStandIn(small.keys().get(columns.indexOf(keys.get(i)))))));
         }
         return new Probe(unionAll(branches), conjuncts);
     }

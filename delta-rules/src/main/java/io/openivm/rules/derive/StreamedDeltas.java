@@ -73,6 +73,7 @@ public final class StreamedDeltas
                     .filter(terms -> !terms.isEmpty())
                     .map(terms -> Delta.sum(terms, union.outputs()));
             case Plan.InnerJoin _, Plan.OuterJoin _, Plan.MarkJoin _ -> join(plan);
+            case Plan.Aggregate distinct when distinct.aggregates().isEmpty() -> derivation.delta(distinct).map(_ -> difference(distinct));
             case Plan.Scan _, Plan.Values _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
                 throw new IllegalArgumentException("not cut into a stage: " + plan.getClass().getSimpleName());
             }

@@ -51,7 +51,7 @@ public final class SplitDistinctAggregates
     /**
      * @param hasRunningState whether an aggregation would have it, without which there is nothing to gain
      */
-    public static Plan rewrite(Plan.Aggregate aggregate, Predicate<Plan.Aggregate> hasRunningState)
+    public static Plan.Aggregate rewrite(Plan.Aggregate aggregate, Predicate<Plan.Aggregate> hasRunningState)
     {
         if (aggregate.aggregates().stream().noneMatch(SplitDistinctAggregates::isDistinct)) {
             return aggregate;

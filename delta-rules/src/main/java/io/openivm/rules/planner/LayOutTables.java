@@ -172,7 +172,7 @@ final class LayOutTables
         return switch (entry.rule()) {
             case MIRROR -> "mirror";
             case APPLY_DELTA -> "rows";
-            case RUNNING_STATE, MERGED_SKETCHES, TOP_N, BOUNDED_WINDOW, RUNNING_WINDOW, RECOMPUTE_KEYS -> {
+            case RUNNING_STATE, MERGED_SKETCHES, LOOKED_UP_VALUES, TOP_N, BOUNDED_WINDOW, RUNNING_WINDOW, RECOMPUTE_KEYS -> {
                 yield Operators.name(entry.stored().operator()).replace(' ', '_');
             }
         };

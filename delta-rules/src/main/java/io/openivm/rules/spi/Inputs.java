@@ -16,6 +16,7 @@ package io.openivm.rules.spi;
 import io.trino.sql.tree.Relation;
 
 import java.time.ZonedDateTime;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -57,6 +58,15 @@ public interface Inputs
      * An estimate, which only affects speed.
      */
     OptionalLong distinctValues(Input input, String field);
+
+    /**
+     * For a field that holds dates or times, unless the change is within a few days or nothing is known. It only affects speed.
+     * If the input has not changed, a change to one that it is joined with may reach any of its rows.
+     */
+    default Optional<Spread> spread(Input input, String field)
+    {
+        return Optional.empty();
+    }
 
     /**
      * The time of the last refresh or of this one, in the view's time zone.

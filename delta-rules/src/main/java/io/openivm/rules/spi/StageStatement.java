@@ -25,6 +25,8 @@ import io.trino.sql.tree.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNull;
@@ -35,13 +37,40 @@ import static java.util.Objects.requireNonNull;
  * @param columns what the query's columns are written to: the stage's fields, then perhaps {@link Inputs#COPIES} and {@link Inputs#STORED_ROW}
  * @param sessionProperties the system session properties that the query's join order was chosen for
  */
-public record StageStatement(Query query, List<String> columns, Map<String, String> sessionProperties)
+public record StageStatement(Query query, List<String> columns, Map<String, String> sessionProperties, Optional<Narrowing> narrowing)
 {
+    /**
+     * A way to the same writes that reads less, at the price of one more query.
+     *
+     * @param survey has one bigint column, and takes the statement's session properties
+     * @param statement from the values of that column
+     */
+    public record Narrowing(Query survey, Function<List<Long>, StageStatement> statement) {}
+
     public StageStatement
     {
         requireNonNull(query, "query is null");
         columns = ImmutableList.copyOf(columns);
         sessionProperties = ImmutableMap.copyOf(sessionProperties);
+        requireNonNull(narrowing, "narrowing is null");
+    }
+
+    public StageStatement(Query query, List<String> columns, Map<String, String> sessionProperties)
+    {
+        this(query, columns, sessionProperties, Optional.empty());
+    }
+
+    public StageStatement withNarrowing(Optional<Narrowing> narrowing)
+    {
+        return new StageStatement(query, columns, sessionProperties, narrowing);
+    }
+
+    /**
+     * @param surveyor runs a query with session properties, and gives the values of its column
+     */
+    public StageStatement narrowed(BiFunction<Query, Map<String, String>, List<Long>> surveyor)
+    {
+        return narrowing.map(way -> way.statement().apply(surveyor.apply(way.survey(), sessionProperties))).orElse(this);
     }
 
     public String insertInto(TableName target)

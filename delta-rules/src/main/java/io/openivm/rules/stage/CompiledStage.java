@@ -21,6 +21,7 @@ import io.openivm.rules.analysis.Origin;
 import io.openivm.rules.cost.Surveys;
 import io.openivm.rules.derive.Derivation;
 import io.openivm.rules.derive.Leaves;
+import io.openivm.rules.derive.Surveyor;
 import io.openivm.rules.print.PlanPrinter;
 import io.openivm.rules.signature.Meanings;
 import io.openivm.rules.spi.ChangeSize;
@@ -35,6 +36,7 @@ import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Query;
 
 import java.util.List;
 import java.util.Map;
@@ -199,7 +201,12 @@ public final class CompiledStage
         if (isOutdated(inputs)) {
             return Optional.of(recompute(inputs));
         }
-        Derivation derivation = derivation(inputs);
+        return Narrowings.offer(surveyor -> update(inputs, surveyor), survey -> print(survey, ImmutableList.of("value"), inputs));
+    }
+
+    private Optional<StageStatement> update(Inputs inputs, Surveyor surveyor)
+    {
+        Derivation derivation = new Derivation(inputs, new Leaves.Tables(inputs), surveyor);
         return (rule instanceof StreamingRule streaming ? streaming.limitedWrites(derivation, layout) : rule.writes(derivation, layout))
                 .map(writes -> statement(writes, inputs, sessionProperties(derivation)));
     }
@@ -246,8 +253,12 @@ public final class CompiledStage
     private StageStatement statement(Plan rows, Inputs inputs, Map<String, String> sessionProperties)
     {
         List<String> columns = concat(layout.fieldNames(), ImmutableList.of(Inputs.COPIES, Inputs.STORED_ROW)).subList(0, rows.outputs().size());
-        Plan plan = SlidingFrames.withQuickExtremes(at(Version.CURRENT, rows, inputs));
-        return new StageStatement(PlanPrinter.print(plan, columns, inputs::read), columns, sessionProperties);
+        return new StageStatement(print(rows, columns, inputs), columns, sessionProperties);
+    }
+
+    private Query print(Plan rows, List<String> columns, Inputs inputs)
+    {
+        return PlanPrinter.print(SlidingFrames.withQuickExtremes(at(Version.CURRENT, rows, inputs)), columns, inputs::read);
     }
 
     private Plan at(Version version, Plan rows, Inputs inputs)

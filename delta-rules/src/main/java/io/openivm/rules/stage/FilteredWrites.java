@@ -74,7 +74,9 @@ public final class FilteredWrites
      */
     public static Optional<Plan.Unary> statefulOperator(CompiledStage stage)
     {
-        return nodesOf(stage.definition()).reversed().stream().filter(Operators::isStateful).map(Plan.Unary.class::cast).findFirst();
+        List<Plan.Unary> stateful = nodesOf(stage.definition()).stream().filter(Operators::isStateful).map(Plan.Unary.class::cast).toList();
+        // Under an aggregation there is at most a DISTINCT that has no state
+        return stateful.stream().filter(Plan.Aggregate.class::isInstance).findFirst().or(() -> stateful.reversed().stream().findFirst());
     }
 
     /**

@@ -16,6 +16,7 @@ package io.openivm.rules.stage;
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.analysis.Ambiguity;
+import io.openivm.rules.normalize.SplitDistinctAggregates;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 
@@ -25,6 +26,7 @@ import java.util.Set;
 
 import static io.openivm.rules.tree.Plans.columnsOf;
 import static io.openivm.rules.tree.Plans.concat;
+import static io.openivm.rules.tree.Plans.nodesOf;
 
 /**
  * The ways to keep a stored operator current.
@@ -35,6 +37,7 @@ public enum RuleKind
     MIRROR,
     RUNNING_STATE,
     MERGED_SKETCHES,
+    LOOKED_UP_VALUES,
     TOP_N,
     BOUNDED_WINDOW,
     RUNNING_WINDOW,
@@ -48,12 +51,22 @@ public enum RuleKind
         return switch (operator) {
             case Plan.Aggregate aggregate when RunningAggregates.of(aggregate).isPresent() -> ImmutableList.of(RUNNING_STATE, RECOMPUTE_KEYS);
             case Plan.Aggregate aggregate when RunningAggregates.withSketches(aggregate).isPresent() -> ImmutableList.of(MERGED_SKETCHES, RECOMPUTE_KEYS);
+            case Plan.Aggregate aggregate when overDistinctRows(aggregate).isPresent() -> ImmutableList.of(LOOKED_UP_VALUES, RECOMPUTE_KEYS);
             case Plan.Window window when Reach.of(window).isPresent() -> ImmutableList.of(BOUNDED_WINDOW, RECOMPUTE_KEYS);
             case Plan.Window window when RunningWindowRule.appliesTo(window) -> ImmutableList.of(RUNNING_WINDOW, RECOMPUTE_KEYS);
             case Plan.TopN _ -> ImmutableList.of(TOP_N, RECOMPUTE_KEYS);
             case Plan.Aggregate _, Plan.Window _, Plan.MatchRecognize _ -> ImmutableList.of(RECOMPUTE_KEYS);
             default -> ImmutableList.of(Operators.isExternal(operator) ? MIRROR : APPLY_DELTA);
         };
+    }
+
+    // The same aggregation with running state, over a DISTINCT that needs none
+    private static Optional<Plan.Aggregate> overDistinctRows(Plan.Aggregate aggregate)
+    {
+        Plan.Aggregate split = SplitDistinctAggregates.rewrite(aggregate, plain -> RunningAggregates.of(plain).filter(RunningAggregates::isLinear).isPresent());
+        List<Plan> distinct = nodesOf(split.input()).stream().filter(Operators::isStateful).toList();
+        boolean groupsExactly = distinct.stream().flatMap(node -> node.outputs().stream()).allMatch(column -> column.type().groupsExactly());
+        return Optional.of(split).filter(_ -> distinct.size() == 1 && groupsExactly && RunningAggregates.of(split).isPresent());
     }
 
     public Optional<RunningAggregates> runningState(Plan.Aggregate aggregate)
@@ -72,6 +85,7 @@ public enum RuleKind
     {
         List<Column> keys = Operators.keysOf(operator);
         return switch (operator) {
+            case Plan.Aggregate aggregate when this == LOOKED_UP_VALUES -> RUNNING_STATE.ruleFor(overDistinctRows(aggregate).orElseThrow(), read);
             case Plan.Aggregate aggregate when this != RECOMPUTE_KEYS -> new RunningAggregateRule(aggregate, runningState(aggregate).orElseThrow());
             case Plan.Window window when this == BOUNDED_WINDOW -> new BoundedWindowRule(window, Reach.of(window).orElseThrow());
             case Plan.Window window when this == RUNNING_WINDOW -> new RunningWindowRule(window);

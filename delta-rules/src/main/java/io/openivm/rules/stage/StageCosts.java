@@ -25,10 +25,12 @@ import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.ChangeSize;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
 
 import java.util.List;
@@ -80,6 +82,7 @@ final class StageCosts
         Effect effect = switch (kind) {
             case APPLY_DELTA, MIRROR -> bag();
             case RUNNING_STATE, MERGED_SKETCHES -> running(kind.runningState((Plan.Aggregate) operator).orElseThrow());
+            case LOOKED_UP_VALUES -> lookedUp();
             case TOP_N -> topN();
             case RUNNING_WINDOW -> continued();
             case BOUNDED_WINDOW, RECOMPUTE_KEYS -> recomputed();
@@ -126,9 +129,11 @@ final class StageCosts
     {
         List<Column> keys = Operators.keysOf(operator);
         return TimeKey.among(keys, input).filter(TimeKey::isComputed).map(time -> {
-            // All that lies between the first period and the last
             double periods = min(groups, flows.changedValues(input, ImmutableSet.of(time.key().name())).orElse(groups));
-            return max(0, (periods - 1) / (periods + 1));
+            // The periods that a survey finds, or else all that lies between the first and the last
+            return TimeKey.widelyChanged(time.origin(), time.days(), inputs)
+                    .map(spread -> spread.share() * Flows.shareHit(periods, spread.days() / time.days()))
+                    .orElse(max(0, (periods - 1) / (periods + 1)));
         }).orElse(Lookups.storedKeys(input, keys).isEmpty() && !keys.isEmpty() ? min(groups, 1) : 0);
     }
 
@@ -157,6 +162,20 @@ final class StageCosts
             chance += sketch.isOfSet() ? VALUES_THAT_SET_A_SKETCH / max(values, 1) : 1;
         }
         return min(chance, 1);
+    }
+
+    private Effect lookedUp()
+    {
+        double groups = changedKeys(stored);
+        double reached = TimeKey.among(Operators.keysOf(operator), input)
+                .map(time -> inputs.spread(time.origin().input(), time.origin().field()).map(Spread::share).orElse(SHARE_OF_LATEST_PERIOD))
+                .orElse(1.0);
+        List<Expression> distinct = operator.expressions().stream().filter(call -> ((FunctionCall) call).isDistinct()).toList();
+        double matched = Flows.shareHit(flow.changed(), flows.distinctValues(input, Expressions.references(distinct)).orElse(flow.rows()));
+        double perRow = Work.net(input.outputs());
+        double delta = 2 * flow.deltaWork() + 3 * flow.carried() * perRow + lookupStored(0) + groups * Work.remove(columns)
+                + min(1, reached + flow.changedShare()) * (flow.queryWork() + matched * flow.rows() * Work.matchGroup());
+        return new Effect(groups + min(groups, stored), delta, flow.queryWork() + flow.rows() * perRow);
     }
 
     private Effect topN()

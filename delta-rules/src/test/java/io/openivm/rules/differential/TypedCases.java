@@ -77,6 +77,9 @@ final class TypedCases
         if (!sample.distances().isEmpty()) {
             rules.addAll(Collections.nCopies(2, "measurable_type"));
         }
+        if (sample.name().matches("date|timestamp.*")) {
+            rules.addAll(Collections.nCopies(3, "time_type"));
+        }
         String query = Pattern.compile("\\$d").matcher(Grammar.expand(Grammar.pick(rules, random), random))
                 .replaceAll(_ -> Grammar.pick(sample.distances(), random));
         return new TypedCases(random).history(query, ImmutableMap.of("x", sample), UnaryOperator.identity());

@@ -64,6 +64,9 @@ final class TestStateChoices
             "value_counts | SELECT k, approx_percentile(v, 0.5) a, approx_percentile(v, ARRAY[1, 0.67, 0]) FILTER (WHERE v > 1) b FROM f WHERE v < 9 GROUP BY k",
             "computed_keys | SELECT year(day) y, bitwise_or_agg(v) a FROM f GROUP BY 1",
             "recomputed_groups | SELECT k, count(DISTINCT v) a, count(*) b, approx_distinct(v) c FROM f GROUP BY k",
+            "recomputed_groups | SELECT k, count(DISTINCT v) a, count(*) b, sum(DISTINCT v) FILTER (WHERE v < 9) c FROM f GROUP BY k",
+            "recomputed_groups | SELECT s, count(DISTINCT v) a, count(*) b FROM f JOIN d ON f.k = d.k GROUP BY s",
+            "recomputed_groups | SELECT year(day) y, count(DISTINCT v) a FROM f GROUP BY 1",
     })
     void testOptionKeepsTheRows(String option, String query)
     {

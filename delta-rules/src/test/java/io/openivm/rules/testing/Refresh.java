@@ -23,6 +23,7 @@ import io.openivm.rules.spi.ChangeSize;
 import io.openivm.rules.spi.Field;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.rules.spi.StoredStage;
@@ -31,6 +32,7 @@ import io.openivm.rules.spi.Version;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.type.Type;
+import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Relation;
 import io.trino.sql.tree.Table;
 
@@ -42,6 +44,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -62,6 +65,7 @@ final class Refresh
 {
     private static final long HUGE_ROW_COUNT = 10_000_000;
     private static final long FEW_VALUES = 100;
+    private static final double MANY_DAYS = 10_000;
 
     private final Database database;
     private final Map<String, History> stored;
@@ -124,6 +128,12 @@ final class Refresh
     }
 
     @Override
+    public Optional<Spread> spread(Input input, String field)
+    {
+        return Optional.of(new Spread(MANY_DAYS, MANY_DAYS)).filter(_ -> estimates == Estimates.HUGE);
+    }
+
+    @Override
     public ZonedDateTime clock(Version version)
     {
         return (version == Version.PREVIOUS ? previousTime : database.now()).atZone(ZoneId.of("UTC"));
@@ -176,7 +186,12 @@ final class Refresh
 
     private void update(Stage stage, UpdateMethod method)
     {
-        method.statement(stage, this).ifPresent(statement -> write(stage, statement, stages.get(stage.name())));
+        method.statement(stage, this).ifPresent(statement -> write(stage, statement.narrowed(this::survey), stages.get(stage.name())));
+    }
+
+    private List<Long> survey(Query query, Map<String, String> sessionProperties)
+    {
+        return Lists.transform(database.query(formatSql(query), sessionProperties).toList(), row -> (Long) row.getFirst());
     }
 
     Map<String, History> stages()

@@ -36,4 +36,9 @@ public record StatementResult(StatementProgress statistics, List<List<Object>> r
     {
         return Lists.transform(getOnlyElement(rows), Long.class::cast);
     }
+
+    public List<Long> onlyColumnOfLongs()
+    {
+        return Lists.transform(rows, row -> (Long) getOnlyElement(row));
+    }
 }

@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.cost;
 import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.Version;
 import io.trino.sql.QueryUtil;
 import io.trino.sql.tree.Query;
@@ -24,6 +25,7 @@ import io.trino.sql.tree.Relation;
 import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 import static java.util.Objects.requireNonNull;
@@ -91,6 +93,12 @@ public final class AssumedInputs
     public OptionalLong distinctValues(Input input, String field)
     {
         return contents.containsKey(input) ? OptionalLong.empty() : inputs.distinctValues(input, field);
+    }
+
+    @Override
+    public Optional<Spread> spread(Input input, String field)
+    {
+        return inputs.spread(input, field);
     }
 
     @Override

@@ -21,7 +21,7 @@ import static java.util.Locale.ENGLISH;
 public enum Method
 {
     /**
-     * Measures the changes of its inputs, and writes nothing.
+     * Measures the changes of its inputs, or finds the periods that they reach, and writes nothing.
      */
     SURVEY,
     DELTA,

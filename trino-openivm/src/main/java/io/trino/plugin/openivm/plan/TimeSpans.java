@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.plan;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.Statistics.TimeSpan;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
@@ -39,10 +40,12 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Tells from the bounds of a table's files whether it is in the order of time.
+ * Tells from the bounds of a table's files whether it is in the order of time, and how much of that time a change covers.
  */
-final class TimeSpans
+public final class TimeSpans
 {
+    // Such a change is not worth reading the table's manifests for
+    private static final double FEW_DAYS = 3;
     private static final int MAX_SAMPLED_FILES = 10_000;
     private static final Map<Type.TypeID, Long> UNITS_PER_DAY = ImmutableMap.of(
             Type.TypeID.DATE, 1L,
@@ -56,12 +59,26 @@ final class TimeSpans
         Supplier<List<DataFile>> files = Suppliers.memoize(() -> sample(table));
         ImmutableMap.Builder<String, TimeSpan> spans = ImmutableMap.builder();
         for (String name : fields) {
-            Types.NestedField field = table.schema().asStruct().caseInsensitiveField(name);
-            if (field != null && UNITS_PER_DAY.containsKey(field.type().typeId()) && table.currentSnapshot() != null) {
-                spanOf(field, files.get()).ifPresent(span -> spans.put(name, span));
-            }
+            timeField(table, name).flatMap(field -> spanOf(field, files.get())).ifPresent(span -> spans.put(name, span));
         }
         return spans.buildOrThrow();
+    }
+
+    /**
+     * @param changedFiles none stands for a change that may be anywhere
+     */
+    public static Optional<Spread> spreadOf(Table table, String name, List<DataFile> changedFiles)
+    {
+        return timeField(table, name).flatMap(field -> {
+            double days = spanOf(field, changedFiles).map(TimeSpan::days).orElse(Double.POSITIVE_INFINITY);
+            return days <= FEW_DAYS ? Optional.empty() : spanOf(field, sample(table)).map(all -> new Spread(Math.min(days, all.days()), all.days()));
+        });
+    }
+
+    private static Optional<Types.NestedField> timeField(Table table, String name)
+    {
+        return Optional.ofNullable(table.schema().asStruct().caseInsensitiveField(name))
+                .filter(field -> UNITS_PER_DAY.containsKey(field.type().typeId()) && table.currentSnapshot() != null);
     }
 
     private static Optional<TimeSpan> spanOf(Types.NestedField field, List<DataFile> files)

@@ -199,7 +199,7 @@ final class StageRunner
             update(stage, stored, choice, () -> switch (choice.method()) {
                 case REBUILD -> stage.rebuild(inputs, Version.CURRENT);
                 case RECOMPUTE -> stage.recompute(inputs);
-                default -> delta.orElseThrow();
+                default -> statements.narrow(stage, delta.orElseThrow());
             });
         }
         catch (StatementFailedException e) {

@@ -91,12 +91,22 @@ final class StageStatements
 
     Optional<List<Long>> survey(Stage stage, Query query)
     {
+        return Optional.of(survey(stage, query, grant.context()).onlyRowOfLongs());
+    }
+
+    StageStatement narrow(Stage stage, StageStatement statement)
+    {
+        return statement.narrowed((query, properties) -> survey(stage, query, grant.context().withDefaultProperties(properties)).onlyColumnOfLongs());
+    }
+
+    private StatementResult survey(Stage stage, Query query, StatementContext context)
+    {
         AtomicReference<StatementResult> result = new AtomicReference<>();
         progress.step(stage.name(), Optional.of(StageChoice.of(Method.SURVEY)), listener -> {
-            result.set(execute(stage, grant.context(), formatSql(query), listener));
+            result.set(execute(stage, context, formatSql(query), listener));
             return Optional.of(result.get().statistics());
         });
-        return Optional.of(result.get().onlyRowOfLongs());
+        return result.get();
     }
 
     private StatementResult execute(Stage stage, StatementContext context, String sql, Consumer<StatementProgress> listener)

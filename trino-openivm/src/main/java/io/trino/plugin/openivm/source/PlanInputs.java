@@ -13,21 +13,25 @@
  */
 package io.trino.plugin.openivm.source;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.openivm.rules.spi.Change;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
+import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.Version;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.record.Frontier;
+import io.trino.plugin.openivm.plan.TimeSpans;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
 import io.trino.plugin.openivm.view.StageAlias;
 import io.trino.sql.tree.QueryPeriod;
 import io.trino.sql.tree.StringLiteral;
 import io.trino.sql.tree.Table;
+import org.apache.iceberg.DataFile;
 
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -55,6 +59,7 @@ public final class PlanInputs
     private final Map<Input, TableChange> tables;
     private final Map<String, Stage> stages;
     private final Map<Input, Function<String, OptionalLong>> distinctValues = new ConcurrentHashMap<>();
+    private final Map<Map.Entry<Input, String>, Optional<Spread>> spreads = new ConcurrentHashMap<>();
 
     public PlanInputs(String catalogName, MaterializedView view, List<Stage> stages, Map<Input.Source, TableChange> sources, Instant clock)
     {
@@ -107,6 +112,17 @@ public final class PlanInputs
             return stages.get(stage).distinctValues(this, field);
         }
         return distinctValues.computeIfAbsent(input, _ -> DistinctValues.of(table(input).table(), table(input).current())).apply(field);
+    }
+
+    @Override
+    public Optional<Spread> spread(Input input, String field)
+    {
+        if (!(input instanceof Input.Source)) {
+            return Optional.empty();
+        }
+        TableChange source = table(input);
+        List<DataFile> changedFiles = Lists.transform(source.diff().parts(), part -> part.file().data());
+        return spreads.computeIfAbsent(Map.entry(input, field), _ -> TimeSpans.spreadOf(source.table(), field, changedFiles));
     }
 
     @Override

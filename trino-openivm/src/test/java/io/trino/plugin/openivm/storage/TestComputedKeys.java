@@ -57,6 +57,33 @@ final class TestComputedKeys
     }
 
     @Test
+    void testJoinByKeyThatHasAnInverse()
+    {
+        createEvents();
+        execute("CREATE TABLE labels AS SELECT CAST('event-5' AS varchar) AS label, BIGINT '5' AS next",
+                "CREATE MATERIALIZED VIEW by_text AS SELECT plain FROM (SELECT plain, 'event-' || CAST(n AS varchar) label FROM events) JOIN labels USING (label)",
+                "CREATE MATERIALIZED VIEW by_shift AS SELECT count(label) labelled, sum(app) apps FROM events LEFT JOIN labels ON n + 1 = next");
+        List<String> views = List.of("by_text", "by_shift");
+        views.forEach(schema::refresh);
+        execute("INSERT INTO labels VALUES ('event-7', 7), ('event-59000', 59000), ('none', NULL)");
+        views.forEach(view -> assertThat(rowsDecoded(view)).as(view).isLessThan(ROWS / 2));
+    }
+
+    @Test
+    void testPeriodsFarApartAreSurveyed()
+    {
+        execute(
+                """
+                CREATE TABLE readings WITH (partitioning = ARRAY['month(at)']) AS
+                SELECT n, date_add('second', n * 10, TIMESTAMP '2020-01-01 00:00:00.000000') at FROM TABLE(sequence(1, 3150000)) t(n)
+                """,
+                "CREATE MATERIALIZED VIEW v AS SELECT date(at) day, max(n) last FROM readings GROUP BY 1");
+        schema.refresh("v");
+        execute("DELETE FROM readings WHERE n IN (8639, 3150000)");
+        assertThat(rowsDecoded("v")).isLessThan(1_000_000);
+    }
+
+    @Test
     void testJoinByDate()
     {
         createEvents();
