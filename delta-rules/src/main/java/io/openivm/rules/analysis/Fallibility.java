@@ -104,6 +104,14 @@ public final class Fallibility
     }
 
     /**
+     * The same, without trusting {@code TRY}, which lets some failures through, such as that of {@code mod(1, 0)}.
+     */
+    public static boolean mayFailEvenIfTried(Expression expression)
+    {
+        return mayFail(expression) || AstUtils.preOrder(expression).anyMatch(node -> node instanceof TryExpression tried && mayFail(tried.getInnerExpression()));
+    }
+
+    /**
      * A condition that cannot fail, and that holds wherever the predicate holds or fails.
      */
     public static Expression mayHold(Expression predicate)

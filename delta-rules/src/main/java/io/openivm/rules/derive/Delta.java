@@ -133,7 +133,7 @@ public record Delta(Plan plan, boolean appendOnly, Form form)
      */
     public Expression guard(Expression expression)
     {
-        return appendOnly || !Fallibility.mayFail(expression) ? expression : onlyIf(notEqual(weight().ref(), number(0)), expression);
+        return appendOnly || !Fallibility.mayFailEvenIfTried(expression) ? expression : onlyIf(notEqual(weight().ref(), number(0)), expression);
     }
 
     /**

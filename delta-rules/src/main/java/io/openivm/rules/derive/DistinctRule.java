@@ -29,6 +29,8 @@ import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.assign;
 import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.refs;
+import static io.openivm.rules.tree.Plans.select;
+import static io.openivm.rules.tree.Plans.unionAll;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.bigint;
 import static io.openivm.rules.tree.Sql.call;
@@ -54,13 +56,16 @@ final class DistinctRule
     static Delta apply(Plan.Aggregate distinct, Delta input, Derivation derivation)
     {
         List<Column> keys = distinct.keys();
-        Delta changes = input.narrow(keys).consolidated().detached();
+        Delta changes = input.narrow(keys).consolidated().detached().named("changed_values");
         Groups changed = new Groups(changes.plan(), changes.columns(), TRUE);
         Probe probe = derivation.lookups().inGroups(distinct.input(), CURRENT, keys, keysToPruneBy(distinct, derivation.estimates()), changed);
 
-        Assignment present = Assignment.of("present", SqlType.BOOLEAN, TRUE);
-        Assignment copies = Assignment.of("copies", SqlType.BIGINT, call("count", present.column().ref()));
-        Plan matched = new Probe(extend(probe.rows(), present), probe.conjuncts()).outerJoin(changes.plan());
+        // An outer join would evaluate the change once, but its dynamic filter holds only a twentieth as many bytes of keys
+        Column found = Column.create("found", SqlType.BIGINT);
+        Plan matched = unionAll(ImmutableList.of(
+                extend(select(probe.join(changes.plan()), changes.plan().outputs()), new Assignment(found, bigint(1))),
+                extend(changes.plan(), new Assignment(found, bigint(0)))));
+        Assignment copies = Assignment.of("copies", SqlType.BIGINT, call("sum", found.ref()));
         Plan counted = new Plan.Aggregate(matched, changes.plan().outputs(), ImmutableList.of(copies));
 
         Expression now = copies.column().ref();

@@ -57,7 +57,7 @@ final class LinearRules
     static Delta filter(Expression predicate, Delta input)
     {
         List<Expression> conjuncts = Expressions.conjuncts(predicate);
-        List<Expression> fallible = conjuncts.stream().filter(Fallibility::mayFail).collect(toImmutableList());
+        List<Expression> fallible = conjuncts.stream().filter(Fallibility::mayFailEvenIfTried).collect(toImmutableList());
         Delta rows = keep(input, conjuncts.stream().filter(conjunct -> !fallible.contains(conjunct)).collect(toImmutableList()));
         rows = readyFor(fallible, rows);
         // Guarded together with the conjuncts that may be there to protect them
@@ -77,6 +77,6 @@ final class LinearRules
 
     private static Delta readyFor(List<Expression> expressions, Delta input)
     {
-        return Fallibility.mayFail(expressions) ? input.withoutPhantoms() : input;
+        return expressions.stream().anyMatch(Fallibility::mayFailEvenIfTried) ? input.withoutPhantoms() : input;
     }
 }

@@ -24,6 +24,7 @@ import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
+import io.openivm.rules.tree.Sql;
 import io.trino.sql.tree.Expression;
 
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.refs;
 import static io.openivm.rules.tree.Plans.unionAll;
+import static io.openivm.rules.tree.Plans.zip;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.cast;
 import static io.openivm.rules.tree.Sql.coalesce;
@@ -54,7 +56,6 @@ import static io.openivm.rules.tree.Sql.isNotNull;
 import static io.openivm.rules.tree.Sql.isNull;
 import static io.openivm.rules.tree.Sql.number;
 import static io.openivm.rules.tree.Sql.onlyIf;
-import static io.openivm.rules.tree.Sql.sameGroup;
 import static io.openivm.rules.tree.Sql.string;
 import static java.util.Objects.requireNonNull;
 
@@ -67,6 +68,9 @@ public final class Lookups
     // Reading this much costs less than the plan fragments that would avoid it
     static final long SMALL_ROWS = 1_000;
     private static final int MAX_PRUNING_KEYS = 2;
+    // Keys that are compared one by one take longer to plan, and less time for each row
+    private static final int MAX_SEPARATE_KEYS = 3;
+    private static final long MANY_ROWS = 5_000_000;
     // A range doubles the plan
     private static final int MAX_SCANS_IN_RANGE = 3;
     private static final List<String> PRUNING_TYPES = ImmutableList.of(
@@ -129,7 +133,8 @@ public final class Lookups
      */
     Probe inGroups(Plan large, Version version, List<Column> keys, List<Column> pruning, Groups groups)
     {
-        List<Expression> exact = keys.isEmpty() ? ImmutableList.of() : ImmutableList.of(sameGroup(refs(keys), refs(groups.keys())));
+        int together = keys.size() <= MAX_SEPARATE_KEYS && estimates.rows(large) > MANY_ROWS ? 1 : Math.max(1, keys.size());
+        List<Expression> exact = zip(Lists.partition(refs(keys), together), Lists.partition(refs(groups.keys()), together), Sql::sameGroup);
         Function<Plan, Probe> lookup = rows -> pruned(rows, version, keys, pruning, groups, exact);
         for (int i = 0; i < keys.size(); i++) {
             Optional<Period> period = period(large, keys.get(i).ref());

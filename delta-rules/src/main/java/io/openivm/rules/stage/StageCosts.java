@@ -53,6 +53,8 @@ final class StageCosts
     private static final double ROWS_REWRITTEN_PER_CHANGED_ROW = 3;
     private static final double VALUES_THAT_SET_A_SKETCH = 3_000;
     private static final double SHARE_OF_LATEST_PERIOD = 0.02;
+    // Of more, a dynamic filter keeps only the range
+    private static final double MAX_FILTERED_KEYS = 50_000;
 
     private record Effect(double changedRows, double delta, double query) {}
 
@@ -171,7 +173,8 @@ final class StageCosts
                 .map(time -> inputs.spread(time.origin().input(), time.origin().field()).map(Spread::share).orElse(SHARE_OF_LATEST_PERIOD))
                 .orElse(1.0);
         List<Expression> distinct = operator.expressions().stream().filter(call -> ((FunctionCall) call).isDistinct()).toList();
-        double matched = Flows.shareHit(flow.changed(), flows.distinctValues(input, Expressions.references(distinct)).orElse(flow.rows()));
+        double values = flows.distinctValues(input, Expressions.references(distinct)).orElse(flow.rows());
+        double matched = flow.changed() > MAX_FILTERED_KEYS ? 1 : Flows.shareHit(flow.changed(), values);
         double perRow = Work.net(input.outputs());
         double delta = 2 * flow.deltaWork() + 3 * flow.carried() * perRow + lookupStored(0) + groups * Work.remove(columns)
                 + min(1, reached + flow.changedShare()) * (flow.queryWork() + matched * flow.rows() * Work.matchGroup());
