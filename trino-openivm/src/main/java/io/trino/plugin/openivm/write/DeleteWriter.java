@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.write;
 
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.openivm.state.commit.FileChanges;
 import io.openivm.state.diff.LiveFile;
@@ -39,6 +40,8 @@ import org.roaringbitmap.RoaringBitmap;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -47,11 +50,13 @@ import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_WRITER_CLOSE_
 import static java.util.Objects.requireNonNull;
 
 /**
- * Turns removed rows into delete files. A data file has at most one, and is dropped with its last row, so that the table stays quick to read.
+ * Turns removed rows into delete files. A data file has at most two, and is dropped with its last row, so that the table stays quick to read.
  */
 public class DeleteWriter
 {
     private static final int DELETION_VECTOR_FORMAT_VERSION = 3;
+    // Writing this many positions again takes as long as a few more files would
+    private static final long MIN_KEPT_POSITIONS = 2_000;
 
     private final SnapshotFiles snapshotFiles;
     private final FileReaders readers;
@@ -70,17 +75,21 @@ public class DeleteWriter
         DeleteReader reader = readers.create().deleteReader(session, TableFileSystems.credentialsOf(table), newSimpleAggregatedMemoryContext());
         List<LiveFile> files = snapshotFiles.all(table, snapshotId);
 
+        boolean takesVectors = table.operations().current().formatVersion() >= DELETION_VECTOR_FORMAT_VERSION;
         List<DeletedRows> deletedRows = new ArrayList<>();
         List<DataFile> emptied = new ArrayList<>();
         List<DeleteFile> superseded = new ArrayList<>();
         removals.byFile().forEach((ordinal, removed) -> {
             LiveFile file = files.get(ordinal);
-            RoaringBitmap positions = new RoaringBitmap();
-            file.deletes().forEach(delete -> positions.or(reader.positions(file.data().location(), DeleteFileHandle.of(table, delete))));
+            Map<DeleteFile, RoaringBitmap> earlier = Maps.toMap(file.deletes(), delete -> reader.positions(file.data().location(), DeleteFileHandle.of(table, delete)));
+            RoaringBitmap positions = RoaringBitmap.or(earlier.values().iterator());
             verify(!RoaringBitmap.intersects(positions, removed) && removed.last() < file.data().recordCount(), "A row to remove is not stored");
             positions.or(removed);
-            file.deletes().stream().filter(ContentFileUtil::isFileScoped).forEach(superseded::add);
-            if (positions.getLongCardinality() == file.data().recordCount()) {
+            boolean isEmptied = positions.getLongCardinality() == file.data().recordCount();
+            Optional<DeleteFile> kept = takesVectors || isEmptied ? Optional.empty() : worthKeeping(file.deletes(), positions.getLongCardinality());
+            kept.map(earlier::get).ifPresent(positions::andNot);
+            file.deletes().stream().filter(delete -> ContentFileUtil.isFileScoped(delete) && !kept.equals(Optional.of(delete))).forEach(superseded::add);
+            if (isEmptied) {
                 emptied.add(file.data());
             }
             else {
@@ -88,10 +97,18 @@ public class DeleteWriter
             }
         });
 
-        List<DeleteFile> deletes = table.operations().current().formatVersion() >= DELETION_VECTOR_FORMAT_VERSION
+        List<DeleteFile> deletes = takesVectors
                 ? writeVectors(table, deletedRows)
                 : deletedRows.stream().map(rows -> writers.writePositionDeletes(session, table, rows.file(), rows.positions())).collect(toImmutableList());
         return new FileChanges(addedData, deletes, emptied, superseded);
+    }
+
+    // One that has two thirds of the positions stays, so that a small change writes little
+    private static Optional<DeleteFile> worthKeeping(List<DeleteFile> deletes, long positions)
+    {
+        return deletes.stream()
+                .filter(delete -> ContentFileUtil.isFileScoped(delete) && delete.recordCount() >= MIN_KEPT_POSITIONS && 3 * delete.recordCount() >= 2 * positions)
+                .findFirst();
     }
 
     private static List<DeleteFile> writeVectors(Table table, List<DeletedRows> deletedRows)
