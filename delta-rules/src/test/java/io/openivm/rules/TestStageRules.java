@@ -183,6 +183,30 @@ final class TestStageRules
     }
 
     @Test
+    void testSingleMatches()
+    {
+        String totals = "(SELECT t, sum(v) AS total FROM series GROUP BY t HAVING count(*) < 3)";
+        for (String query : ImmutableList.of(
+                "SELECT l.k, 100 / coalesce(r.total, l.t) AS share FROM series l LEFT JOIN %s r ON l.t = r.t AND l.v < r.total".formatted(totals),
+                "SELECT l.k, r.total FROM (VALUES (1, 1), (2, 5), (2, 5), (3, NULL)) l (k, t) LEFT JOIN %s r ON l.t = r.t".formatted(totals),
+                "SELECT k FROM series l WHERE NOT EXISTS (SELECT 1 FROM %s r WHERE l.v = r.t)".formatted(totals),
+                "SELECT l.t, r.t AS last FROM series l LEFT JOIN (SELECT k, t, row_number() OVER (PARTITION BY k ORDER BY t DESC) AS n FROM series) r ON l.k = r.k AND n = 1")) {
+            assertRule(changeThroughout(query), "single matches");
+        }
+        for (String condition : ImmutableList.of("l.v = r.total", "CAST(l.t AS real) + 1e9 = r.t + 1000000000", "l.t = r.t AND l.v / r.total < 1")) {
+            assertRule(changeThroughout("SELECT l.k, r.total FROM series l LEFT JOIN %s r ON %s".formatted(totals, condition)), "matches before and after");
+        }
+    }
+
+    @Test
+    void testTryIsKeptFromRowsThatCameAndWent()
+    {
+        for (String query : ImmutableList.of("SELECT TRY(mod(t, v)) AS rest FROM series", "SELECT k FROM series WHERE TRY(mod(t, v)) = 0")) {
+            series().view(query).refresh("INSERT INTO series VALUES (1, 1, 0), (1, 2, 1)", "DELETE FROM series WHERE v = 0");
+        }
+    }
+
+    @Test
     void testClock()
     {
         ViewTester tester = given(

@@ -72,6 +72,7 @@ public final class Derivation
             case Plan.UnionAll union -> LinearRules.union(union, this);
             case Plan.Filter filter -> FilterRule.apply(filter, this);
             case Plan.InnerJoin join -> InnerJoinRule.apply(join, this);
+            case Plan.OuterJoin _, Plan.MarkJoin _ when SingleMatchRule.appliesTo(plan) -> SingleMatchRule.apply(plan, this);
             case Plan.OuterJoin join -> OuterJoinRule.apply(join, this);
             case Plan.MarkJoin join -> MarkJoinRule.apply(join, this);
             case Plan.Aggregate distinct when distinct.aggregates().isEmpty() -> delta(distinct.input()).map(input -> DistinctRule.apply(distinct, input, this));

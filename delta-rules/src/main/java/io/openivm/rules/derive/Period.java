@@ -65,7 +65,7 @@ public record Period(ComputedKey key, int days, boolean isYearNumber)
     private static final Expression FIRST_DAY = date(NEAR_DAYS.lowerEndpoint());
     private static final Expression LAST_DAY = date(NEAR_DAYS.upperEndpoint());
     // Each row of a file that is read is compared with them all
-    private static final int MAX_RANGES = 40;
+    private static final int MAX_RANGES = 20;
     // How far the same instant's date differs between two time zones
     private static final int DAYS_BETWEEN_ZONES = 2;
 

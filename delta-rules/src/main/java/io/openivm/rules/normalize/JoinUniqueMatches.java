@@ -13,22 +13,19 @@
  */
 package io.openivm.rules.normalize;
 
-import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.analysis.Fallibility;
+import io.openivm.rules.analysis.Uniqueness;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
 import java.util.List;
-import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.filter;
 import static io.openivm.rules.tree.Plans.identities;
-import static io.openivm.rules.tree.Plans.namesOf;
-import static io.openivm.rules.tree.Plans.sourcesOf;
 import static io.openivm.rules.tree.Sql.TRUE;
 
 /**
@@ -44,7 +41,7 @@ final class JoinUniqueMatches
         if (!(plan instanceof Plan.Filter filter && filter.input() instanceof Plan.MarkJoin join)
                 || !Expressions.conjuncts(filter.predicate()).contains(join.mark().ref())
                 || Fallibility.mayFail(join.conjuncts())
-                || !isUnique(join.right(), equatedColumns(join))) {
+                || !Uniqueness.matchesOnce(join.left(), join.right(), join.conjuncts())) {
             return plan;
         }
         List<Expression> others = Expressions.conjuncts(filter.predicate()).stream()
@@ -52,26 +49,5 @@ final class JoinUniqueMatches
                 .collect(toImmutableList());
         Plan matched = new Plan.InnerJoin(join.children(), join.conjuncts());
         return filter(new Plan.Project(matched, append(identities(join.left().outputs()), new Assignment(join.mark(), TRUE))), others);
-    }
-
-    // A coercion could make two values equal
-    private static Set<String> equatedColumns(Plan.MarkJoin join)
-    {
-        List<Equality> equalities = Equality.between(join.conjuncts(), join.left(), join.right());
-        return namesOf(join.right().outputs().stream()
-                .filter(right -> join.left().outputs().stream()
-                        .filter(left -> left.type().equals(right.type()))
-                        .anyMatch(left -> equalities.contains(new Equality(left.ref(), right.ref()))))
-                .collect(toImmutableList()));
-    }
-
-    private static boolean isUnique(Plan plan, Set<String> columns)
-    {
-        return switch (plan) {
-            case Plan.Aggregate aggregate -> columns.containsAll(namesOf(aggregate.keys()));
-            case Plan.Filter filter -> isUnique(filter.input(), columns);
-            case Plan.Project project -> isUnique(project.input(), sourcesOf(project.assignments(), columns));
-            default -> false;
-        };
     }
 }

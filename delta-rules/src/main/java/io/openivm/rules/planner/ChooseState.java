@@ -222,7 +222,9 @@ final class ChooseState
 
         Map<Column, String> fields = new LinkedHashMap<>();
         Streams.forEachPair(columns.stream(), names.stream(), fields::put);
-        return new Plan.Scan(new Input.State(id), Version.CURRENT, fields);
+        boolean hasRowForEachKey = operator instanceof Plan.Aggregate
+                || (operator instanceof Plan.TopN topN && topN.ranking() == Plan.TopN.Ranking.ROW_NUMBER && topN.count() == 1);
+        return new Plan.Scan(new Input.State(id), Version.CURRENT, fields, Optional.of(keysOf(operator)).filter(_ -> hasRowForEachKey));
     }
 
     private static Plan withoutProjections(Plan plan)

@@ -29,6 +29,7 @@ import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.stage.CompiledStage;
 import io.openivm.rules.stage.Operators;
 import io.openivm.rules.stage.StageDraft;
+import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.NotIncrementalException;
 import io.openivm.rules.tree.Plan;
 
@@ -111,7 +112,8 @@ final class LayOutTables
     {
         Plan operator = rewriteBottomUp(entry.stored().operator(), node -> {
             if (node instanceof Plan.Scan scan && placements.get(scan.input()) instanceof Placement placement) {
-                return new Plan.Scan(new Input.State(placement.stage()), scan.version(), Maps.transformValues(scan.fields(), placement.fields()::get));
+                Map<Column, String> fields = Maps.transformValues(scan.fields(), placement.fields()::get);
+                return new Plan.Scan(new Input.State(placement.stage()), scan.version(), fields, scan.key());
             }
             return node;
         });

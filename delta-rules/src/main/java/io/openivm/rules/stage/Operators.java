@@ -15,6 +15,7 @@ package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
 import io.openivm.rules.analysis.Clock;
+import io.openivm.rules.derive.SingleMatchRule;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
@@ -88,7 +89,7 @@ public final class Operators
             case Plan.Filter filter when Clock.isReadBy(filter.predicate()) -> Optional.of("moving filter");
             case Plan.Project _, Plan.Filter _, Plan.Unnest _, Plan.UnionAll _ -> Optional.of("linear");
             case Plan.InnerJoin _ -> Optional.of("one term for each changed input");
-            case Plan.OuterJoin _, Plan.MarkJoin _ -> Optional.of("matches before and after");
+            case Plan.OuterJoin _, Plan.MarkJoin _ -> Optional.of(SingleMatchRule.appliesTo(plan) ? "single matches" : "matches before and after");
             case Plan.Scan _, Plan.Values _, Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> Optional.empty();
         };
     }

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.rules.derive.Delta;
 import io.openivm.rules.derive.Derivation;
+import io.openivm.rules.derive.Estimates;
 import io.openivm.rules.derive.Lookups;
 import io.openivm.rules.derive.RowIdentity;
 import io.openivm.rules.spi.Input;
@@ -77,6 +78,7 @@ final class TopNRule
     private static final long SMALL_STAGE_ROWS = 500_000;
     private static final long SMALL_INPUT_ROWS = 10_000;
     private static final long MAX_REREAD_ROWS_PER_STORED_ROW = 8;
+    private static final long MAX_RANKED_ROWS_PER_CHANGED_ROW = 8;
 
     private final Plan.TopN topN;
     private final boolean storesRank;
@@ -117,7 +119,10 @@ final class TopNRule
     @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
-        if (topN.partition().isEmpty() && isSmallStage(topN.input(), derivation)) {
+        Estimates estimates = derivation.estimates();
+        long rows = estimates.rows(topN.input());
+        boolean isMuchChanged = rows > SMALL_INPUT_ROWS && estimates.changedRows(topN.input()) * MAX_RANKED_ROWS_PER_CHANGED_ROW >= rows;
+        if ((topN.partition().isEmpty() || isMuchChanged) && isSmallStage(topN.input(), derivation)) {
             return new RecomputeRule(topN, ImmutableList.of(), ImmutableList.of()).writes(derivation, layout);
         }
         return derivation.delta(topN.input()).map(delta -> {

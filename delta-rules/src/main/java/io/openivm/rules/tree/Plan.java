@@ -25,6 +25,7 @@ import io.trino.sql.tree.WindowSpecification;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -82,13 +83,19 @@ public sealed interface Plan
 
     /**
      * @param fields the field of the input that each output reads
+     * @param key outputs in which no two rows are equal
      */
-    record Scan(Input input, Version version, Map<Column, String> fields)
+    record Scan(Input input, Version version, Map<Column, String> fields, Optional<List<Column>> key)
             implements Leaf
     {
         public Scan
         {
             fields = ImmutableMap.copyOf(fields);
+        }
+
+        public Scan(Input input, Version version, Map<Column, String> fields)
+        {
+            this(input, version, fields, Optional.empty());
         }
 
         @Override
