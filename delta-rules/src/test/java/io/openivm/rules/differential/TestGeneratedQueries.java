@@ -14,29 +14,34 @@
 package io.openivm.rules.differential;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Futures;
 import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.testing.RejectedQueryException;
 import io.openivm.rules.testing.RunScript;
 import io.openivm.rules.testing.ViewTester;
-import io.trino.operator.scalar.TryFunction;
+import io.trino.spi.type.VariantType;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Plans.concat;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.util.concurrent.Executors.newFixedThreadPool;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -52,28 +57,33 @@ final class TestGeneratedQueries
     private static final long FIRST_SEED = Long.getLong("openivm.generated.seed", 0);
     private static final int COUNT = Integer.getInteger("openivm.generated.count", 24);
     private static final int SHRINK_ATTEMPTS = Integer.getInteger("openivm.generated.shrink-attempts", 60);
+    private static final int THREADS = Integer.getInteger("openivm.generated.threads", 1);
     private static final Path DIRECTORY = Path.of("target", "generated");
 
     @Test
     void testViewsEqualTheirQueries()
-            throws IOException
+            throws IOException, InterruptedException
     {
         Files.createDirectories(DIRECTORY);
-        List<String> failures = new ArrayList<>();
-        int withRows = 0;
-        for (long seed = FIRST_SEED; seed < FIRST_SEED + COUNT; seed++) {
-            GeneratedCase generated = GeneratedCase.generate(seed);
-            Outcome outcome = run(generated, seed);
-            String line = "%s %s%n".formatted(seed, outcome.toString().lines().findFirst().orElseThrow());
-            Files.writeString(DIRECTORY.resolve("progress.txt"), line, CREATE, APPEND);
-            switch (outcome) {
-                case Passed passed -> withRows += Integer.signum(passed.rows());
-                case Rejected _ -> {}
-                case Failed failed -> failures.add(report(generated, failed, seed));
-            }
+        List<Callable<Outcome>> cases = LongStream.range(FIRST_SEED, FIRST_SEED + COUNT).<Callable<Outcome>>mapToObj(seed -> () -> runAndRecord(seed)).toList();
+        List<Outcome> outcomes;
+        try (ExecutorService executor = newFixedThreadPool(THREADS)) {
+            outcomes = Lists.transform(executor.invokeAll(cases), Futures::getUnchecked);
         }
-        assertThat(failures).isEmpty();
-        assertThat(withRows).as("cases from seed %s that ended with rows", FIRST_SEED).isGreaterThanOrEqualTo(COUNT / 4);
+        assertThat(outcomes).filteredOn(Failed.class::isInstance).isEmpty();
+        assertThat(outcomes.stream().filter(outcome -> outcome instanceof Passed passed && passed.rows() > 0).count())
+                .as("cases from seed %s that ended with rows", FIRST_SEED)
+                .isGreaterThanOrEqualTo(COUNT / 4);
+    }
+
+    private static Outcome runAndRecord(long seed)
+            throws IOException
+    {
+        GeneratedCase generated = GeneratedCase.generate(seed);
+        Outcome outcome = run(generated, seed);
+        String line = "%s %s%n".formatted(seed, outcome.toString().lines().findFirst().orElseThrow());
+        Files.writeString(DIRECTORY.resolve("progress.txt"), line, CREATE, APPEND);
+        return outcome instanceof Failed failed ? report(generated, failed, seed) : outcome;
     }
 
     @Test
@@ -86,7 +96,7 @@ final class TestGeneratedQueries
                 .isEmpty();
     }
 
-    private static String report(GeneratedCase generated, Failed failure, long seed)
+    private static Failed report(GeneratedCase generated, Failed failure, long seed)
             throws IOException
     {
         int attempts = 0;
@@ -108,7 +118,7 @@ final class TestGeneratedQueries
 
         Files.writeString(DIRECTORY.resolve(seed + ".sql"), failure.script());
         Files.writeString(DIRECTORY.resolve(seed + ".txt"), Throwables.getStackTraceAsString(failure.cause()));
-        return "Seed %s: %s%n%s".formatted(seed, failure.cause(), failure.script());
+        return new Failed(failure.cause(), "-- Seed %s%n%s".formatted(seed, failure.script()));
     }
 
     private static Outcome run(GeneratedCase generated, long seed)
@@ -135,14 +145,14 @@ final class TestGeneratedQueries
             return new Rejected(e.getMessage());
         }
         catch (RuntimeException | AssertionError | StackOverflowError e) {
-            return escapesTry(e) ? new Rejected(e.getMessage()) : new Failed(e, script);
+            return isFaultOfTrino(e) ? new Rejected(e.getMessage()) : new Failed(e, script);
         }
     }
 
-    // Some of Trino's functions throw what TRY does not catch. The oracle misses that in a row that came and went between two refreshes.
-    private static boolean escapesTry(Throwable failure)
+    // When Trino 483 groups by a variant, it applies the offset of a block twice
+    private static boolean isFaultOfTrino(Throwable failure)
     {
-        return Stream.of(failure.getStackTrace()).anyMatch(frame -> frame.getClassName().equals(TryFunction.class.getName()));
+        return Stream.of(failure.getStackTrace()).anyMatch(frame -> frame.getClassName().equals(VariantType.class.getName()));
     }
 
     private sealed interface Outcome {}
