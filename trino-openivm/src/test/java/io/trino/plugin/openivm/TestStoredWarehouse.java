@@ -67,6 +67,30 @@ final class TestStoredWarehouse
         }
     }
 
+    /**
+     * Format 1 wrote these views of {@code visits}: {@code approx_distinct} by date, its maximum, and a running sum. One more row came afterwards.
+     */
+    @Test
+    void testUpkeepGivesFormat1ItsChoices()
+            throws IOException
+    {
+        unpack("format_1_visits");
+        try (TestingSchema schema = open("format_1_visits")) {
+            String choices = "SELECT array_join(choices, '; ') FROM \"%s$plan\" WHERE stage = 'view'";
+            assertThat((String) schema.value(choices.formatted("reach"))).contains("sketches not taken", "stored by a release without this option");
+            assertThat(schema.checkIncremental("running").decision().method()).isEqualTo(Decision.Method.INCREMENTAL);
+
+            schema.execute("CREATE TABLE before AS TABLE reach", "CALL system.tidy('${schema}.reach')", "CALL system.tidy('${schema}.running')");
+            schema.assertSameRows("TABLE reach", "TABLE before");
+            assertThat((String) schema.value(choices.formatted("reach"))).contains("sketches taken");
+            assertThat((String) schema.value(choices.formatted("running"))).contains("running_windows taken");
+
+            schema.execute("DELETE FROM visits WHERE id % 4 = 0");
+            assertThat(ImmutableList.of("reach", "running", "peak"))
+                    .allSatisfy(view -> assertThat(schema.checkIncremental(view).decision().method()).isEqualTo(Decision.Method.INCREMENTAL));
+        }
+    }
+
     @Test
     @Order(0)
     @EnabledIfSystemProperty(named = NEW_WAREHOUSE, matches = "\\w+", disabledReason = "Writes a new archive on request")

@@ -50,6 +50,24 @@ final class TestIcebergChanges
     }
 
     @Test
+    void testLargeDeleteFileIsNotWrittenAgain()
+    {
+        execute("CREATE TABLE t AS SELECT k, k v FROM UNNEST(sequence(1, 10000)) t(k)", "CREATE MATERIALIZED VIEW v AS SELECT v FROM t");
+        schema.check("v");
+        String deleteFiles = "SELECT record_count FROM iceberg.${schema}.\"v$files\" WHERE content = 1";
+        change("DELETE FROM t WHERE k <= 3000");
+        change("DELETE FROM t WHERE k = 3001");
+        change("DELETE FROM t WHERE k = 3002");
+        assertThat(schema.column(deleteFiles)).containsExactlyInAnyOrder(3000L, 2L);
+        schema.assertSameRows("SELECT v FROM iceberg.${schema}.v", "SELECT v FROM t");
+        change("DELETE FROM t WHERE k <= 5000");
+        assertThat(schema.column(deleteFiles)).containsExactly(5000L);
+        change("DELETE FROM t WHERE k = 5001");
+        change("DELETE FROM t");
+        assertThat(schema.column(deleteFiles)).isEmpty();
+    }
+
+    @Test
     void testFormatUpgrades()
     {
         createView("WITH (format_version = 1, partitioning = ARRAY['v'])");
