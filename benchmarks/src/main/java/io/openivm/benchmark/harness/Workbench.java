@@ -93,6 +93,19 @@ public final class Workbench
         return measure(() -> views.execute("CALL openivm.system.refresh_schema('%s')".formatted(VIEWS)));
     }
 
+    public void tidy(View view)
+    {
+        views.execute("CALL openivm.system.tidy('%s.%s')".formatted(VIEWS, view.name()));
+    }
+
+    public Rows indexes()
+    {
+        return views.query(
+                """
+                SELECT source AS "Source", columns[1] AS "Key", format('%.1f MB', bytes / 1e6) AS "Size", cardinality(used_by) AS "Views"
+                FROM openivm.system.indexes ORDER BY 1, 2""");
+    }
+
     public Cost rebuildBaseline(View view)
     {
         return measure(() -> stock.execute("CREATE OR REPLACE TABLE %s AS %s".formatted(view.name(), view.query())));

@@ -27,7 +27,7 @@ public final class TpchOptions
 {
     public enum Scenario
     {
-        CLUSTERED, SCATTERED, TRICKLE, TEN_ROWS, LIVE, DIMENSION, COMPACTION, UPSERT
+        CLUSTERED, SCATTERED, TRICKLE, TEN_ROWS, INDEXED, LIVE, DIMENSION, COMPACTION, UPSERT
     }
 
     @Option(names = "--queries", split = ",", paramLabel = "N", showDefaultValue = NEVER, description = "The TPC-H queries to make views of (default: all 22)")

@@ -107,6 +107,7 @@ public final class TpchSuite
                 ifChosen(Scenario.CLUSTERED, () -> measureAndChart("Clustered", each, changes::clustered));
                 ifChosen(Scenario.SCATTERED, () -> measureAndChart("Scattered", each, changes::scattered));
             }
+            ifChosen(Scenario.INDEXED, this::measureWithIndexes);
             ifChosen(Scenario.DIMENSION, () -> measure("Dimensions", rate, changes::dimensions));
             ifChosen(Scenario.COMPACTION, () -> {
                 measure("Two clustered changes", rate, percent -> twoChanges(percent, () -> {}));
@@ -138,6 +139,16 @@ public final class TpchSuite
             double select = Timings.medianSeconds(NO_CHANGE_SAMPLES, () -> bench.queryViews("SELECT 1"));
             report.add("A refresh with nothing to do", new TextTable("View", "Refresh", "SELECT 1", "Ratio")
                     .add(view.name(), milliseconds(refresh), milliseconds(select), ratio(refresh / select)));
+        }
+
+        // Upkeep builds the indexes that the first change's lookups have asked for
+        private void measureWithIndexes()
+        {
+            changes.tenRows();
+            speedUps.refreshAll();
+            Progress.run("Tidying the views", () -> views.forEach(bench::tidy));
+            speedUps.measure("Ten rows of each dimension, after upkeep", changes::tenRows);
+            report.add("Indexes", TextTable.of(bench.indexes()));
         }
 
         private void measureLiveReads(double rate)
