@@ -39,6 +39,7 @@ import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Table;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -156,14 +157,16 @@ final class LivePlanner
         boolean isOneScan = plan.sources().size() == 1 && plan.stages().size() == 1;
         boolean onlyCopies = isOneScan && 2 * inputs.rows(new Input.State(MaintenancePlan.VIEW_STAGE)) > sourceRows;
 
-        double deltaWork = Forecast.of(plan, inputs, CostModel.Surveyor.NONE).stages().stream()
+        List<StageChoice.Costs> changed = Forecast.of(plan, inputs, CostModel.Surveyor.NONE).stages().stream()
                 .flatMap(entry -> entry.choice().flatMap(StageChoice::costs).stream())
-                .mapToDouble(costs -> costs.work().delta())
-                .sum();
+                .toList();
+        double deltaWork = changed.stream().mapToDouble(costs -> costs.work().delta()).sum();
         double queryWork = plan.compiled().plan().stages().stream()
                 .flatMap(stage -> stage.estimate(inputs, ImmutableMap.of()).stream())
                 .mapToDouble(StageEstimate::query)
                 .sum();
-        return !onlyCopies && DELTA_EVALUATIONS * deltaWork < queryWork;
+        // Work takes each lookup to scan its key. Times know from earlier refreshes how well it prunes, but include a statement for each stage
+        long savedMillis = changed.stream().mapToLong(costs -> costs.recompute().minus(costs.delta().multipliedBy(DELTA_EVALUATIONS)).toMillis()).sum();
+        return !onlyCopies && (DELTA_EVALUATIONS * deltaWork < queryWork || savedMillis > 0);
     }
 }
