@@ -36,6 +36,7 @@ final class TestRuleExamples
             .put("filter", "SELECT id, amount * 2 AS doubled FROM orders WHERE amount > 10")
             .put("inner-join", "SELECT o.id, c.region FROM orders o JOIN customers c ON o.customer = c.id")
             .put("left-join", "SELECT c.region, o.amount FROM customers c LEFT JOIN orders o ON o.customer = c.id")
+            .put("single-match", "SELECT region, n FROM customers LEFT JOIN (SELECT customer, count(*) AS n FROM orders GROUP BY 1) ON customer = id")
             .put("exists", "SELECT c.id FROM customers c WHERE EXISTS (SELECT 1 FROM orders o WHERE o.customer = c.id)")
             .put("clock", "SELECT id FROM orders WHERE day > current_date - INTERVAL '30' DAY")
             .put("sum", "SELECT customer, sum(amount) AS total FROM orders GROUP BY customer")
