@@ -30,6 +30,8 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 final class TestStageRules
 {
+    private static final String LONG_SUBSTRING = "SELECT substr(X'010203', 2, IF(v = 0, 9223372036854775806, 1)) AS part FROM series";
+
     private static final String WITHIN_REACH = "recompute rows within reach";
     private static final String AFFECTED_KEYS = "recompute affected keys";
     private static final String RUNNING = "continue from the last unchanged row";
@@ -201,8 +203,13 @@ final class TestStageRules
     @Test
     void testTryIsKeptFromRowsThatCameAndWent()
     {
-        for (String query : ImmutableList.of("SELECT TRY(mod(t, v)) AS rest FROM series", "SELECT k FROM series WHERE TRY(mod(t, v)) = 0")) {
+        for (String query : ImmutableList.of("SELECT TRY(mod(t, v)) AS rest FROM series", "SELECT k FROM series WHERE TRY(mod(t, v)) = 0", LONG_SUBSTRING)) {
             series().view(query).refresh("INSERT INTO series VALUES (1, 1, 0), (1, 2, 1)", "DELETE FROM series WHERE v = 0");
+        }
+        for (String join : ImmutableList.of("JOIN d ON f.k = d.k AND mod(a, b) = 0", "JOIN d ON f.k = d.k AND TRY(mod(a, b)) = 0", "LEFT JOIN d ON f.k = d.k AND TRY(mod(a, b)) = 0")) {
+            given("CREATE TABLE f AS SELECT 1 AS k, a FROM UNNEST(sequence(1, 5)) t (a)", "CREATE TABLE d AS SELECT 1 AS k, 2 AS b")
+                    .view("SELECT a, b FROM f " + join)
+                    .refresh("DELETE FROM f", "UPDATE d SET b = 0");
         }
     }
 

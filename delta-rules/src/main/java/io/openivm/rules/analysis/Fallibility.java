@@ -48,6 +48,7 @@ import io.trino.sql.tree.WhenClause;
 import io.trino.sql.util.AstUtils;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -55,6 +56,7 @@ import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.NOWHERE;
 import static io.openivm.rules.tree.Sql.TRUE;
 import static io.openivm.rules.tree.Sql.and;
+import static io.openivm.rules.tree.Sql.argumentsOf;
 import static io.openivm.rules.tree.Sql.atMost;
 import static io.openivm.rules.tree.Sql.coalesce;
 import static io.openivm.rules.tree.Sql.ifElse;
@@ -88,6 +90,9 @@ public final class Fallibility
             "upper",
             "year");
 
+    // These can fail under TRY
+    private static final Set<String> LEAKING_FUNCTIONS = ImmutableSet.of("at_timezone", "last_day_of_month", "mod", "with_timezone");
+
     // TRY is a lambda, which takes each column as an argument of a method
     private static final int MAX_CAPTURED_COLUMNS = 200;
 
@@ -108,7 +113,8 @@ public final class Fallibility
      */
     public static boolean mayFailEvenIfTried(Expression expression)
     {
-        return mayFail(expression) || AstUtils.preOrder(expression).anyMatch(node -> node instanceof TryExpression tried && mayFail(tried.getInnerExpression()));
+        return mayFail(expression)
+                || AstUtils.preOrder(expression).anyMatch(node -> leaks(node) || (node instanceof TryExpression tried && mayFail(tried.getInnerExpression())));
     }
 
     /**
@@ -116,6 +122,9 @@ public final class Fallibility
      */
     public static Expression mayHold(Expression predicate)
     {
+        if (AstUtils.preOrder(predicate).anyMatch(Fallibility::leaks)) {
+            return TRUE;
+        }
         if (!mayFail(predicate)) {
             return predicate;
         }
@@ -172,6 +181,17 @@ public final class Fallibility
     static boolean escapesTry(Node node)
     {
         return node instanceof FunctionCall call && (isFail(call) || call.getName().getPrefix().isPresent());
+    }
+
+    private static boolean leaks(Node node)
+    {
+        if (!(node instanceof FunctionCall call) || isConstant(call)) {
+            return false;
+        }
+        // A start and a length can overflow their sum
+        List<Expression> arguments = argumentsOf(call);
+        boolean takesAnyLength = call.getName().toString().matches("substr(ing)?") && arguments.size() == 3 && !isConstant(arguments.getLast());
+        return takesAnyLength || LEAKING_FUNCTIONS.contains(call.getName().toString());
     }
 
     private static boolean isFail(FunctionCall call)

@@ -37,9 +37,12 @@ import static io.openivm.rules.tree.Sql.argumentsOf;
 import static io.openivm.rules.tree.Sql.call;
 import static io.openivm.rules.tree.Sql.cast;
 import static io.openivm.rules.tree.Sql.equal;
+import static io.openivm.rules.tree.Sql.isNotNull;
 import static io.openivm.rules.tree.Sql.minus;
 import static io.openivm.rules.tree.Sql.number;
+import static io.openivm.rules.tree.Sql.onlyIf;
 import static io.openivm.rules.tree.Sql.plus;
+import static io.openivm.rules.tree.Sql.string;
 import static io.trino.sql.tree.ArithmeticBinaryExpression.Operator.ADD;
 import static io.trino.sql.tree.ArithmeticBinaryExpression.Operator.SUBTRACT;
 
@@ -89,7 +92,8 @@ final class Inverses
             case Cast cast when type.isOneOf("varchar") && isTextOf(cast, source) -> Optional.of(cast(value, source.type()));
             case ArithmeticBinaryExpression sum when isShift(sum, type) -> {
                 Expression shifted = isInteger(type) ? cast(value, SqlType.BIGINT) : value;
-                yield solve(sum.getLeft(), source, sum.getOperator() == ADD ? minus(shifted, sum.getRight()) : plus(shifted, sum.getRight()), type);
+                Expression back = sum.getOperator() == ADD ? minus(shifted, sum.getRight()) : plus(shifted, sum.getRight());
+                yield solve(sum.getLeft(), source, isInteger(type) ? back : ifIsDate(back, type), type);
             }
             case FunctionCall call when type.isOneOf("varchar") && call.getName().toString().equals("concat") && call.getArguments().size() == 2 -> {
                 yield solveAffix(argumentsOf(call).getFirst(), argumentsOf(call).getLast(), source, value);
@@ -107,6 +111,13 @@ final class Inverses
             return solve(first, source, call("substr", value, number(1), minus(call("length", value), call("length", second))), VARCHAR);
         }
         return Optional.empty();
+    }
+
+    // Trino notices that a date has overflowed only when it writes it, outside TRY
+    private static Expression ifIsDate(Expression day, SqlType type)
+    {
+        Expression days = call("date_diff", string("day"), cast(string("1970-01-01"), type), day);
+        return onlyIf(isNotNull(new TryExpression(NOWHERE, cast(days, SqlType.INTEGER))), day);
     }
 
     private static boolean isTextOf(Cast cast, Column source)

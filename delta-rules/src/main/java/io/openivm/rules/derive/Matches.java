@@ -105,7 +105,7 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
         Plan leftRows = unionAll(leftParts);
 
         List<Expression> fallible = conjuncts.stream()
-                .filter(conjunct -> leftParts.size() == 2 && Fallibility.mayFail(conjunct))
+                .filter(conjunct -> leftParts.size() == 2 && Fallibility.mayFailEvenIfTried(conjunct))
                 .filter(conjunct -> Equality.between(ImmutableList.of(conjunct), leftInput, rightInput).isEmpty())
                 .collect(toImmutableList());
         List<Expression> condition = new ArrayList<>(conjuncts);

@@ -100,7 +100,7 @@ public final class StreamedDeltas
             return Optional.empty();
         }
         boolean isFull = join instanceof Plan.OuterJoin outer && outer.preserved() == Plan.OuterJoin.Side.BOTH;
-        if (changes.size() > 1 || isFull || Fallibility.mayFail(join.expressions())) {
+        if (changes.size() > 1 || isFull || join.expressions().stream().anyMatch(Fallibility::mayFailEvenIfTried)) {
             return Optional.of(difference(join));
         }
 

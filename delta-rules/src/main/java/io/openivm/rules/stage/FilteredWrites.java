@@ -120,10 +120,18 @@ public final class FilteredWrites
             return recompute();
         }
         Plan affected = RecomputeRule.affectedKeys(delta.cancelled().plan(), keys, ImmutableList.of());
-        Probe input = derivation.lookups().inGroups(operator.input(), Version.CURRENT, keys, affected, affected.outputs(), Sql.TRUE);
         Probe replaced = derivation.lookups().inGroups(layout.stored(layout.columns()), Version.PREVIOUS, storedKeys, affected, affected.outputs(), Sql.TRUE);
-        Plan rows = replace(stage.definition(), operator, operator.withInput(select(input.join(affected), operator.input().outputs())));
+        Plan rows = replace(stage.definition(), operator, operator.withInput(inGroups(operator.input(), keys, affected)));
         return statement(difference(rows, replaced.join(affected)), UpdateSessions.propertiesFor(operator, derivation));
+    }
+
+    // No lookup prunes through a DISTINCT, so it goes below
+    private Plan inGroups(Plan input, List<Column> keys, Plan groups)
+    {
+        if (nodesOf(input).stream().anyMatch(Operators::isStateful)) {
+            return mapChildren(input, child -> inGroups(child, keys, groups));
+        }
+        return select(derivation.lookups().inGroups(input, Version.CURRENT, keys, groups, groups.outputs(), Sql.TRUE).join(groups), input.outputs());
     }
 
     private static Plan replace(Plan plan, Plan node, Plan replacement)

@@ -60,7 +60,9 @@ public enum RuleKind
         };
     }
 
-    // The same aggregation with running state, over a DISTINCT that needs none
+    /**
+     * The same aggregation with running state, over a {@code DISTINCT} that needs none.
+     */
     private static Optional<Plan.Aggregate> overDistinctRows(Plan.Aggregate aggregate)
     {
         Plan.Aggregate split = SplitDistinctAggregates.rewrite(aggregate, plain -> RunningAggregates.of(plain).filter(RunningAggregates::isLinear).isPresent());

@@ -33,7 +33,8 @@ final class TestComputedLookups
             "varchar; x || 'ß'; varchar; 'a', '', 'ß'; 'aß', 'ß', 'ßß', 'ab', ''",
             "bigint; x - 1; integer; 2147483648, 1; 2147483647, 0, 5",
             "bigint; x + 1; bigint; -9223372036854775808, 1; -9223372036854775808, -9223372036854775807, 2",
-            "date; x + INTERVAL '1' DAY; date; DATE '2024-02-28', DATE '2024-02-29'; DATE '2024-03-01', DATE '2024-02-28'",
+            "date; x + INTERVAL '1' DAY; date; DATE '2024-02-28', DATE '2024-02-29'; DATE '2024-03-01', DATE '2024-02-28', DATE '-5877641-06-23'",
+            "date; x - INTERVAL '1' DAY; date; DATE '5881580-07-11'; DATE '5881580-07-11', DATE '5881580-07-10'",
     })
     void testKeyIsSolvedForItsColumn(String type, String key, String valueType, String stored, String values)
     {

@@ -115,7 +115,8 @@ final class TypedCases
         Overloads.Call call = Overloads.call(overload, "c", random).orElseThrow(() -> new AssertionError("No call of " + overload));
         String name = call.function();
         boolean rounds = ROUNDS.matcher(name).matches();
-        boolean chooses = CHOOSES.matcher(name).matches() && call.arguments().size() <= 2;
+        // Trino drops an ORDER BY in these, so it breaks no tie
+        boolean chooses = CHOOSES.matcher(name).matches();
         // Without weights, a digest holds each of a few rows
         boolean isExact = name.equals("approx_percentile") && call.arguments().size() == 2;
         boolean needsOrder = !rounds && !chooses && !isExact && !IGNORES_ORDER.matcher(name).matches();

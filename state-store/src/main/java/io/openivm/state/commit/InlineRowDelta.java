@@ -29,6 +29,7 @@ import java.util.List;
 
 /**
  * Writes its manifests on the committing thread. Iceberg would hand even one to its pool, and then look for the result every 10 ms.
+ * All added files take the sequence number of the commit.
  */
 final class InlineRowDelta
         extends BaseRowDelta
@@ -42,14 +43,13 @@ final class InlineRowDelta
     @Override
     protected List<ManifestFile> writeDataManifests(Collection<DataFile> files, Long sequenceNumber, PartitionSpec spec)
     {
-        return sequenceNumber == null ? write(files, newRollingManifestWriter(spec)) : super.writeDataManifests(files, sequenceNumber, spec);
+        return write(files, newRollingManifestWriter(spec));
     }
 
     @Override
     protected List<ManifestFile> writeDeleteManifests(Collection<DeleteFile> files, PartitionSpec spec)
     {
-        boolean areNew = files.stream().allMatch(file -> file.dataSequenceNumber() == null);
-        return areNew ? write(files, newRollingDeleteManifestWriter(spec)) : super.writeDeleteManifests(files, spec);
+        return write(files, newRollingDeleteManifestWriter(spec));
     }
 
     private static <F extends ContentFile<F>> List<ManifestFile> write(Collection<F> files, RollingManifestWriter<F> writer)

@@ -64,6 +64,7 @@ final class TestFrozenRows
         return Stream.of(
                 Arguments.of(USERS, OLD, "day = DATE '2020-01-02' OR day > DATE '2020-01-03'"),
                 Arguments.of(DAILY, "total < 35", OLD),
+                Arguments.of("SELECT day, count(DISTINCT who) users, sum(amount) total FROM events GROUP BY day", "total < 35", OLD),
                 Arguments.of("SELECT a.day, b.day other, a.who FROM events a LEFT JOIN events b ON a.who = b.who + 1", "other < DATE '2020-01-03'", "who = 1"),
                 Arguments.of("SELECT day, who, sum(amount) OVER (PARTITION BY who ORDER BY day) running FROM events", OLD, "who = 2"),
                 Arguments.of("SELECT day, who FROM events WHERE rand() < 2", OLD, "who = 1"));
@@ -260,7 +261,8 @@ final class TestFrozenRows
 
     private void create(String query, String frozenWhere)
     {
-        execute("CREATE OR REPLACE MATERIALIZED VIEW v WITH (frozen_where = %s) AS %s".formatted(literal(frozenWhere), query));
+        execute("CREATE OR REPLACE MATERIALIZED VIEW v WITH (frozen_where = %s, state_choices = 'recomputed_groups=always') AS %s"
+                .formatted(literal(frozenWhere), query));
     }
 
     private void assertRefused(String query, String reason)
