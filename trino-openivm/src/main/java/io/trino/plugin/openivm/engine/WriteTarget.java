@@ -79,7 +79,12 @@ public record WriteTarget(IcebergWritableTableHandle handle)
      */
     public boolean usesOrc()
     {
-        return handle.fileFormat() == IcebergFileFormat.ORC || !handle.sortFields().isEmpty();
+        return handle.fileFormat() == IcebergFileFormat.ORC || sorts();
+    }
+
+    public boolean sorts()
+    {
+        return !handle.sortFields().isEmpty();
     }
 
     /**

@@ -46,6 +46,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 final class DataFileSink
         implements ConnectorPageSink
 {
+    // Past its buffer, of 64 MB by default, a sort goes through temporary files. A file for each buffer is quicker, but each slows lookups
+    private static final long MAX_SORTED_BYTES = 60_000_000;
+    private static final int MAX_EARLY_CLOSES = 3;
+
     private final Partitioner partitioner;
     private final Function<Page, WriteTarget> targetOf;
     private final Function<WriteTarget, ConnectorPageSink> writers;
@@ -59,6 +63,7 @@ final class DataFileSink
     private final List<Slice> fragments = new ArrayList<>();
     private long waitingBytes;
     private long closedBytes;
+    private int earlyCloses;
 
     private record Destination(List<PartitionValue> partition, WriteTarget target) {}
 
@@ -100,6 +105,10 @@ final class DataFileSink
     {
         if (destination.partition().isEmpty() || open.containsKey(destination)) {
             getFutureValue(writer(destination).appendPage(rows));
+            if (destination.target().sorts() && earlyCloses < MAX_EARLY_CLOSES && writer(destination).getMemoryUsage() > MAX_SORTED_BYTES) {
+                earlyCloses++;
+                close(destination);
+            }
             return;
         }
         Waiting queue = waiting.computeIfAbsent(destination, _ -> new Waiting());

@@ -24,9 +24,11 @@ import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
 
 import java.util.Collection;
 import java.util.List;
@@ -34,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 
 import static io.airlift.concurrent.MoreFutures.getFutureValue;
@@ -42,7 +45,9 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
+@Execution(SAME_THREAD)
 final class TestDataFileSink
 {
     private static final int PARTITIONS = 20;
@@ -57,7 +62,7 @@ final class TestDataFileSink
         Schema schema = new Schema(Types.NestedField.optional(1, "k", Types.LongType.get()));
         PartitionSpec spec = PartitionSpec.builderFor(schema).identity("k").build();
         WriteTarget target = WriteTarget.of(new SchemaTableName("s", "t"), TableMetadata.newTableMetadata(schema, spec, "local:///t", Map.of()), schema);
-        DataFileSink sink = new DataFileSink(new Partitioner(spec, TESTING_TYPE_MANAGER), _ -> target, _ -> new ListingWriter(), MAX_WRITERS, MAX_BYTES);
+        DataFileSink sink = new DataFileSink(new Partitioner(spec, TESTING_TYPE_MANAGER), _ -> target, _ -> new ListingWriter(0), MAX_WRITERS, MAX_BYTES);
         long[] keys = LongStream.range(0, 5 * PARTITIONS).map(row -> row % PARTITIONS).toArray();
         for (int page = 0; page < 100; page++) {
             getFutureValue(sink.appendPage(new Page(new LongArrayBlock(keys.length, Optional.empty(), keys))));
@@ -76,6 +81,19 @@ final class TestDataFileSink
         assertThat(openWriters).isZero();
     }
 
+    @Test
+    void testFirstSortBuffersBecomeFiles()
+    {
+        Schema schema = new Schema(Types.NestedField.optional(1, "k", Types.LongType.get()));
+        PartitionSpec spec = PartitionSpec.unpartitioned();
+        TableMetadata table = TableMetadata.newTableMetadata(schema, spec, SortOrder.builderFor(schema).asc("k").build(), "local:///t", Map.of());
+        WriteTarget target = WriteTarget.of(new SchemaTableName("s", "t"), table, schema);
+        Function<WriteTarget, ConnectorPageSink> fullAfterTwoRows = _ -> new ListingWriter(40_000_000);
+        DataFileSink sink = new DataFileSink(new Partitioner(spec, TESTING_TYPE_MANAGER), _ -> target, fullAfterTwoRows, MAX_WRITERS, MAX_BYTES);
+        LongStream.range(0, 10).forEach(key -> getFutureValue(sink.appendPage(new Page(new LongArrayBlock(1, Optional.empty(), new long[] {key})))));
+        assertThat(getFutureValue(sink.finish())).extracting(file -> WrittenFile.fromFragment(file).description()).containsExactly("0 1", "2 3", "4 5", "6 7 8 9");
+    }
+
     /**
      * Describes its file by the rows in it.
      */
@@ -83,9 +101,12 @@ final class TestDataFileSink
             implements ConnectorPageSink
     {
         private final StringJoiner rows = new StringJoiner(" ");
+        private final long bytesPerRow;
+        private long bytes;
 
-        ListingWriter()
+        ListingWriter(long bytesPerRow)
         {
+            this.bytesPerRow = bytesPerRow;
             openWriters++;
             assertThat(openWriters).isLessThanOrEqualTo(MAX_WRITERS);
         }
@@ -96,7 +117,14 @@ final class TestDataFileSink
             for (int position = 0; position < page.getPositionCount(); position++) {
                 rows.add(String.valueOf(BIGINT.getLong(page.getBlock(0), position)));
             }
+            bytes += bytesPerRow * page.getPositionCount();
             return NOT_BLOCKED;
+        }
+
+        @Override
+        public long getMemoryUsage()
+        {
+            return bytes;
         }
 
         @Override
