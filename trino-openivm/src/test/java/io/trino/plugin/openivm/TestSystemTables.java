@@ -228,22 +228,24 @@ final class TestSystemTables
     void testMetrics()
             throws JMException
     {
-        execute("CREATE TABLE t AS SELECT 0 AS v", "CREATE MATERIALIZED VIEW mv AS SELECT 1 / v AS v FROM t");
+        // Every Trino of this JVM has a catalog named openivm, and they share the names of their beans
+        schema.trino().createCatalog("metered", ImmutableMap.of());
+        TestingSchema metered = schema.inCatalog("metered");
+        metered.execute("CREATE TABLE t AS SELECT 0 AS v", "CREATE MATERIALIZED VIEW mv AS SELECT 1 / v AS v FROM t");
         MBeanServer server = schema.trino().getInstance(MBeanServer.class);
-        ObjectName view = new ObjectName("trino.plugin.openivm:type=View,name=openivm." + schema.nameOf("mv"));
-        ObjectName refreshes = new ObjectName("trino.plugin.openivm:type=Refreshes,name=openivm");
-        long failures = (long) server.getAttribute(refreshes, "Failures.TotalCount");
+        ObjectName view = new ObjectName("trino.plugin.openivm:type=View,name=metered." + schema.nameOf("mv"));
+        ObjectName refreshes = new ObjectName("trino.plugin.openivm:type=Refreshes,name=metered");
 
-        schema.assertFails("REFRESH MATERIALIZED VIEW mv").hasErrorCode(DIVISION_BY_ZERO);
-        schema.assertFails("REFRESH MATERIALIZED VIEW mv").hasErrorCode(DIVISION_BY_ZERO);
+        metered.assertFails("REFRESH MATERIALIZED VIEW mv").hasErrorCode(DIVISION_BY_ZERO);
+        metered.assertFails("REFRESH MATERIALIZED VIEW mv").hasErrorCode(DIVISION_BY_ZERO);
         assertThat(server.getAttribute(view, "ConsecutiveFailures")).isEqualTo(2L);
-        assertThat((long) server.getAttribute(refreshes, "Failures.TotalCount")).isGreaterThanOrEqualTo(failures + 2);
+        assertThat(server.getAttribute(refreshes, "Failures.TotalCount")).isEqualTo(2L);
 
-        execute("UPDATE t SET v = 1", "REFRESH MATERIALIZED VIEW mv");
+        metered.execute("UPDATE t SET v = 1", "REFRESH MATERIALIZED VIEW mv");
         assertThat(server.getAttribute(view, "ConsecutiveFailures")).isEqualTo(0L);
         assertThat(server.getAttribute(view, "LagSeconds")).isEqualTo(0.0);
 
-        execute("DROP MATERIALIZED VIEW mv");
+        metered.execute("DROP MATERIALIZED VIEW mv");
         assertThat(server.isRegistered(view)).isFalse();
     }
 }
