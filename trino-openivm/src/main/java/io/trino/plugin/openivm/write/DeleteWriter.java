@@ -81,7 +81,8 @@ public class DeleteWriter
         List<DeleteFile> superseded = new ArrayList<>();
         removals.byFile().forEach((ordinal, removed) -> {
             LiveFile file = files.get(ordinal);
-            Map<DeleteFile, RoaringBitmap> earlier = Maps.toMap(file.deletes(), delete -> reader.positions(file.data().location(), DeleteFileHandle.of(table, delete)));
+            String path = file.data().location();
+            Map<DeleteFile, RoaringBitmap> earlier = Maps.toMap(file.deletes(), delete -> reader.positions(path, DeleteFileHandle.of(table, delete)));
             RoaringBitmap positions = RoaringBitmap.or(earlier.values().iterator());
             verify(!RoaringBitmap.intersects(positions, removed) && removed.last() < file.data().recordCount(), "A row to remove is not stored");
             positions.or(removed);
@@ -107,7 +108,8 @@ public class DeleteWriter
     private static Optional<DeleteFile> worthKeeping(List<DeleteFile> deletes, long positions)
     {
         return deletes.stream()
-                .filter(delete -> ContentFileUtil.isFileScoped(delete) && delete.recordCount() >= MIN_KEPT_POSITIONS && 3 * delete.recordCount() >= 2 * positions)
+                .filter(ContentFileUtil::isFileScoped)
+                .filter(delete -> delete.recordCount() >= MIN_KEPT_POSITIONS && 3 * delete.recordCount() >= 2 * positions)
                 .findFirst();
     }
 

@@ -91,7 +91,9 @@ final class TestDataFileSink
         Function<WriteTarget, ConnectorPageSink> fullAfterTwoRows = _ -> new ListingWriter(40_000_000);
         DataFileSink sink = new DataFileSink(new Partitioner(spec, TESTING_TYPE_MANAGER), _ -> target, fullAfterTwoRows, MAX_WRITERS, MAX_BYTES);
         LongStream.range(0, 10).forEach(key -> getFutureValue(sink.appendPage(new Page(new LongArrayBlock(1, Optional.empty(), new long[] {key})))));
-        assertThat(getFutureValue(sink.finish())).extracting(file -> WrittenFile.fromFragment(file).description()).containsExactly("0 1", "2 3", "4 5", "6 7 8 9");
+        assertThat(getFutureValue(sink.finish()))
+                .extracting(file -> WrittenFile.fromFragment(file).description())
+                .containsExactly("0 1", "2 3", "4 5", "6 7 8 9");
     }
 
     /**
