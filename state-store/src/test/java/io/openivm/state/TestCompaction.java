@@ -25,6 +25,7 @@ import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.record.StoredView;
 import io.openivm.state.record.ViewRecord;
 import io.openivm.state.upkeep.Compaction;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,22 @@ final class TestCompaction
     }
 
     @Test
+    void testFilesOfOneWriteCountTogether()
+    {
+        BaseTable table = new TestingTables().create("t", 2);
+        AppendFiles build = table.newAppend();
+        IntStream.range(0, 9).forEach(i -> build.appendFile(data("built" + i, 200_000)));
+        build.commit();
+        assertThat(selected(table)).isEmpty();
+
+        IntStream.range(0, 8).forEach(i -> table.newAppend().appendFile(data("added" + i, 10)).commit());
+        assertThat(selected(table)).hasSize(8).allMatch(name -> name.startsWith("added"));
+
+        IntStream.range(0, 8).forEach(i -> table.newAppend().appendFile(data("larger" + i, 200_000)).commit());
+        assertThat(selected(table)).hasSize(25);
+    }
+
+    @Test
     void testCommit()
     {
         TestingTables tables = new TestingTables();
@@ -76,6 +93,13 @@ final class TestCompaction
         assertThat(view.record()).isEqualTo(record);
         assertThat(TestingTables.files(view.table(), view.intactSnapshot())).containsExactly("new");
         assertThat(new SnapshotDiffs(new SnapshotFiles()).diff(view.table(), OptionalLong.of(record.snapshot().id()), current(view.table())).isEmpty()).isTrue();
+    }
+
+    private static List<String> selected(BaseTable table)
+    {
+        return Compaction.select(table, new SnapshotFiles().all(table, table.currentSnapshot().snapshotId())).stream()
+                .map(file -> TestingTables.name(file.data()))
+                .toList();
     }
 
     private static List<LiveFile> with(List<LiveFile> files, LiveFile file)

@@ -14,18 +14,23 @@
 package io.openivm.state.upkeep;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Multimaps;
 import io.openivm.state.diff.LiveFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.lang.Math.max;
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.partitioningBy;
 
 /**
  * Chooses the files of a view's table or a state table that are worth rewriting.
@@ -77,24 +82,41 @@ public final class Compaction
                 .collect(toImmutableList());
     }
 
-    // A file joins only if it is no more than twice the size of all smaller ones together, so a row is rewritten a logarithmic number of times
+    // A run joins only if it is no more than twice the size of all smaller ones together, so a row is rewritten a logarithmic number of times
     private static List<LiveFile> smallFiles(List<LiveFile> partition)
     {
-        List<LiveFile> small = partition.stream()
-                .filter(file -> file.data().fileSizeInBytes() < LARGE_FILE_BYTES)
-                .sorted(comparingLong(file -> file.data().fileSizeInBytes()))
+        List<Run> small = runs(partition)
+                .filter(run -> run.size() < LARGE_FILE_BYTES)
+                .sorted(comparingLong(Run::size))
                 .collect(toImmutableList());
         int count = 0;
         long total = 0;
         for (int i = 0; i < small.size(); i++) {
-            long size = small.get(i).data().fileSizeInBytes();
+            long size = small.get(i).size();
             if (size <= max(TINY_FILE_BYTES, 2 * total)) {
                 count = i + 1;
             }
             total += size;
         }
-        return count >= MIN_FILES ? small.subList(0, count) : ImmutableList.of();
+        return count >= MIN_FILES ? small.stream().limit(count).flatMap(run -> run.files().stream()).collect(toImmutableList()) : ImmutableList.of();
     }
+
+    // A write may leave many files, and so would the compaction that wrote them again
+    private static Stream<Run> runs(List<LiveFile> partition)
+    {
+        Map<Boolean, List<LiveFile>> tiny = partition.stream().collect(partitioningBy(file -> sizeOf(file) <= TINY_FILE_BYTES));
+        Collection<List<LiveFile>> writes = Multimaps.asMap(Multimaps.index(tiny.get(false), file -> Optional.ofNullable(file.data().dataSequenceNumber()))).values();
+        return Stream.concat(tiny.get(true).stream().map(ImmutableList::of), writes.stream())
+                .map(files -> new Run(files, files.stream().mapToLong(Compaction::sizeOf).sum()));
+    }
+
+    // Rows that compress to nothing still take time to rewrite
+    private static long sizeOf(LiveFile file)
+    {
+        return max(file.data().fileSizeInBytes(), file.data().recordCount());
+    }
+
+    private record Run(List<LiveFile> files, long size) {}
 
     private static boolean isMostlyWaste(LiveFile file)
     {
