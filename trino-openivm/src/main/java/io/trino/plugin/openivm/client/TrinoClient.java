@@ -42,6 +42,7 @@ import io.trino.sql.tree.Query;
 import io.trino.sql.tree.Table;
 import jakarta.annotation.PreDestroy;
 import okhttp3.HttpUrl;
+import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
@@ -74,6 +75,7 @@ import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.sql.QueryUtil.selectList;
 import static io.trino.sql.QueryUtil.simpleQuery;
 import static io.trino.sql.SqlFormatter.formatSql;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 /**
@@ -105,7 +107,8 @@ public class TrinoClient
                 .proxy(Proxy.NO_PROXY)
                 .followRedirects(false)
                 .addInterceptor(userAgent(SOURCE))
-                .addInterceptor(chain -> chain.proceed(inCurrentTrace(chain.request())));
+                .addInterceptor(chain -> chain.proceed(inCurrentTrace(chain.request())))
+                .addNetworkInterceptor(TrinoClient::sendAtOnce);
         setupTimeouts(builder, REQUEST_TIMEOUT_SECONDS, SECONDS);
         setupSsl(
                 builder,
@@ -258,6 +261,14 @@ public class TrinoClient
     private static String quoted(CatalogSchemaName schema)
     {
         return formatSql(new Identifier(schema.getCatalogName(), true)) + "." + formatSql(new Identifier(schema.getSchemaName(), true));
+    }
+
+    // A statement of over 8 kB is written in pieces, of which the last would wait 40 ms for the acknowledgement of the others
+    private static Response sendAtOnce(Interceptor.Chain chain)
+            throws IOException
+    {
+        requireNonNull(chain.connection(), "connection is null").socket().setTcpNoDelay(true);
+        return chain.proceed(chain.request());
     }
 
     private static Request inCurrentTrace(Request request)
