@@ -16,6 +16,7 @@ package io.trino.plugin.openivm;
 import com.google.inject.Module;
 import io.trino.plugin.openivm.engine.EmbeddedConnector;
 import io.trino.plugin.openivm.index.IndexModule;
+import io.trino.plugin.openivm.sort.RadixPageSorter;
 import io.trino.plugin.openivm.storage.StorageModule;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
@@ -48,6 +49,6 @@ public class OpenIvmConnectorFactory
     {
         checkStrictSpiVersionMatch(context, this);
         Module module = combine(new StorageModule(), new OpenIvmModule(), new IndexModule(), new OperationsModule(), extension);
-        return EmbeddedConnector.start(catalogName, config, context, module).getInstance(OpenIvmConnector.class);
+        return EmbeddedConnector.start(catalogName, config, context, new RadixPageSorter(context.getPageSorter()), module).getInstance(OpenIvmConnector.class);
     }
 }

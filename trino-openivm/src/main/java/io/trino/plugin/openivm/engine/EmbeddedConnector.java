@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.engine;
 
+import com.google.common.reflect.Reflection;
 import com.google.inject.Binder;
 import com.google.inject.Injector;
 import com.google.inject.Module;
@@ -22,6 +23,7 @@ import io.trino.plugin.iceberg.IcebergConfig;
 import io.trino.plugin.iceberg.IcebergConnector;
 import io.trino.plugin.iceberg.IcebergConnectorFactory;
 import io.trino.plugin.iceberg.IcebergFileSystemFactory;
+import io.trino.spi.PageSorter;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
 
@@ -42,10 +44,12 @@ public final class EmbeddedConnector
     /**
      * One injector serves both connectors, so that the module can use the parts of the embedded one.
      */
-    public static Injector start(String catalogName, Map<String, String> config, ConnectorContext context, Module module)
+    public static Injector start(String catalogName, Map<String, String> config, ConnectorContext context, PageSorter sorter, Module module)
     {
+        ConnectorContext withSorter = Reflection.newProxy(ConnectorContext.class, (_, method, arguments) ->
+                method.getReturnType() == PageSorter.class ? sorter : method.invoke(context, arguments));
         Module combined = combine(module, EmbeddedConnector::bindAdapters, cacheWrittenMetadata());
-        return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, context, combined, Optional.empty())).getInjector();
+        return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, withSorter, combined, Optional.empty())).getInjector();
     }
 
     // The REST catalog binds file systems of its own, and gets a table's metadata with the answer to its commit
