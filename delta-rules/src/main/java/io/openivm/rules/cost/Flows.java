@@ -221,7 +221,9 @@ public final class Flows
         double rows = join instanceof Plan.MarkJoin ? left.rows() : pairs;
         double joinWork = right.rows() * Work.copy(rightInput.outputs()) + left.rows() * Work.probe() + rows * Work.copy(join.outputs());
 
-        double touched = keys.isEmpty() ? min(1, right.changed()) : shareHit(right.changed(), min(left.rows(), right.rows()));
+        // A left side that has only some of the keys is touched by only some of the changed rows
+        double rightKeys = distinctValues(rightInput, Sets.intersection(Expressions.references(keys), namesOf(rightInput.outputs()))).orElse(0.0);
+        double touched = keys.isEmpty() ? min(1, right.changed()) : shareHit(right.changed(), min(max(left.rows(), rightKeys), right.rows()));
         double share = left.changedShare() + touched;
         Flow both = left.plus(right);
         double deltaWork = both.deltaWork();

@@ -74,6 +74,15 @@ final class TestCostModel
     }
 
     @Test
+    void testChangeOfOtherKeysLeavesAFilteredSideAlone()
+    {
+        String query = "SELECT * FROM today t WHERE NOT EXISTS (SELECT * FROM facts f WHERE f.id = t.id AND f.shop <> t.shop)";
+        StageEstimate work = model(query, 500, "facts", new Change(10_000, 10_000)).delta().costs().orElseThrow().work();
+        assertThat(work.changedShare()).isLessThan(0.01);
+        assertThat(work.delta()).isLessThan(work.query() / 2);
+    }
+
+    @Test
     void testSmallResultIsComparedAndLargeOneRewritten()
     {
         Change everything = new Change(10_000_000, 10_000_000);
@@ -160,7 +169,7 @@ final class TestCostModel
         @Override
         public OptionalLong distinctValues(Input input, String field)
         {
-            return OptionalLong.empty();
+            return field.equals("id") ? OptionalLong.of(rows(input)) : OptionalLong.empty();
         }
 
         @Override
