@@ -165,7 +165,8 @@ public final class DevServerBuilder
     public DevServerBuilder heap(String size)
     {
         checkArgument(size.matches("(?i)[1-9]\\d*[mg]"), "Not a heap size, such as 2g or 1500m: %s", size);
-        return jvmOption("-Xmx" + size);
+        // As Trino's own configuration does. The collector would keep the heap small, and mark it all the time
+        return jvmOption("-Xms" + size).jvmOption("-Xmx" + size);
     }
 
     public DevServerBuilder environment(String name, String value)

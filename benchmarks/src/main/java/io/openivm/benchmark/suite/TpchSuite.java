@@ -97,6 +97,8 @@ public final class TpchSuite
             double rate = options.rates.getFirst();
             speedUps.createViews();
             speedUps.warmUp(() -> changes.clustered(rate));
+            // A change of few rows runs other code of the engine's
+            ifChosen(Scenario.TRICKLE, () -> speedUps.warmUp(changes::trickle));
             measureNoChange();
 
             // Small changes come first, since each change leaves delete files that slow down all that follows
