@@ -20,6 +20,7 @@ package io.openivm.rules.spi;
  * @param rows the rows that it stores
  * @param changedShare the rows that its operator gains and loses, as a share of those that it is given
  * @param changedRows the stored rows that are added and removed
+ * @param hasTextKeys whether it joins or groups by text of many values
  * @param delta finding those from the changes of the inputs
  * @param query evaluating the stage whole
  * @param comparison comparing that result with the stored rows
@@ -31,8 +32,18 @@ public record StageEstimate(
         long rows,
         double changedShare,
         long changedRows,
+        boolean hasTextKeys,
         double delta,
         double query,
         double comparison,
         double writeChanges,
-        double writeAll) {}
+        double writeAll)
+{
+    /**
+     * The rows of its inputs that have changed, or that match one which has.
+     */
+    public long reachedRows()
+    {
+        return Math.round(changedShare * inputRows);
+    }
+}

@@ -65,6 +65,11 @@ public record StageStatement(Query query, List<String> columns, Map<String, Stri
         return new StageStatement(query, columns, sessionProperties, narrowing);
     }
 
+    public StageStatement withProperties(Map<String, String> more)
+    {
+        return new StageStatement(query, columns, ImmutableMap.<String, String>builder().putAll(sessionProperties).putAll(more).buildKeepingLast(), narrowing);
+    }
+
     /**
      * @param surveyor runs a query with session properties, and gives the values of its column
      */

@@ -35,9 +35,11 @@ import io.trino.sql.tree.FunctionCall;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import static io.openivm.rules.tree.Plans.inputsOf;
 import static io.openivm.rules.tree.Plans.namesOf;
+import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Sql.argumentsOf;
 import static java.lang.Math.max;
 import static java.lang.Math.min;
@@ -55,6 +57,8 @@ final class StageCosts
     private static final double SHARE_OF_LATEST_PERIOD = 0.02;
     // Of more, a dynamic filter keeps only the range
     private static final double MAX_FILTERED_KEYS = 50_000;
+
+    private static final double FEW_KEYS = 10_000;
 
     private record Effect(double changedRows, double delta, double query) {}
 
@@ -95,11 +99,27 @@ final class StageCosts
                 Math.round(rows),
                 flow.changedShare(),
                 Math.round(effect.changedRows()),
+                hasTextKeys(),
                 effect.delta(),
                 effect.query(),
                 comparison(rows),
                 effect.changedRows() * Work.write(columns) * (flow.removes() ? 0.5 : 1),
                 rows * Work.write(columns));
+    }
+
+    private boolean hasTextKeys()
+    {
+        boolean inJoins = nodesOf(input).stream()
+                .filter(node -> node instanceof Plan.InnerJoin || node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin)
+                .anyMatch(join -> join.children().stream().anyMatch(child -> hasTextKeys(child, Expressions.references(join.expressions()))));
+        return inJoins || hasTextKeys(input, namesOf(Operators.keysOf(operator)));
+    }
+
+    private boolean hasTextKeys(Plan rows, Set<String> keys)
+    {
+        return rows.outputs().stream()
+                .filter(column -> keys.contains(column.name()) && column.type().isOneOf("varchar", "char", "varbinary"))
+                .anyMatch(column -> flows.distinctValues(rows, ImmutableSet.of(column.name())).orElse(Double.POSITIVE_INFINITY) > FEW_KEYS);
     }
 
     private Effect bag()

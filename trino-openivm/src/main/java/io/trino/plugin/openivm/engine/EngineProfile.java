@@ -13,12 +13,15 @@
  */
 package io.trino.plugin.openivm.engine;
 
+import com.google.common.collect.ImmutableMap;
 import io.trino.plugin.iceberg.IcebergSplitManager;
 import io.trino.plugin.openivm.base.Failures;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.RetryMode;
 
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
 
 import static io.trino.spi.StandardErrorCode.ABANDONED_TASK;
 import static io.trino.spi.StandardErrorCode.NO_NODES_AVAILABLE;
@@ -32,6 +35,7 @@ import static io.trino.spi.StandardErrorCode.REMOTE_TASK_MISMATCH;
 import static io.trino.spi.StandardErrorCode.SERVER_SHUTTING_DOWN;
 import static io.trino.spi.StandardErrorCode.SERVER_STARTING_UP;
 import static io.trino.spi.StandardErrorCode.TOO_MANY_REQUESTS_FAILED;
+import static java.lang.Math.max;
 
 /**
  * What the plugin knows of how this version of Trino plans and runs statements.
@@ -57,6 +61,12 @@ public final class EngineProfile
     private static final long MAX_COLOCATED_ROWS = 500_000;
     private static final long MAX_COLOCATED_FILES = 100;
 
+    // A dynamic filter within a task holds 200 kB of keys for each thread, which is this many hashes as text
+    private static final long TEXT_KEYS_PER_THREAD = 5_000;
+    // It holds 15,000 numbers. The rows that a change reaches share their keys, or else no filter would hold them
+    private static final long ROWS_PER_THREAD = 100_000;
+    private static final int THREADS_FOR_MANY_KEYS = 4;
+
     private EngineProfile() {}
 
     /**
@@ -71,6 +81,20 @@ public final class EngineProfile
     public static boolean fitsInOneTask(long rows, long files)
     {
         return rows <= MAX_COLOCATED_ROWS && files <= MAX_COLOCATED_FILES;
+    }
+
+    /**
+     * The session in which joins on this node can pass the keys of that many rows to the scans in their own task.
+     * Empty if only the filters that go through the coordinator, which are larger, could.
+     */
+    public static Optional<Map<String, String>> sessionForKeysInOneTask(long rows, boolean hasTextKeys)
+    {
+        int defaultThreads = Math.clamp(Integer.highestOneBit(Runtime.getRuntime().availableProcessors()), 2, 32);
+        if (rows > max(defaultThreads, THREADS_FOR_MANY_KEYS) * (hasTextKeys ? TEXT_KEYS_PER_THREAD : ROWS_PER_THREAD)) {
+            return Optional.empty();
+        }
+        boolean needsMoreThreads = defaultThreads < THREADS_FOR_MANY_KEYS && rows > defaultThreads * TEXT_KEYS_PER_THREAD;
+        return Optional.of(needsMoreThreads ? ImmutableMap.of("task_concurrency", String.valueOf(THREADS_FOR_MANY_KEYS)) : ImmutableMap.of());
     }
 
     /**

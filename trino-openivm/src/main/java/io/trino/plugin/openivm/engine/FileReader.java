@@ -15,12 +15,22 @@ package io.trino.plugin.openivm.engine;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.metadata.BlockMetadata;
+import io.trino.parquet.reader.MetadataReader;
+import io.trino.plugin.base.metrics.FileFormatDataSourceStats;
+import io.trino.plugin.hive.parquet.TrinoParquetDataSource;
+import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergPageSourceProvider;
 import io.trino.plugin.iceberg.IcebergTableCredentials;
 import io.trino.plugin.iceberg.PartitionData;
 import io.trino.plugin.iceberg.delete.DeleteManager;
 import io.trino.spi.BlocksHashFactory;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
@@ -33,6 +43,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types.NestedField;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +52,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 
+import static io.trino.plugin.openivm.base.OpenIvmErrorCode.OPENIVM_STORAGE_ERROR;
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.MetadataColumns.ROW_POSITION;
 
@@ -123,6 +135,26 @@ public final class FileReader
                 selection.nameMappingJson().map(NameMappingParser::fromJson),
                 memory,
                 file.decryption());
+    }
+
+    /**
+     * From the footer. Empty unless it is a plain Parquet file.
+     */
+    public Optional<RowRange> rowsOf(ConnectorSession session, ConnectorTableCredentials credentials, FileRange file)
+    {
+        if (file.format() != IcebergFileFormat.PARQUET || file.decryption().isPresent()) {
+            return Optional.empty();
+        }
+        TrinoInputFile input = fileSystems.of(session, credentials).newInputFile(Location.of(file.path()), file.fileSize());
+        try (ParquetDataSource source = new TrinoParquetDataSource(input, ParquetReaderOptions.defaultOptions(), new FileFormatDataSourceStats())) {
+            List<BlockMetadata> groups = MetadataReader.readFooter(source, Optional.empty()).getBlocks(file.start(), file.length());
+            return Optional.of(groups.isEmpty()
+                    ? new RowRange(0, 0, true)
+                    : new RowRange(groups.getFirst().fileRowCountOffset(), groups.getLast().fileRowCountOffset() + groups.getLast().rowCount(), groups.size() == 1));
+        }
+        catch (IOException e) {
+            throw new TrinoException(OPENIVM_STORAGE_ERROR, "Cannot read the footer of " + file.path(), e);
+        }
     }
 
     public DeleteReader deleteReader(ConnectorSession session, ConnectorTableCredentials credentials, AggregatedMemoryContext memory)

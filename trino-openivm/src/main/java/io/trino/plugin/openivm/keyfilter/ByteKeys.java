@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.lang.Math.max;
 
 /**
  * Keys that are ordered by their bytes. Rows are tested only against a list of values: a range stands for too many keys to drop much.
@@ -41,6 +42,7 @@ final class ByteKeys
         extends KeySet
 {
     private static final int MAX_BOUND_BYTES = 64;
+    private static final int RANKED_BYTES = 4;
     private static final Slice GREATEST = Slices.wrappedBuffer(HexFormat.of().parseHex("ff".repeat(MAX_BOUND_BYTES)));
 
     private final Type type;
@@ -106,6 +108,20 @@ final class ByteKeys
             }
         }
         return low.compareTo(high) <= 0 ? Optional.of(new Span(low.copy(), high.copy())) : Optional.empty();
+    }
+
+    @Override
+    long[] ranks(Block block, Span span)
+    {
+        int common = max(0, Arrays.mismatch(span.low().getBytes(), span.high().getBytes()));
+        long[] ranks = new long[block.getPositionCount()];
+        for (int position = 0; position < ranks.length; position++) {
+            Slice value = block.isNull(position) ? span.low() : type.getSlice(block, position);
+            for (int i = common; i < common + RANKED_BYTES; i++) {
+                ranks[position] = (ranks[position] << Byte.SIZE) | (i < value.length() ? value.getUnsignedByte(i) : 0);
+            }
+        }
+        return ranks;
     }
 
     @Override

@@ -35,7 +35,6 @@ public final class KeyFilter
     private final KeySet keys;
     private final int channel;
     private final Optional<ZoneMap> zones;
-    private final int positionChannel;
 
     private long tested;
     private long passed;
@@ -43,12 +42,11 @@ public final class KeyFilter
     private ValueBlock dictionary;
     private byte[] verdicts;
 
-    public KeyFilter(KeySet keys, int channel, Optional<ZoneMap> zones, int positionChannel)
+    public KeyFilter(KeySet keys, int channel, Optional<ZoneMap> zones)
     {
         this.keys = requireNonNull(keys, "keys is null");
         this.channel = channel;
         this.zones = requireNonNull(zones, "zones is null");
-        this.positionChannel = positionChannel;
     }
 
     /**
@@ -60,21 +58,38 @@ public final class KeyFilter
     }
 
     /**
+     * How many rows of the file earlier scans have read.
+     */
+    public long knownRows()
+    {
+        return zones.map(ZoneMap::seenRows).orElse(0L);
+    }
+
+    /**
+     * The position from which earlier scans have found none of the keys in these rows.
+     */
+    public long endOfMatches(long first, long end)
+    {
+        return zones.map(known -> known.endOfMatches(first, end, keys)).orElse(end);
+    }
+
+    /**
      * Tells without decoding the page, if an earlier scan has.
      *
      * @param page as the file gave it
+     * @param first the position of its first row
      */
-    public boolean mayMatch(SourcePage page)
+    public boolean mayMatch(SourcePage page, long first)
     {
         if (zones.isEmpty()) {
             return true;
         }
         ZoneMap known = zones.orElseThrow();
-        long first = FilePages.firstRow(page, positionChannel);
-        if (!known.hasSeen(first, page.getPositionCount())) {
-            known.learn(first, page.getPositionCount(), keys.spanOf(page.getBlock(channel)));
+        long end = first + page.getPositionCount();
+        if (!known.hasSeen(first, end)) {
+            known.learn(first, end, keys.spansOf(page.getBlock(channel)));
         }
-        return known.mayMatch(first, page.getPositionCount(), keys);
+        return known.endOfMatches(first, end, keys) > first;
     }
 
     /**

@@ -13,12 +13,16 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
+import com.google.common.collect.ImmutableList;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.ValueBlock;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.type.Type;
 
+import java.util.List;
 import java.util.Optional;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
 
 /**
  * The values of one column that a dynamic filter admits, and perhaps some more. NULL is not among them.
@@ -58,6 +62,24 @@ public abstract sealed class KeySet
      * Of all values of the block, whether in the set or not. Empty if it has only NULLs.
      */
     public abstract Optional<Span> spanOf(Block block);
+
+    /**
+     * The same in a few spans, which leave out the widest gaps.
+     */
+    final List<Span> spansOf(Block block)
+    {
+        Optional<Span> whole = spanOf(block);
+        List<int[]> clusters = whole.map(span -> Clusters.of(ranks(block, span))).orElse(ImmutableList.of());
+        if (clusters.size() <= 1) {
+            return whole.map(ImmutableList::of).orElse(ImmutableList.of());
+        }
+        return clusters.stream().flatMap(rows -> spanOf(block.getPositions(rows, 0, rows.length)).stream()).collect(toImmutableList());
+    }
+
+    /**
+     * For each position a number, by which values that are close stay close. A NULL counts as the least value.
+     */
+    abstract long[] ranks(Block block, Span span);
 
     public abstract boolean overlaps(Span span);
 }

@@ -131,6 +131,17 @@ final class NumberKeys
     }
 
     @Override
+    long[] ranks(Block block, Span span)
+    {
+        long least = fromBytes(span.low());
+        long[] ranks = new long[block.getPositionCount()];
+        for (int position = 0; position < ranks.length; position++) {
+            ranks[position] = block.isNull(position) ? least : rankAt(block, position);
+        }
+        return ranks;
+    }
+
+    @Override
     public boolean overlaps(Span span)
     {
         return overlaps(fromBytes(span.low()), fromBytes(span.high()));
@@ -149,6 +160,9 @@ final class NumberKeys
 
     private long rankAt(Block block, int position)
     {
+        if (block instanceof LongArrayBlock longs) {
+            return longs.getLong(position);
+        }
         return isLong ? type.getLong(block, position) : rank(type.getObject(block, position));
     }
 

@@ -13,35 +13,38 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeMap;
+import com.google.common.collect.TreeRangeMap;
 import org.roaringbitmap.RoaringBitmap;
 
-import java.util.Optional;
+import java.util.List;
+import java.util.Map;
 
 import static java.lang.Math.toIntExact;
 
 /**
- * The least and greatest value in each stretch of a column of a file, learnt from the scans that read it. A row group
+ * Where the values lie in each stretch of a column of a file, learnt from the scans that read it. A row group
  * may have millions of rows, and Trino writes no statistics for anything smaller. Thread-safe.
  */
 public final class ZoneMap
 {
-    public static final int ZONE_ROWS = 8192;
-    private static final int ZONE_BYTES = 200;
+    // Trino's readers give pages of up to this many rows
+    private static final int USUAL_ZONE_ROWS = 8192;
+    private static final int ZONE_BYTES = 500;
 
     private final long rows;
-    // Null where no value has been seen
-    private final Span[] spans;
+    private final RangeMap<Long, List<Span>> zones = TreeRangeMap.create();
     private final RoaringBitmap seen = new RoaringBitmap();
 
     public ZoneMap(long rows)
     {
         this.rows = rows;
-        spans = new Span[zoneOf(rows) + 1];
     }
 
     public int estimatedBytes()
     {
-        return spans.length * ZONE_BYTES;
+        return toIntExact((1 + rows / USUAL_ZONE_ROWS) * ZONE_BYTES);
     }
 
     /**
@@ -49,40 +52,40 @@ public final class ZoneMap
      */
     boolean excludes(KeySet keys)
     {
-        return hasSeen(0, rows) && !mayMatch(0, rows, keys);
+        return endOfMatches(0, rows, keys) == 0;
     }
 
-    synchronized boolean hasSeen(long first, long count)
+    synchronized long seenRows()
     {
-        return seen.contains(first, first + count);
+        return seen.getLongCardinality();
     }
 
-    /**
-     * @param span of the values of adjacent rows, from the first
-     */
-    synchronized void learn(long first, int count, Optional<Span> span)
+    synchronized boolean hasSeen(long first, long end)
     {
-        for (int zone = zoneOf(first); span.isPresent() && zone <= zoneOf(first + count - 1); zone++) {
-            spans[zone] = spans[zone] == null ? span.orElseThrow() : spans[zone].union(span.orElseThrow());
-        }
-        seen.add(first, first + count);
+        return seen.contains(first, end);
     }
 
     /**
-     * Only for rows that have been seen.
+     * @param spans cover the values of these rows
      */
-    synchronized boolean mayMatch(long first, long count, KeySet keys)
+    synchronized void learn(long first, long end, List<Span> spans)
     {
-        for (int zone = zoneOf(first); zone <= zoneOf(first + count - 1); zone++) {
-            if (spans[zone] != null && keys.overlaps(spans[zone])) {
-                return true;
+        zones.put(Range.closedOpen(first, end), spans);
+        seen.add(first, end);
+    }
+
+    /**
+     * The position from which none of these rows is left that may have one of the keys.
+     */
+    synchronized long endOfMatches(long first, long end, KeySet keys)
+    {
+        long position = end;
+        for (Map.Entry<Range<Long>, List<Span>> zone : zones.subRangeMap(Range.closedOpen(first, end)).asDescendingMapOfRanges().entrySet()) {
+            if (zone.getKey().upperEndpoint() < position || zone.getValue().stream().anyMatch(keys::overlaps)) {
+                break;
             }
+            position = zone.getKey().lowerEndpoint();
         }
-        return false;
-    }
-
-    private static int zoneOf(long row)
-    {
-        return toIntExact(row / ZONE_ROWS);
+        return position;
     }
 }

@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.metadata;
 
 import io.trino.plugin.openivm.handle.ScanHandle;
+import io.trino.plugin.openivm.scan.DeferredListings;
 import io.trino.plugin.openivm.upkeep.SnapshotLeases;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.Grants;
@@ -28,19 +29,21 @@ import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Keeps upkeep off the snapshots that a query reads.
+ * Keeps upkeep off the snapshots that a query reads, and lets go of what the query holds when it ends.
  */
 final class LeasingMetadata
         extends ForwardingMetadata
 {
     private final Grants grants;
     private final SnapshotLeases leases;
+    private final DeferredListings listings;
 
-    LeasingMetadata(ConnectorMetadata delegate, Supplier<ViewCatalog> catalog, Grants grants, SnapshotLeases leases)
+    LeasingMetadata(ConnectorMetadata delegate, Supplier<ViewCatalog> catalog, Grants grants, SnapshotLeases leases, DeferredListings listings)
     {
         super(delegate, catalog);
         this.grants = requireNonNull(grants, "grants is null");
         this.leases = requireNonNull(leases, "leases is null");
+        this.listings = requireNonNull(listings, "listings is null");
     }
 
     @Override
@@ -61,6 +64,7 @@ final class LeasingMetadata
     public void cleanupQuery(ConnectorSession session)
     {
         leases.release(session.getQueryId());
+        listings.release(session.getQueryId());
         super.cleanupQuery(session);
     }
 }

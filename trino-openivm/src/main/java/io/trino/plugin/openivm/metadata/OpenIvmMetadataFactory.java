@@ -23,6 +23,7 @@ import io.trino.plugin.openivm.live.LiveReads;
 import io.trino.plugin.openivm.live.PendingRows;
 import io.trino.plugin.openivm.refresh.Callers;
 import io.trino.plugin.openivm.refresh.RefreshStatement;
+import io.trino.plugin.openivm.scan.DeferredListings;
 import io.trino.plugin.openivm.source.FreshnessChecker;
 import io.trino.plugin.openivm.storage.StorageMetadata;
 import io.trino.plugin.openivm.storage.StorageMetadataFactory;
@@ -55,6 +56,7 @@ public class OpenIvmMetadataFactory
     private final BackgroundWrites backgroundWrites;
     private final RefreshHistory history;
     private final SnapshotLeases leases;
+    private final DeferredListings deferredListings;
     private final TrinoClient client;
 
     @Inject
@@ -73,6 +75,7 @@ public class OpenIvmMetadataFactory
             BackgroundWrites backgroundWrites,
             RefreshHistory history,
             SnapshotLeases leases,
+            DeferredListings deferredListings,
             TrinoClient client)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
@@ -89,6 +92,7 @@ public class OpenIvmMetadataFactory
         this.backgroundWrites = requireNonNull(backgroundWrites, "backgroundWrites is null");
         this.history = requireNonNull(history, "history is null");
         this.leases = requireNonNull(leases, "leases is null");
+        this.deferredListings = requireNonNull(deferredListings, "deferredListings is null");
         this.client = requireNonNull(client, "client is null");
     }
 
@@ -106,7 +110,7 @@ public class OpenIvmMetadataFactory
         ConnectorMetadata live = new LiveReadsMetadata(stale, catalog, grants, liveReads);
         ConnectorMetadata inspection = new InspectionMetadata(live, catalog, grants, viewTables, pendingRows);
         ConnectorMetadata background = new BackgroundMetadata(inspection, catalog, catalogs, directory, backgroundWrites, history);
-        ConnectorMetadata leasing = new LeasingMetadata(background, catalog, grants, leases);
+        ConnectorMetadata leasing = new LeasingMetadata(background, catalog, grants, leases, deferredListings);
         return new ClassLoaderSafeConnectorMetadata(new FunctionsMetadata(leasing, catalog), getClass().getClassLoader());
     }
 }

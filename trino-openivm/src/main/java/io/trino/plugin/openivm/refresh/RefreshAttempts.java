@@ -29,6 +29,7 @@ import io.trino.plugin.openivm.plan.PlanCache;
 import io.trino.plugin.openivm.source.Inspection;
 import io.trino.plugin.openivm.source.Inspector;
 import io.trino.plugin.openivm.source.ReasonCode;
+import io.trino.plugin.openivm.storage.Colocation;
 import io.trino.plugin.openivm.storage.StageLayouts;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.Grant;
@@ -86,7 +87,8 @@ public class RefreshAttempts
             TrinoClient client,
             StageLayouts layouts,
             StageTables tables,
-            SnapshotDiffs diffs)
+            SnapshotDiffs diffs,
+            Colocation colocation)
     {
         this.inspector = requireNonNull(inspector, "inspector is null");
         this.plans = requireNonNull(plans, "plans is null");
@@ -95,7 +97,7 @@ public class RefreshAttempts
         this.indexes = requireNonNull(indexes, "indexes is null");
         this.frontiers = requireNonNull(frontiers, "frontiers is null");
         this.retention = requireNonNull(retention, "retention is null");
-        this.services = new StageRunner.Services(client, layouts, tables, diffs, executor);
+        this.services = new StageRunner.Services(client, layouts, tables, diffs, colocation, executor);
     }
 
     @PreDestroy

@@ -36,6 +36,7 @@ import io.trino.plugin.openivm.cost.Method;
 import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.source.PlanInputs;
 import io.trino.plugin.openivm.source.TableChange;
+import io.trino.plugin.openivm.storage.Colocation;
 import io.trino.plugin.openivm.storage.StageLayouts;
 import io.trino.plugin.openivm.storage.StageTables;
 import io.trino.plugin.openivm.view.Grant;
@@ -86,7 +87,7 @@ final class StageRunner
     private final AtomicReference<StageWrite> viewWrite = new AtomicReference<>();
     private final AtomicReference<Throwable> firstFailure = new AtomicReference<>();
 
-    record Services(TrinoClient client, StageLayouts layouts, StageTables tables, SnapshotDiffs diffs, Executor executor) {}
+    record Services(TrinoClient client, StageLayouts layouts, StageTables tables, SnapshotDiffs diffs, Colocation colocation, Executor executor) {}
 
     /**
      * @param viewWrite empty if no input of the last stage changed
@@ -247,8 +248,11 @@ final class StageRunner
     {
         choices.put(stage.name(), choice);
         Optional<StageEstimate> estimated = choice.costs().map(StageChoice.Costs::work);
+        StageStatement placed = estimated.filter(_ -> choice.method() == Method.DELTA)
+                .map(work -> services.colocation().prepare(statement, work, write))
+                .orElse(statement);
         try {
-            RefreshResult.Step step = statements.write(stage, choice, checked(stage, statement, write), write, afterwards);
+            RefreshResult.Step step = statements.write(stage, choice, checked(stage, placed, write), write, afterwards);
             Optional<StageEstimate> work = switch (choice.method()) {
                 case DELTA, RECOMPUTE -> estimated;
                 case REBUILD -> estimateWith(stage, write.rowsAdded());

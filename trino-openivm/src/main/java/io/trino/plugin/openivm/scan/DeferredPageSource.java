@@ -14,45 +14,59 @@
 package io.trino.plugin.openivm.scan;
 
 import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.EmptyPageSource;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.metrics.Metrics;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.Iterator;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 /**
- * Opens a split once its dynamic filter is complete, or the wait has run out.
+ * Opens some splits, one after the other, once their dynamic filter is complete or the wait has run out.
  */
 final class DeferredPageSource
         implements ConnectorPageSource
 {
     private final DynamicFilter dynamicFilter;
     private final long deadline;
-    private final Supplier<ConnectorPageSource> opener;
-    private Optional<ConnectorPageSource> opened = Optional.empty();
+    private final Supplier<Iterator<ConnectorSplit>> lister;
+    private final Function<ConnectorSplit, ConnectorPageSource> opener;
+    private final Metrics.Accumulator closedMetrics = Metrics.accumulator();
+    private final ReadCounts closed = new ReadCounts();
+    // Null while it waits
+    private Iterator<ConnectorSplit> splits;
+    private ConnectorPageSource current = new EmptyPageSource();
 
-    DeferredPageSource(DynamicFilter dynamicFilter, Duration maxWait, Supplier<ConnectorPageSource> opener)
+    /**
+     * @param opener gives a source that never blocks
+     */
+    DeferredPageSource(
+            DynamicFilter dynamicFilter,
+            Duration maxWait,
+            Supplier<Iterator<ConnectorSplit>> lister,
+            Function<ConnectorSplit, ConnectorPageSource> opener)
     {
         this.dynamicFilter = requireNonNull(dynamicFilter, "dynamicFilter is null");
         this.deadline = System.nanoTime() + maxWait.toNanos();
+        this.lister = requireNonNull(lister, "lister is null");
         this.opener = requireNonNull(opener, "opener is null");
     }
 
     @Override
     public CompletableFuture<?> isBlocked()
     {
-        if (isWaiting()) {
-            return dynamicFilter.isBlocked().copy().completeOnTimeout(null, deadline - System.nanoTime(), NANOSECONDS);
-        }
-        return opened.isPresent() ? opened.orElseThrow().isBlocked() : NOT_BLOCKED;
+        return isWaiting() ? dynamicFilter.isBlocked().copy().completeOnTimeout(null, deadline - System.nanoTime(), NANOSECONDS) : NOT_BLOCKED;
     }
 
     @Override
@@ -61,53 +75,68 @@ final class DeferredPageSource
         if (isWaiting()) {
             return null;
         }
-        if (opened.isEmpty()) {
-            opened = Optional.of(opener.get());
+        if (splits == null) {
+            splits = lister.get();
         }
-        return opened.orElseThrow().getNextSourcePage();
+        while (current.isFinished() && splits.hasNext()) {
+            closeCurrent();
+            current = opener.apply(splits.next());
+        }
+        return current.isFinished() ? null : current.getNextSourcePage();
     }
 
     private boolean isWaiting()
     {
-        return opened.isEmpty() && dynamicFilter.isAwaitable() && deadline - System.nanoTime() > 0;
+        return splits == null && dynamicFilter.isAwaitable() && deadline - System.nanoTime() > 0;
     }
 
     @Override
     public boolean isFinished()
     {
-        return opened.filter(ConnectorPageSource::isFinished).isPresent();
+        return splits != null && current.isFinished() && !splits.hasNext();
     }
 
     @Override
     public long getCompletedBytes()
     {
-        return opened.map(ConnectorPageSource::getCompletedBytes).orElse(0L);
+        return closed.closedBytes() + current.getCompletedBytes();
     }
 
     @Override
     public OptionalLong getCompletedPositions()
     {
-        return opened.map(ConnectorPageSource::getCompletedPositions).orElse(OptionalLong.of(0));
+        return OptionalLong.of(closed.decodedRows() + current.getCompletedPositions().orElse(0));
     }
 
     @Override
     public long getReadTimeNanos()
     {
-        return opened.map(ConnectorPageSource::getReadTimeNanos).orElse(0L);
+        return closed.closedNanos() + current.getReadTimeNanos();
     }
 
     @Override
     public Metrics getMetrics()
     {
-        return opened.map(ConnectorPageSource::getMetrics).orElse(Metrics.EMPTY);
+        return closedMetrics.get().mergeWith(current.getMetrics());
     }
 
     @Override
     public void close()
             throws IOException
     {
-        if (opened.isPresent()) {
-            opened.orElseThrow().close();
+        current.close();
+    }
+
+    private void closeCurrent()
+    {
+        closed.closed(current);
+        closed.decoded(current.getCompletedPositions().orElse(0));
+        closedMetrics.add(current.getMetrics());
+        try (ConnectorPageSource _ = current) {
+            current = new EmptyPageSource();
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

@@ -24,6 +24,7 @@ import io.trino.plugin.openivm.engine.DeleteFileHandle;
 import io.trino.plugin.openivm.engine.DeleteReader;
 import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileRange;
+import io.trino.plugin.openivm.engine.RowRange;
 import io.trino.plugin.openivm.handle.PartitionValue;
 import io.trino.plugin.openivm.keyfilter.ZoneMap;
 import io.trino.spi.Page;
@@ -38,6 +39,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -46,6 +48,7 @@ import static io.trino.cache.CacheUtils.uncheckedCacheGet;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 /**
  * What this node has learnt about files, which never change. One refresh reads a file in several scans, and the next reads it again.
@@ -65,6 +68,7 @@ public final class FileFacts
             .mapToInt(rows -> BITMAP_BYTES + rows.getSizeInBytes())
             .sum());
     private final NonEvictableCache<ColumnOfRows, Block> values = newCache(block -> saturatedCast(block.getRetainedSizeInBytes()));
+    private final NonEvictableCache<FileRange, Optional<RowRange>> rowRanges = newCache(_ -> 0);
     private final Striped<Lock> searches = Striped.lock(LOCKS);
     private final Striped<Lock> fetches = Striped.lock(LOCKS);
 
@@ -86,6 +90,13 @@ public final class FileFacts
     ZoneMap zoneMap(Contents file, long rows, FileColumn column)
     {
         return uncheckedCacheGet(zoneMaps, new ColumnOfFile(file, column.id()), () -> new ZoneMap(rows));
+    }
+
+    Optional<RowRange> rowsOf(FileRange range, Supplier<Optional<RowRange>> read)
+    {
+        Optional<RowRange> rows = requireNonNullElseGet(rowRanges.getIfPresent(range), read);
+        rowRanges.put(range, rows);
+        return rows;
     }
 
     RoaringBitmap deletedByPosition(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)

@@ -25,7 +25,7 @@ final class ReadCounts
     private long closedBytes;
     private long closedNanos;
 
-    void decoded(int rows)
+    void decoded(long rows)
     {
         decodedRows += rows;
     }

@@ -13,48 +13,107 @@
  */
 package io.trino.plugin.openivm.scan;
 
-import io.trino.plugin.openivm.keyfilter.FilePages;
+import com.google.common.collect.ImmutableList;
+import io.trino.plugin.openivm.engine.RowRange;
+import io.trino.plugin.openivm.keyfilter.KeyFilter;
+import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.util.List;
+import java.util.Optional;
+
+import static com.google.common.base.Verify.verify;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static java.lang.Math.min;
 import static java.lang.Math.toIntExact;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Narrows the pages of a file to some positions, so that a page with no row of interest is never decoded.
+ * Narrows the pages of a file to the rows that are wanted, so that a page with none is never decoded.
  */
 final class RowSelector
 {
-    private final RoaringBitmap rows;
+    private final Optional<RoaringBitmap> rows;
+    private final List<KeyFilter> filters;
     private final int positionChannel;
-    private boolean exhausted;
+    private final boolean hasAdjacentPages;
+    private final long end;
+    private final ReadCounts counts;
+    // Negative before the first page
+    private long next = -1;
 
-    RowSelector(RoaringBitmap rows, int positionChannel)
+    /**
+     * @param rows empty for all
+     * @param range of the pages, if it is known
+     */
+    RowSelector(Optional<RoaringBitmap> rows, List<KeyFilter> filters, Optional<RowRange> range, int positionChannel, ReadCounts counts)
     {
         this.rows = requireNonNull(rows, "rows is null");
+        this.filters = ImmutableList.copyOf(filters);
         this.positionChannel = positionChannel;
+        this.hasAdjacentPages = range.filter(RowRange::isOneGroup).isPresent();
+        this.counts = requireNonNull(counts, "counts is null");
+
+        long first = range.map(RowRange::first).orElse(0L);
+        long end = rows.map(wanted -> wanted.isEmpty() ? 0 : wanted.last() + 1L).orElse(Long.MAX_VALUE);
+        for (KeyFilter filter : filters) {
+            end = min(end, range.map(known -> filter.endOfMatches(first, known.end())).orElse(end));
+        }
+        this.end = end > first ? end : -1;
     }
 
     /**
-     * Whether no later page can have one of the rows.
+     * For pages without positions, whose filters know no zones.
+     */
+    static RowSelector byKeys(List<KeyFilter> filters, ReadCounts counts)
+    {
+        return new RowSelector(Optional.empty(), filters, Optional.empty(), -1, counts);
+    }
+
+    /**
+     * Whether no later page can have a wanted row.
      */
     boolean isExhausted()
     {
-        return exhausted;
+        return next >= end;
     }
 
     /**
+     * @param page as the file gave it
      * @return whether any row is left
      */
     boolean select(SourcePage page)
     {
+        long first = positionChannel < 0 ? 0 : advance(page);
+        if (!filters.stream().allMatch(filter -> filter.mayMatch(page, first))) {
+            return false;
+        }
+        counts.reached(page.getPositionCount());
+        return rows.map(wanted -> select(page, first, wanted)).orElse(true) && filters.stream().allMatch(filter -> filter.select(page));
+    }
+
+    // Asking the reader costs an array with the position of each row
+    private long advance(SourcePage page)
+    {
+        long first = next;
+        if (first < 0 || !hasAdjacentPages) {
+            Block positions = page.getBlock(positionChannel);
+            first = BIGINT.getLong(positions, 0);
+            long last = BIGINT.getLong(positions, page.getPositionCount() - 1);
+            verify(last == first + page.getPositionCount() - 1, "Rows of a page are not adjacent in their file");
+        }
+        next = first + page.getPositionCount();
+        return first;
+    }
+
+    private static boolean select(SourcePage page, long first, RoaringBitmap wanted)
+    {
         int count = page.getPositionCount();
-        long first = FilePages.firstRow(page, positionChannel);
-        exhausted = rows.nextValue(toIntExact(first + count)) < 0;
-        int size = toIntExact(rows.rangeCardinality(first, first + count));
+        int size = toIntExact(wanted.rangeCardinality(first, first + count));
         if (size > 0 && size < count) {
-            PeekableIntIterator iterator = rows.getIntIterator();
+            PeekableIntIterator iterator = wanted.getIntIterator();
             iterator.advanceIfNeeded(toIntExact(first));
             int[] selected = new int[size];
             for (int i = 0; i < size; i++) {

@@ -24,6 +24,7 @@ import io.trino.plugin.openivm.engine.DeleteReader;
 import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileReader;
 import io.trino.plugin.openivm.engine.Pages;
+import io.trino.plugin.openivm.engine.RowRange;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.keyfilter.KeyFilter;
@@ -66,6 +67,8 @@ import static org.apache.iceberg.FileContent.EQUALITY_DELETES;
 final class SplitReader
 {
     private static final int MAX_FETCHED_BYTES = 16 * 1024 * 1024;
+    // Passing over fewer takes less time than reading the footer once more
+    private static final int MANY_KNOWN_ROWS = 100_000;
 
     private final Scan scan;
     private final ConnectorSession session;
@@ -108,11 +111,11 @@ final class SplitReader
         if (rows.filter(RoaringBitmap::isEmpty).isPresent()) {
             return nothing();
         }
-        Optional<RowSelector> selector = rows.map(positions -> new RowSelector(positions, channels.positionChannel()));
+        RowSelector selector = selector(split, rows, filters, channels);
         return rows.filter(_ -> wantsFewRows)
                 .flatMap(few -> scan.facts().fewRows(contents(split), split.file(), few, channels.fields(), unknown -> fetch(split, few, unknown)))
-                .<ConnectorPageSource>map(page -> new StoragePageSource(new RememberedRows(page), -1, Optional.empty(), filters, readers, counts))
-                .orElseGet(() -> open(split, channels, readers, filter, filters, selector));
+                .<ConnectorPageSource>map(page -> new StoragePageSource(new RememberedRows(page), -1, RowSelector.byKeys(filters, counts), readers, counts))
+                .orElseGet(() -> open(split, channels, readers, filter, selector));
     }
 
     /**
@@ -122,9 +125,9 @@ final class SplitReader
     {
         FileChannels channels = new FileChannels(scan.typeManager());
         List<Function<SourcePage, Block>> readers = columns.stream().map(column -> blockAt(channels.channel(column))).collect(toImmutableList());
-        Optional<RowSelector> selector = Optional.of(new RowSelector(rows, channels.positionChannel()));
+        RowSelector selector = selector(split, Optional.of(rows), ImmutableList.of(), channels);
         PageBuilder fetched = PageBuilder.withMaxPageSize(MAX_FETCHED_BYTES, Lists.transform(columns, FileColumn::type));
-        try (ConnectorPageSource source = open(split, channels, readers, ScanFilter.NONE, ImmutableList.of(), selector)) {
+        try (ConnectorPageSource source = open(split, channels, readers, ScanFilter.NONE, selector)) {
             Pages.of(source).takeWhile(_ -> !fetched.isFull()).forEachOrdered(page -> Pages.append(page, fetched));
         }
         catch (IOException e) {
@@ -146,7 +149,7 @@ final class SplitReader
         if (filter.pruning().isNone() || filters.stream().anyMatch(KeyFilter::excludesFile)) {
             return nothing();
         }
-        return open(split, channels, readers, filter, filters, Optional.empty());
+        return open(split, channels, readers, filter, selector(split, Optional.empty(), filters, channels));
     }
 
     /**
@@ -177,9 +180,11 @@ final class SplitReader
             FileChannels channels,
             List<Function<SourcePage, Block>> readers,
             ScanFilter filter,
-            List<KeyFilter> filters,
-            Optional<RowSelector> selector)
+            RowSelector selector)
     {
+        if (selector.isExhausted()) {
+            return nothing();
+        }
         if (split.file().recordCount() < 0) {
             // Trino's reader would otherwise make up rows by their count, where it needs no column of the file
             channels.positionChannel();
@@ -189,12 +194,23 @@ final class SplitReader
         split.constants().forEach((id, value) -> constants.put(schema.findField(id), Optional.ofNullable(value.decode(schema.findType(id)))));
         FileReader.Selection selection = new FileReader.Selection(schema, handle.nameMappingJson(), channels.fields(), constants, filter.pruning());
         ConnectorPageSource file = scan.files().open(session, credentials, split.file(), selection, memory);
-        return new StoragePageSource(file, channels.positionChannelIfRead(), selector, filters, readers, counts);
+        return new StoragePageSource(file, channels.positionChannelIfRead(), selector, readers, counts);
+    }
+
+    private RowSelector selector(StorageSplit split, Optional<RoaringBitmap> rows, List<KeyFilter> filters, FileChannels channels)
+    {
+        if (rows.isEmpty() && filters.isEmpty()) {
+            return RowSelector.byKeys(filters, counts);
+        }
+        Optional<RowRange> range = filters.stream().anyMatch(filter -> filter.knownRows() >= MANY_KNOWN_ROWS)
+                ? scan.facts().rowsOf(split.file(), () -> scan.files().rowsOf(session, credentials, split.file()))
+                : Optional.empty();
+        return new RowSelector(rows, filters, range, channels.positionChannel(), counts);
     }
 
     private ConnectorPageSource nothing()
     {
-        return new StoragePageSource(new EmptyPageSource(), -1, Optional.empty(), ImmutableList.of(), ImmutableList.of(), counts);
+        return new StoragePageSource(new EmptyPageSource(), -1, RowSelector.byKeys(ImmutableList.of(), counts), ImmutableList.of(), counts);
     }
 
     private List<KeyFilter> keyFilters(StorageSplit split, ScanFilter filter, FileChannels channels, boolean usesZones)
@@ -203,7 +219,7 @@ final class SplitReader
         List<KeyFilter> filters = new ArrayList<>();
         filter.keys().forEach((column, keys) -> {
             Optional<ZoneMap> zones = usesZones && rows >= 0 ? Optional.of(scan.facts().zoneMap(contents(split), rows, column)) : Optional.empty();
-            filters.add(new KeyFilter(keys, channels.channel(column), zones, channels.positionChannel()));
+            filters.add(new KeyFilter(keys, channels.channel(column), zones));
         });
         return filters;
     }

@@ -14,8 +14,8 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.ImmutableList;
-import io.trino.plugin.openivm.keyfilter.KeyFilter;
 import io.trino.spi.block.Block;
+import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.metrics.Metrics;
@@ -23,7 +23,6 @@ import io.trino.spi.metrics.Metrics;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -36,9 +35,10 @@ import static java.util.Objects.requireNonNull;
 final class StoragePageSource
         implements ConnectorPageSource
 {
+    private static final int SPARSE_RATIO = 4;
+
     private final ConnectorPageSource file;
-    private final Optional<RowSelector> selector;
-    private final List<KeyFilter> filters;
+    private final RowSelector selector;
     private final List<Function<SourcePage, Block>> columns;
     private final int positionChannel;
     private final ReadCounts counts;
@@ -47,19 +47,12 @@ final class StoragePageSource
     /**
      * @param positionChannel negative if the file's pages have no positions
      */
-    StoragePageSource(
-            ConnectorPageSource file,
-            int positionChannel,
-            Optional<RowSelector> selector,
-            List<KeyFilter> filters,
-            List<Function<SourcePage, Block>> columns,
-            ReadCounts counts)
+    StoragePageSource(ConnectorPageSource file, int positionChannel, RowSelector selector, List<Function<SourcePage, Block>> columns, ReadCounts counts)
     {
         this.counts = requireNonNull(counts, "counts is null");
         this.positionChannel = positionChannel;
         this.file = requireNonNull(file, "file is null");
         this.selector = requireNonNull(selector, "selector is null");
-        this.filters = ImmutableList.copyOf(filters);
         this.columns = ImmutableList.copyOf(columns);
     }
 
@@ -70,30 +63,19 @@ final class StoragePageSource
         if (next == null || next.getPositionCount() == 0) {
             return null;
         }
+        int rows = next.getPositionCount();
         SourcePage page = new CountedPage(next);
-        // An empty page, since the engine takes none at all as a reason to yield
-        return select(page) ? new DecodedPage(page, columns) : emptyPage(page);
-    }
-
-    private boolean select(SourcePage page)
-    {
-        if (!filters.stream().allMatch(filter -> filter.mayMatch(page))) {
-            return false;
+        if (!selector.select(page)) {
+            // An empty page, since the engine takes none at all as a reason to yield
+            page.selectPositions(new int[0], 0, 0);
         }
-        counts.reached(page.getPositionCount());
-        return (selector.isEmpty() || selector.orElseThrow().select(page)) && filters.stream().allMatch(filter -> filter.select(page));
-    }
-
-    private SourcePage emptyPage(SourcePage page)
-    {
-        page.selectPositions(new int[0], 0, 0);
-        return new DecodedPage(page, columns);
+        return new DecodedPage(page, columns, page.getPositionCount() * SPARSE_RATIO < rows);
     }
 
     @Override
     public boolean isFinished()
     {
-        return file.isFinished() || selector.filter(RowSelector::isExhausted).isPresent();
+        return file.isFinished() || selector.isExhausted();
     }
 
     @Override
@@ -167,11 +149,13 @@ final class StoragePageSource
     {
         private final SourcePage stored;
         private final List<Function<SourcePage, Block>> columns;
+        private final boolean isSparse;
         private final Block[] blocks;
 
-        DecodedPage(SourcePage stored, List<Function<SourcePage, Block>> columns)
+        DecodedPage(SourcePage stored, List<Function<SourcePage, Block>> columns, boolean isSparse)
         {
             super(stored);
+            this.isSparse = isSparse;
             this.stored = stored;
             this.columns = columns;
             this.blocks = new Block[columns.size()];
@@ -187,7 +171,11 @@ final class StoragePageSource
         public Block getBlock(int channel)
         {
             if (blocks[channel] == null) {
-                blocks[channel] = columns.get(channel).apply(stored);
+                Block block = columns.get(channel).apply(stored);
+                // The engine would evaluate its expressions for every entry of the dictionary, which has the dropped rows too
+                blocks[channel] = isSparse && block instanceof DictionaryBlock picked
+                        ? picked.getDictionary().copyPositions(picked.getRawIds(), picked.getRawIdsOffset(), picked.getPositionCount())
+                        : block;
             }
             return blocks[channel];
         }

@@ -15,7 +15,6 @@ package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.Lists;
 import io.trino.plugin.openivm.engine.EngineProfile;
-import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.plugin.openivm.engine.FileReader;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
@@ -35,15 +34,18 @@ import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
 
+import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
+import static com.google.common.collect.Iterators.singletonIterator;
 import static io.trino.memory.context.AggregatedMemoryContext.newAggregatedMemoryContext;
 import static java.util.Collections.synchronizedMap;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Serves the splits of one scan.
@@ -52,12 +54,14 @@ final class StoragePageSourceProvider
         implements ConnectorPageSourceProvider
 {
     private final SplitReader.Scan shared;
+    private final DeferredListings listings;
     // By identity, since a dynamic filter has many values and is the same for most splits
     private final Map<TupleDomain<ColumnHandle>, ScanFilter> scanFilters = synchronizedMap(new IdentityHashMap<>());
 
-    StoragePageSourceProvider(FileReader files, TypeManager typeManager, FileFacts facts)
+    StoragePageSourceProvider(FileReader files, TypeManager typeManager, FileFacts facts, DeferredListings listings)
     {
         this.shared = new SplitReader.Scan(files, typeManager, facts, new ConcurrentHashMap<>());
+        this.listings = requireNonNull(listings, "listings is null");
     }
 
     @Override
@@ -71,27 +75,35 @@ final class StoragePageSourceProvider
             DynamicFilter dynamicFilter,
             MemoryContext memoryContext)
     {
-        Optional<TupleDomain<FileColumn>> awaitedBounds = split instanceof StorageSplit stored ? stored.awaitedBounds() : Optional.empty();
-        Supplier<ConnectorPageSource> opener = () -> {
+        if (!(table instanceof ScanHandle scan)) {
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-                if (!(table instanceof ScanHandle scan)) {
-                    return shared.files().embedded().createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memoryContext);
-                }
-                ScanFilter filter = scanFilters.computeIfAbsent(dynamicFilter.getCurrentPredicate(), dynamic -> ScanFilter.of(scan.predicate(), dynamic));
-                TupleDomain<FileColumn> bounds = awaitedBounds.orElse(TupleDomain.all());
-                if (!filter.pruning().overlaps(bounds)) {
-                    return new EmptyPageSource();
-                }
-                SplitReader reader = new SplitReader(shared, session, scan, credentials.orElseThrow(), newAggregatedMemoryContext(memoryContext));
-                List<StorageColumn> wanted = Lists.transform(columns, StorageColumn.class::cast);
-                return split instanceof IndexSplit index
-                        ? new IndexPageSource(index, wanted, filter, reader, shared.typeManager())
-                        : reader.open((StorageSplit) split, wanted, filter);
+                return shared.files().embedded().createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memoryContext);
             }
+        }
+        List<StorageColumn> wanted = Lists.transform(columns, StorageColumn.class::cast);
+        Function<ConnectorSplit, ConnectorPageSource> opener = listed -> open(
+                listed,
+                wanted,
+                scanFilters.computeIfAbsent(dynamicFilter.getCurrentPredicate(), dynamic -> ScanFilter.of(scan.predicate(), dynamic)),
+                new SplitReader(shared, session, scan, credentials.orElseThrow(), newAggregatedMemoryContext(memoryContext)));
+        Duration wait = EngineProfile.REFRESH_DYNAMIC_FILTER_WAIT;
+        return switch (split) {
+            case DeferredSplit share -> new DeferredPageSource(dynamicFilter, wait, () -> listings.resolve(share, dynamicFilter.getCurrentPredicate()), opener);
+            case StorageSplit one when one.awaitedBounds().isPresent() -> new DeferredPageSource(dynamicFilter, wait, () -> singletonIterator(one), opener);
+            default -> opener.apply(split);
         };
-        return awaitedBounds.isPresent()
-                ? new DeferredPageSource(dynamicFilter, EngineProfile.REFRESH_DYNAMIC_FILTER_WAIT, opener)
-                : opener.get();
+    }
+
+    private ConnectorPageSource open(ConnectorSplit split, List<StorageColumn> columns, ScanFilter filter, SplitReader reader)
+    {
+        if (!filter.pruning().overlaps(split instanceof StorageSplit stored ? stored.awaitedBounds().orElse(TupleDomain.all()) : TupleDomain.all())) {
+            return new EmptyPageSource();
+        }
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+            return split instanceof IndexSplit index
+                    ? new IndexPageSource(index, columns, filter, reader, shared.typeManager())
+                    : reader.open((StorageSplit) split, columns, filter);
+        }
     }
 
     @Override

@@ -27,10 +27,12 @@ public class StoragePageSourceProviderFactory
     private final FileReaders readers;
     private final TypeManager typeManager;
     private final FileFacts facts;
+    private final DeferredListings listings;
 
     @Inject
-    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager, FileFacts facts)
+    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager, FileFacts facts, DeferredListings listings)
     {
+        this.listings = requireNonNull(listings, "listings is null");
         this.facts = requireNonNull(facts, "facts is null");
         this.readers = requireNonNull(readers, "readers is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
@@ -39,6 +41,6 @@ public class StoragePageSourceProviderFactory
     @Override
     public ConnectorPageSourceProvider createPageSourceProvider()
     {
-        return new StoragePageSourceProvider(readers.create(), typeManager, facts);
+        return new StoragePageSourceProvider(readers.create(), typeManager, facts, listings);
     }
 }

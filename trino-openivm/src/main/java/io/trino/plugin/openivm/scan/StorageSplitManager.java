@@ -16,6 +16,7 @@ package io.trino.plugin.openivm.scan;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
+import io.openivm.state.diff.Snapshots;
 import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.plugin.openivm.engine.EngineProfile;
 import io.trino.plugin.openivm.engine.FileColumn;
@@ -38,10 +39,9 @@ import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 
@@ -63,6 +63,7 @@ public class StorageSplitManager
     private final VersionFiles files;
     private final SplitAffinityProvider affinity;
     private final Optional<Indexing> indexing;
+    private final DeferredListings listings;
     private final ExecutorService executor;
 
     @Inject
@@ -71,8 +72,10 @@ public class StorageSplitManager
             VersionFiles files,
             SplitAffinityProvider affinity,
             Optional<Indexing> indexing,
+            DeferredListings listings,
             FileReaders readers)
     {
+        this.listings = requireNonNull(listings, "listings is null");
         this.indexing = requireNonNull(indexing, "indexing is null");
         this.delegate = requireNonNull(delegate, "delegate is null");
         this.files = requireNonNull(files, "files is null");
@@ -95,7 +98,7 @@ public class StorageSplitManager
         if (isOfRefresh(scan)) {
             waitMillis = max(waitMillis, EngineProfile.REFRESH_DYNAMIC_FILTER_WAIT.toMillis());
         }
-        return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilterColumns, dynamicFilter), waitMillis, executor);
+        return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilterColumns, dynamicFilter).iterator(), waitMillis, executor);
     }
 
     @Override
@@ -104,28 +107,39 @@ public class StorageSplitManager
         return delegate.getSplits(transaction, session, function);
     }
 
-    private Iterator<ConnectorSplit> plan(ConnectorSession session, ScanHandle scan, Set<ColumnHandle> filtered, DynamicFilterSnapshot dynamicFilter)
+    private List<ConnectorSplit> plan(ConnectorSession session, ScanHandle scan, Set<ColumnHandle> filtered, DynamicFilterSnapshot dynamicFilter)
     {
-        TupleDomain<StorageColumn> keys = dynamicFilter.currentPredicate().transformKeys(StorageColumn.class::cast);
+        if (dynamicFilter.isComplete() || !isOfRefresh(scan) || !(scan.tableVersion() instanceof TableVersion.Snapshot(OptionalLong id)) || id.isEmpty()) {
+            return list(session, scan, dynamicFilter.currentPredicate(), Optional.empty());
+        }
+        if (!listings.arePossible()) {
+            return list(session, scan, dynamicFilter.currentPredicate(), Optional.of(keyFields(filtered)));
+        }
+        long rows = Snapshots.estimateRows(scan.table(), id.orElseThrow());
+        return listings.defer(session.getQueryId(), rows, keys -> list(session, scan, keys, Optional.empty()));
+    }
+
+    private List<ConnectorSplit> list(ConnectorSession session, ScanHandle scan, TupleDomain<ColumnHandle> dynamicFilter, Optional<Set<FileColumn>> awaited)
+    {
+        TupleDomain<StorageColumn> keys = dynamicFilter.transformKeys(StorageColumn.class::cast);
         TupleDomain<StorageColumn> predicate = scan.predicate().intersect(keys);
         if (predicate.isNone()) {
-            return Collections.emptyIterator();
+            return ImmutableList.of();
         }
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             Domain weights = predicate.getDomain(StorageColumn.WEIGHT, BIGINT);
-            boolean awaitsFilter = !dynamicFilter.isComplete() && isOfRefresh(scan) && scan.tableVersion() instanceof TableVersion.Snapshot;
             SplitFactory splits = new SplitFactory(
                     scan.table(),
                     getSplitSize(session).map(DataSize::toBytes).orElse(SPLIT_BYTES),
                     getMinimumAssignedSplitWeight(session),
                     files.ordinals(scan.table(), scan.tableVersion()),
-                    awaitsFilter ? Optional.of(keyFields(filtered)) : Optional.empty(),
+                    awaited,
                     affinity);
             List<StorageSplit> direct = files.matching(scan.table(), scan.tableVersion(), StorageColumn.toStorage(predicate)).stream()
                     .filter(rows -> weights.includesNullableValue((long) rows.weight()))
                     .flatMap(splits::split)
                     .collect(toImmutableList());
-            return indexing.flatMap(indexes -> indexes.substitute(session, scan, keys, direct)).orElseGet(() -> ImmutableList.copyOf(direct)).iterator();
+            return indexing.flatMap(indexes -> indexes.substitute(session, scan, keys, direct)).orElseGet(() -> ImmutableList.copyOf(direct));
         }
     }
 

@@ -14,32 +14,51 @@
 package io.trino.plugin.openivm.storage;
 
 import com.google.inject.Inject;
+import io.openivm.rules.spi.StageEstimate;
+import io.openivm.rules.spi.StageStatement;
 import io.openivm.state.diff.Snapshots;
 import io.trino.plugin.openivm.engine.EngineProfile;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.TableVersion;
+import io.trino.plugin.openivm.scan.DeferredListings;
 import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.RetryMode;
 
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 import static java.util.Objects.requireNonNull;
 
 /**
- * On a cluster of one worker, keeps the small scans of an update in the task that joins and aggregates them.
- * Starting a task for each of those steps, and passing rows between them, is much of what a small change costs.
+ * On a cluster of one worker, keeps the scans of an update in the task that joins and aggregates them.
+ * Starting a task for each of those steps, and passing rows and keys between them, is much of what a small change costs.
  */
 public class Colocation
 {
     private final NodeManager nodes;
+    private final DeferredListings listings;
     // A connector learns of retries only after planning
     private volatile RetryMode lastRetryMode = RetryMode.NO_RETRIES;
 
+    enum Scans
+    {
+        NONE,
+        SMALL,
+        ALL;
+
+        boolean include(ScanHandle scan)
+        {
+            return this == ALL || (this == SMALL && isSmall(scan));
+        }
+    }
+
     @Inject
-    public Colocation(NodeManager nodes)
+    public Colocation(NodeManager nodes, DeferredListings listings)
     {
         this.nodes = requireNonNull(nodes, "nodes is null");
+        this.listings = requireNonNull(listings, "listings is null");
     }
 
     void writeBegan(RetryMode retryMode)
@@ -47,12 +66,28 @@ public class Colocation
         lastRetryMode = retryMode;
     }
 
-    boolean suits(StageWrite write)
+    /**
+     * Brings the large tables of a delta into its task too, if they can still be pruned there.
+     */
+    public StageStatement prepare(StageStatement delta, StageEstimate work, StageWrite write)
     {
-        return write.isUpdate() && EngineProfile.gainsFromOneTask(nodes.getWorkerNodes().size(), lastRetryMode);
+        Optional<Map<String, String>> session = EngineProfile.sessionForKeysInOneTask(work.reachedRows(), work.hasTextKeys());
+        if (session.isEmpty() || scansFor(write) == Scans.NONE || !listings.arePossible()) {
+            return delta;
+        }
+        write.colocateAllScans();
+        return delta.withProperties(session.orElseThrow());
     }
 
-    static boolean isSmall(ScanHandle scan)
+    Scans scansFor(StageWrite write)
+    {
+        if (!write.isUpdate() || !EngineProfile.gainsFromOneTask(nodes.getWorkerNodes().size(), lastRetryMode)) {
+            return Scans.NONE;
+        }
+        return write.colocatesAllScans() ? Scans.ALL : Scans.SMALL;
+    }
+
+    private static boolean isSmall(ScanHandle scan)
     {
         return switch (scan.tableVersion()) {
             case TableVersion.Changes _ -> true;

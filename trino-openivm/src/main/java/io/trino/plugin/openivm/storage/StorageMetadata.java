@@ -93,7 +93,7 @@ public final class StorageMetadata
     private final AtomicInteger nextWriteId = new AtomicInteger();
     private final Map<Integer, StageWrite> writes = new ConcurrentHashMap<>();
     // Settled once, since the engine asks about a scan throughout planning
-    private volatile boolean colocated;
+    private volatile Colocation.Scans colocated = Colocation.Scans.NONE;
 
     StorageMetadata(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer, Colocation colocation)
     {
@@ -145,7 +145,7 @@ public final class StorageMetadata
         int id = nextWriteId.getAndIncrement();
         writes.put(id, write);
         if (id == 0) {
-            colocated = colocation.suits(write);
+            colocated = colocation.scansFor(write);
         }
         return new WriteHandle(alias, id);
     }
@@ -241,7 +241,7 @@ public final class StorageMetadata
         if (table instanceof ScanHandle scan && files.isKnownEmpty(scan)) {
             return new ConnectorTableProperties(TupleDomain.none(), Optional.empty(), Optional.empty(), ImmutableList.of());
         }
-        if (table instanceof ScanHandle scan && colocated && Colocation.isSmall(scan)) {
+        if (table instanceof ScanHandle scan && colocated.include(scan)) {
             ConnectorTablePartitioning oneBucket = new ConnectorTablePartitioning(new OneWorker(), ImmutableList.of());
             return new ConnectorTableProperties(TupleDomain.all(), Optional.of(oneBucket), Optional.empty(), ImmutableList.of());
         }
@@ -251,7 +251,9 @@ public final class StorageMetadata
     @Override
     public Optional<ConnectorTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table)
     {
-        return colocated ? Optional.of(new ConnectorTableLayout(new OneWorker(), ImmutableList.of(), false)) : writer.layout(write(table));
+        return colocated == Colocation.Scans.NONE
+                ? writer.layout(write(table))
+                : Optional.of(new ConnectorTableLayout(new OneWorker(), ImmutableList.of(), false));
     }
 
     @Override

@@ -19,6 +19,7 @@ import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.SnapshotFiles;
+import io.trino.plugin.openivm.scan.DeferredListings;
 import io.trino.plugin.openivm.scan.FileFacts;
 import io.trino.plugin.openivm.scan.Indexing;
 import io.trino.plugin.openivm.scan.LocalScans;
@@ -47,6 +48,7 @@ public class StorageModule
         binder.bind(SourceStatistics.class).in(SINGLETON);
         binder.bind(FileFacts.class).in(SINGLETON);
         binder.bind(LocalScans.class).in(SINGLETON);
+        binder.bind(DeferredListings.class).in(SINGLETON);
         newOptionalBinder(binder, Indexing.class);
         binder.bind(StorageSplitManager.class).in(SINGLETON);
         binder.bind(StoragePageSourceProviderFactory.class).in(SINGLETON);

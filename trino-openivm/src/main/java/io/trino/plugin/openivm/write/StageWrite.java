@@ -49,6 +49,7 @@ public final class StageWrite
     private final Function<FileChanges, RowWrite> toResult;
     private final OptionalLong removableSnapshot;
     private volatile boolean countsViolations;
+    private volatile boolean colocatesAllScans;
     private volatile Outcome outcome;
 
     private StageWrite(BaseTable table, TableMetadata target, OptionalLong removableSnapshot, Function<FileChanges, RowWrite> toResult)
@@ -106,6 +107,19 @@ public final class StageWrite
     public void countViolations()
     {
         countsViolations = true;
+    }
+
+    /**
+     * Has the statement read even its large tables in the task that joins them.
+     */
+    public void colocateAllScans()
+    {
+        colocatesAllScans = true;
+    }
+
+    public boolean colocatesAllScans()
+    {
+        return colocatesAllScans;
     }
 
     boolean countsViolations()

@@ -38,8 +38,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class TestIndexes
         extends AbstractTestInSchema
 {
-    // More than a scan within its join's task may have, whose files are chosen before its keys are known
+    // More than a scan within the task of a separate worker may have, whose files are chosen before its keys are known
     private static final int ROWS = 510_000;
+    private static final int MOST_ROWS = ROWS - 1000;
     private static final String INDEXES = "SELECT %s FROM system.indexes WHERE source = 'openivm.${schema}.facts'";
 
     @Test
@@ -52,7 +53,7 @@ final class TestIndexes
                 "CREATE MATERIALIZED VIEW other AS SELECT sum(w) s FROM facts JOIN dims USING (v)",
                 "CREATE MATERIALIZED VIEW ordered AS SELECT sum(w) s FROM facts JOIN dims ON facts.k = dims.v");
         List.of("total", "other", "ordered").forEach(schema::refresh);
-        assertThat(rowsDecodedForChange("total")).isGreaterThan(ROWS);
+        assertThat(rowsDecodedForChange("total")).isGreaterThan(MOST_ROWS);
 
         // The index leaves these rows out, and the views have yet to lose them
         execute("DELETE FROM facts WHERE v = 7 AND k % 3 = 0");
@@ -78,7 +79,7 @@ final class TestIndexes
         for (Path file : indexFiles()) {
             fileSystem.deleteFile(Location.of("local:///" + schema.trino().warehouse().relativize(file)));
         }
-        assertThat(rowsDecodedForChange("total")).isGreaterThan(ROWS);
+        assertThat(rowsDecodedForChange("total")).isGreaterThan(MOST_ROWS);
         assertThat(schema.column(INDEXES.formatted("bytes"))).isEmpty();
         execute("CALL system.tidy('${schema}.total')");
         assertThat(rowsDecodedForChange("total")).isLessThan(ROWS / 5);

@@ -65,6 +65,28 @@ final class TestColocation
         queries.keySet().forEach(view -> assertThat(update(view).getProcessedInputPositions()).as(view).isLessThan(20_000));
     }
 
+    @Test
+    void testLargeTableJoinsInTheSameTaskWhileTheKeysFit()
+    {
+        assumeTrue(TestingOpenIvm.WORKERS == 0);
+        execute("CREATE TABLE large WITH (partitioning = ARRAY['truncate(k, 20000)']) AS SELECT n AS k, n % 7 AS v FROM TABLE(sequence(1, 1200000)) AS t (n)",
+                "CREATE TABLE small AS SELECT BIGINT '1' AS k",
+                "CREATE MATERIALIZED VIEW totals AS SELECT v, count(*) AS n FROM small JOIN large USING (k) GROUP BY v",
+                "INSERT INTO small SELECT 1 FROM TABLE(sequence(1, 1200000))");
+        schema.refresh("totals");
+
+        execute("INSERT INTO small VALUES 5, 1199999");
+        QueryStats few = update("totals");
+        assertThat(few.getTotalTasks()).isEqualTo(2);
+        assertThat(few.getPhysicalInputPositions()).isLessThan(50_000);
+
+        // More keys than two threads could pass on
+        execute("INSERT INTO small SELECT IF(n % 2 = 0, n, 1200000 - n) FROM TABLE(sequence(1, 40000)) AS t (n)");
+        QueryStats many = update("totals");
+        assertThat(many.getTotalTasks()).isEqualTo(2);
+        assertThat(many.getPhysicalInputPositions()).isLessThan(200_000);
+    }
+
     private QueryStats update(String view)
     {
         QueryId id = getOnlyElement(schema.statementsDuring(view, () -> assertIncremental(view))).getQueryId();

@@ -69,6 +69,28 @@ final class TestKeyPruning
     }
 
     @Test
+    void testLookupSkipsPagesThatMixDistantKeys()
+    {
+        // As if three scans had fed the writer in turn. Each page then has keys from both ends
+        execute(
+                """
+                CREATE TABLE t WITH (sorted_by = ARRAY['place']) AS
+                SELECT place, nullif(n, 7) n, format('order %09d', n) name
+                FROM (SELECT place, place / 1000 % 3 * 1000000 + place / 3000 * 1000 + place % 1000 n FROM TABLE(sequence(0, 299999)) t(place))
+                """);
+        for (String key : List.of("n", "name")) {
+            String value = key.equals("n") ? "n" : "format('order %09d', n)";
+            String join = "SELECT t.n FROM %s t JOIN (SELECT %s changed FROM %s) ON t.%s = changed";
+            assertThat(asRefresh().column(join.formatted(rows("t"), value, numbers("0, 2099999"), key))).containsExactlyInAnyOrder(0L, 2099999L);
+            for (long wanted : List.of(1L, 8191L, 1_000_000L, 1_050_500L, 2_002_730L, 2_099_999L)) {
+                String lookup = join.formatted(rows("t"), value, numbers(wanted + ", 1500000"), key);
+                assertThat(asRefresh().column(lookup)).as(key).containsExactly(wanted);
+                assertThat(reads(lookup).getPhysicalInputPositions()).as("%s %s", key, wanted).isLessThan(20_000);
+            }
+        }
+    }
+
+    @Test
     void testRowsAreTestedAgainstTextKeys()
     {
         execute(
