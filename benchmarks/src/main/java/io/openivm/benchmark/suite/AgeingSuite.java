@@ -14,6 +14,7 @@
 package io.openivm.benchmark.suite;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
@@ -23,6 +24,7 @@ import io.openivm.benchmark.harness.Workbench;
 import io.openivm.benchmark.report.Ratios;
 import io.openivm.benchmark.report.Report;
 import io.openivm.server.DevServer;
+import io.openivm.server.DevServerBuilder;
 import io.openivm.server.cli.Progress;
 import io.openivm.server.cli.TextTable;
 import io.openivm.server.client.Cost;
@@ -62,6 +64,12 @@ public final class AgeingSuite
         checkArgument(refreshes >= EARLY_REFRESH, "--refreshes must be at least %s", EARLY_REFRESH);
         this.events = new Events("ageing", rows);
         this.refreshes = refreshes;
+    }
+
+    @Override
+    public void configure(DevServerBuilder server)
+    {
+        server.catalog("openivm", ImmutableMap.of("openivm.upkeep.enabled", "true"));
     }
 
     @Override

@@ -13,6 +13,7 @@
  */
 package io.openivm.benchmark.suite;
 
+import com.google.common.collect.ImmutableMap;
 import io.openivm.benchmark.harness.Dataset;
 import io.openivm.benchmark.harness.View;
 import io.openivm.benchmark.harness.Workbench;
@@ -22,6 +23,7 @@ import io.openivm.benchmark.suite.TpchOptions.Scenario;
 import io.openivm.benchmark.tpch.Tpch;
 import io.openivm.benchmark.tpch.TpchChanges;
 import io.openivm.server.DevServer;
+import io.openivm.server.DevServerBuilder;
 import io.openivm.server.cli.Progress;
 import io.openivm.server.cli.TextTable;
 
@@ -53,6 +55,13 @@ public final class TpchSuite
         this.tpch = requireNonNull(tpch, "tpch is null");
         this.options = options;
         this.views = options.queries.stream().distinct().map(tpch::view).collect(toImmutableList());
+    }
+
+    // Repeated changes would set off the building of indexes, which takes a core for minutes
+    @Override
+    public void configure(DevServerBuilder server)
+    {
+        server.catalog("openivm", ImmutableMap.of("openivm.upkeep.enabled", "false"));
     }
 
     @Override

@@ -13,11 +13,13 @@
  */
 package io.trino.plugin.openivm.write;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.openivm.state.commit.FileChanges;
 import io.openivm.state.diff.LiveFile;
 import io.openivm.state.diff.SnapshotFiles;
+import io.trino.plugin.openivm.base.Concurrently;
 import io.trino.plugin.openivm.engine.DeleteFileHandle;
 import io.trino.plugin.openivm.engine.DeleteReader;
 import io.trino.plugin.openivm.engine.FileReaders;
@@ -54,6 +56,7 @@ import static java.util.Objects.requireNonNull;
  */
 public class DeleteWriter
 {
+    private static final int MAX_OPEN_WRITERS = 8;
     private static final int DELETION_VECTOR_FORMAT_VERSION = 3;
     // Writing this many positions again takes as long as a few more files would
     private static final long MIN_KEPT_POSITIONS = 2_000;
@@ -98,10 +101,14 @@ public class DeleteWriter
             }
         });
 
-        List<DeleteFile> deletes = takesVectors
-                ? writeVectors(table, deletedRows)
-                : deletedRows.stream().map(rows -> writers.writePositionDeletes(session, table, rows.file(), rows.positions())).collect(toImmutableList());
-        return new FileChanges(addedData, deletes, emptied, superseded);
+        return new FileChanges(addedData, takesVectors ? writeVectors(table, deletedRows) : writeFiles(session, table, deletedRows), emptied, superseded);
+    }
+
+    private List<DeleteFile> writeFiles(ConnectorSession session, Table table, List<DeletedRows> deletedRows)
+    {
+        return Lists.partition(deletedRows, MAX_OPEN_WRITERS).stream()
+                .flatMap(some -> Concurrently.map(some, rows -> writers.writePositionDeletes(session, table, rows.file(), rows.positions())).stream())
+                .collect(toImmutableList());
     }
 
     // One that has two thirds of the positions stays, so that a small change writes little
