@@ -14,6 +14,7 @@
 package io.openivm.rules;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
@@ -211,6 +212,19 @@ final class TestStageRules
                     .view("SELECT a, b FROM f " + join)
                     .refresh("DELETE FROM f", "UPDATE d SET b = 0");
         }
+    }
+
+    @Test
+    void testOnlyDecimalsThatMayOverflowWaitForRowsToCancel()
+    {
+        ImmutableMap.of(18, false, 19, true).forEach((digits, mayOverflow) -> {
+            String largest = "9".repeat(digits);
+            String table = "CREATE TABLE %s AS SELECT 1 AS k, CAST(%s AS decimal(%s, 0)) AS %s";
+            ViewTester view = given(table.formatted("f", "DECIMAL '" + largest + "'", digits, "a"), table.formatted("d", 1, digits, "b"))
+                    .view("SELECT sum(a * (1 + b)) AS total FROM f JOIN d USING (k)")
+                    .refresh("UPDATE f SET a = 1", "UPDATE d SET b = DECIMAL '" + largest + "'");
+            assertThat(view.statements().getLast().matches("(?s).*<> 0\\), \\(\\S+ \\* .*")).isEqualTo(mayOverflow);
+        });
     }
 
     @Test

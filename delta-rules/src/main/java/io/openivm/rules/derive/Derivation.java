@@ -41,7 +41,7 @@ public final class Derivation
         this.leaves = requireNonNull(leaves, "leaves is null");
         this.estimates = new Estimates(inputs);
         this.versions = new Versions(inputs, leaves, estimates);
-        this.lookups = new Lookups(versions, estimates, surveyor);
+        this.lookups = new Lookups(leaves, versions, estimates, surveyor);
     }
 
     public Estimates estimates()

@@ -14,6 +14,7 @@
 package io.openivm.rules.derive;
 
 import io.openivm.rules.spi.Change;
+import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.Version;
 import io.openivm.rules.tree.Column;
@@ -32,12 +33,30 @@ public interface Leaves
 
     Optional<Delta> changes(Plan.Scan scan);
 
+    default boolean hasNoNulls(Plan.Scan scan, Version version, Column column)
+    {
+        return false;
+    }
+
     /**
      * Every input is a table that is up to date.
+     *
+     * @param areReadAsTheyAre whether no other rows will be put in the place of a scan
      */
-    record Tables(Inputs inputs)
+    record Tables(Inputs inputs, boolean areReadAsTheyAre)
             implements Leaves
     {
+        public Tables(Inputs inputs)
+        {
+            this(inputs, false);
+        }
+
+        @Override
+        public boolean hasNoNulls(Plan.Scan scan, Version version, Column column)
+        {
+            return areReadAsTheyAre && scan.input() instanceof Input.State stage && inputs.hasNoNulls(stage, version, scan.fields().get(column));
+        }
+
         @Override
         public Plan rows(Plan.Scan scan, Version version)
         {

@@ -15,6 +15,7 @@ package io.openivm.rules.derive;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import io.openivm.rules.analysis.DecimalArithmetic;
 import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
@@ -42,8 +43,9 @@ final class LinearRules
     {
         Set<String> read = Expressions.references(project.expressions());
         List<Column> columns = input.columns().stream().filter(column -> read.contains(column.name())).collect(toImmutableList());
-        Delta rows = readyFor(project.expressions(), input.narrow(columns));
-        List<Assignment> assignments = assign(project.outputs(), Lists.transform(project.expressions(), rows::guard));
+        List<Expression> fallible = project.expressions().stream().filter(new DecimalArithmetic(columns)::mayFail).collect(toImmutableList());
+        Delta rows = readyFor(fallible, input.narrow(columns));
+        List<Assignment> assignments = assign(project.outputs(), Lists.transform(project.expressions(), value -> fallible.contains(value) ? rows.guard(value) : value));
         return rows.map(new Plan.Project(rows.plan(), append(assignments, Assignment.identity(rows.weight()))), project.outputs());
     }
 

@@ -76,12 +76,14 @@ public final class Lookups
     private static final List<String> PRUNING_TYPES = ImmutableList.of(
             "bigint", "integer", "date", "timestamp", "varchar", "uuid", "decimal", "char", "smallint", "tinyint");
 
+    private final Leaves leaves;
     private final Versions versions;
     private final Estimates estimates;
     private final Surveyor surveyor;
 
-    Lookups(Versions versions, Estimates estimates, Surveyor surveyor)
+    Lookups(Leaves leaves, Versions versions, Estimates estimates, Surveyor surveyor)
     {
+        this.leaves = requireNonNull(leaves, "leaves is null");
         this.surveyor = requireNonNull(surveyor, "surveyor is null");
         this.versions = requireNonNull(versions, "versions is null");
         this.estimates = requireNonNull(estimates, "estimates is null");
@@ -133,6 +135,9 @@ public final class Lookups
      */
     Probe inGroups(Plan large, Version version, List<Column> keys, List<Column> pruning, Groups groups)
     {
+        if (!keys.isEmpty() && pruning.containsAll(keys) && equalityFinds(large, version, keys)) {
+            return byEquality(large, version, keys, keys, groups, ImmutableList.of());
+        }
         int together = keys.size() <= MAX_SEPARATE_KEYS && estimates.rows(large) > MANY_ROWS ? 1 : Math.max(1, keys.size());
         List<Expression> exact = zip(Lists.partition(refs(keys), together), Lists.partition(refs(groups.keys()), together), Sql::sameGroup);
         Function<Plan, Probe> lookup = rows -> pruned(rows, version, keys, pruning, groups, exact);
@@ -224,6 +229,9 @@ public final class Lookups
         if (keys.isEmpty() || estimates.rows(large) <= SMALL_ROWS) {
             return withStartupFilter(large, version, exact, small.condition(), small.rows());
         }
+        if (equalityFinds(large, version, keys)) {
+            return byEquality(large, version, columns, keys, small, exact);
+        }
 
         List<Column> standIns = copiesOf(keys);
         Plan complete = filter(versions.reducible(large, version, namesOf(keys)), keys.stream().map(key -> isNotNull(key.ref())).collect(toImmutableList()));
@@ -248,6 +256,22 @@ public final class Lookups
             conjuncts.add(equal(standIns.get(i).ref(), onlyIf(small.condition(), orStandIn(small.keys().get(columns.indexOf(keys.get(i)))))));
         }
         return new Probe(unionAll(branches), conjuncts);
+    }
+
+    // Most stages have no NULL in their keys, and the branches for those are a good part of what Trino has to plan
+    private boolean equalityFinds(Plan large, Version version, List<Column> keys)
+    {
+        return large instanceof Plan.Scan scan
+                && estimates.rows(scan) > SMALL_ROWS
+                && keys.stream().allMatch(key -> key.type().groupsExactly() && leaves.hasNoNulls(scan, version, key));
+    }
+
+    private Probe byEquality(Plan large, Version version, List<Column> columns, List<Column> keys, Groups small, List<Expression> others)
+    {
+        List<Expression> equalities = keys.stream()
+                .map(key -> equal(key.ref(), onlyIf(small.condition(), small.keys().get(columns.indexOf(key)).ref())))
+                .collect(toImmutableList());
+        return new Probe(versions.reducible(large, version, namesOf(keys)), concat(others, equalities));
     }
 
     // Binding a column that no outer join pads only decides the join order. Some branch of a union may pad it.

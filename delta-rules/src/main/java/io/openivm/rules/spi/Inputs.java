@@ -69,6 +69,14 @@ public interface Inputs
     }
 
     /**
+     * Whether it is certain that no row of this version has NULL in the field. Unlike the estimates, this decides results.
+     */
+    default boolean hasNoNulls(Input.State stage, Version version, String field)
+    {
+        return false;
+    }
+
+    /**
      * The time of the last refresh or of this one, in the view's time zone.
      */
     ZonedDateTime clock(Version version);

@@ -206,7 +206,7 @@ public final class CompiledStage
 
     private Optional<StageStatement> update(Inputs inputs, Surveyor surveyor)
     {
-        Derivation derivation = new Derivation(inputs, new Leaves.Tables(inputs), surveyor);
+        Derivation derivation = new Derivation(inputs, new Leaves.Tables(inputs, true), surveyor);
         return (rule instanceof StreamingRule streaming ? streaming.limitedWrites(derivation, layout) : rule.writes(derivation, layout))
                 .map(writes -> statement(writes, inputs, sessionProperties(derivation)));
     }

@@ -15,6 +15,7 @@ package io.openivm.rules.testing;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.openivm.rules.spi.Carryover;
@@ -125,6 +126,14 @@ final class Refresh
             case VAGUE -> OptionalLong.of(FEW_VALUES);
             case EXACT, TINY -> OptionalLong.empty();
         };
+    }
+
+    @Override
+    public boolean hasNoNulls(Input.State stage, Version version, String field)
+    {
+        Rows rows = history(stage).read(version);
+        int channel = Iterables.indexOf(rows.columns(), column -> column.getName().equalsIgnoreCase(field));
+        return estimates != Estimates.VAGUE && IntStream.range(0, rows.size()).noneMatch(rows.page().getBlock(channel)::isNull);
     }
 
     @Override

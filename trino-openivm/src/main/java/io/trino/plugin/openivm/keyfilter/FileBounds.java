@@ -56,17 +56,17 @@ public final class FileBounds
 
     private static Domain values(DataFile file, Schema schema, FileColumn column)
     {
-        ValueSet values = metric(file.lowerBounds(), column)
-                .flatMap(lower -> metric(file.upperBounds(), column).flatMap(upper -> bounds(file, schema.findType(column.id()), column, lower, upper)))
+        ValueSet values = metric(file.lowerBounds(), column.id())
+                .flatMap(lower -> metric(file.upperBounds(), column.id()).flatMap(upper -> bounds(file, schema.findType(column.id()), column, lower, upper)))
                 .map(range -> ValueSet.ofRanges(range))
                 .orElseGet(() -> ValueSet.all(column.type()));
-        return Domain.create(values, !hasNoNulls(file, column));
+        return Domain.create(values, !hasNoNulls(file, column.id()));
     }
 
     // Some writers leave a NULL struct out of both counts of its fields
-    private static boolean hasNoNulls(DataFile file, FileColumn column)
+    public static boolean hasNoNulls(DataFile file, int fieldId)
     {
-        return metric(file.nullValueCounts(), column).equals(Optional.of(0L)) && metric(file.valueCounts(), column).equals(Optional.of(file.recordCount()));
+        return metric(file.nullValueCounts(), fieldId).equals(Optional.of(0L)) && metric(file.valueCounts(), fieldId).equals(Optional.of(file.recordCount()));
     }
 
     private static Optional<Range> bounds(DataFile file, Type type, FileColumn column, ByteBuffer lower, ByteBuffer upper)
@@ -95,8 +95,8 @@ public final class FileBounds
         return ByteBuffer.allocate(2 * Long.BYTES).put(uuid.slice(uuid.position(), Long.BYTES)).putLong(half).flip();
     }
 
-    private static <T> Optional<T> metric(Map<Integer, T> metrics, FileColumn column)
+    private static <T> Optional<T> metric(Map<Integer, T> metrics, int fieldId)
     {
-        return Optional.ofNullable(metrics).map(byField -> byField.get(column.id()));
+        return Optional.ofNullable(metrics).map(byField -> byField.get(fieldId));
     }
 }

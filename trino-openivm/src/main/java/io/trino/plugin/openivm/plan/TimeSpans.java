@@ -16,8 +16,12 @@ package io.trino.plugin.openivm.plan;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.Statistics.TimeSpan;
+import io.openivm.state.diff.LiveFile;
+import io.openivm.state.diff.SnapshotFiles;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
@@ -67,11 +71,16 @@ public final class TimeSpans
     /**
      * @param changedFiles none stands for a change that may be anywhere
      */
-    public static Optional<Spread> spreadOf(Table table, String name, List<DataFile> changedFiles)
+    public static Optional<Spread> spreadOf(BaseTable table, String name, List<DataFile> changedFiles, SnapshotFiles files)
     {
         return timeField(table, name).flatMap(field -> {
             double days = spanOf(field, changedFiles).map(TimeSpan::days).orElse(Double.POSITIVE_INFINITY);
-            return days <= FEW_DAYS ? Optional.empty() : spanOf(field, sample(table)).map(all -> new Spread(Math.min(days, all.days()), all.days()));
+            if (days <= FEW_DAYS) {
+                return Optional.empty();
+            }
+            long id = table.currentSnapshot().snapshotId();
+            List<DataFile> some = SnapshotFiles.isListedWhole(table, id) ? Lists.transform(files.all(table, id), LiveFile::data) : sample(table);
+            return spanOf(field, some).map(all -> new Spread(Math.min(days, all.days()), all.days()));
         });
     }
 

@@ -21,6 +21,7 @@ import io.openivm.rules.spi.Carryover;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.Stage;
+import io.openivm.state.diff.SnapshotFiles;
 import io.trino.plugin.openivm.cost.CostModel;
 import io.trino.plugin.openivm.cost.StageChoice;
 import io.trino.plugin.openivm.cost.Timings;
@@ -56,7 +57,8 @@ public record RefreshPlan(
         Freeze freeze,
         boolean choosesByCost,
         Timings timings,
-        Instant clock)
+        Instant clock,
+        SnapshotFiles files)
 {
     public RefreshPlan
     {
@@ -68,6 +70,7 @@ public record RefreshPlan(
         requireNonNull(freeze, "freeze is null");
         requireNonNull(timings, "timings is null");
         requireNonNull(clock, "clock is null");
+        requireNonNull(files, "files is null");
     }
 
     /**
@@ -104,7 +107,7 @@ public record RefreshPlan(
      */
     public PlanInputs inputs(String catalogName)
     {
-        PlanInputs inputs = new PlanInputs(catalogName, view, compiled.plan().stages(), sources, clock);
+        PlanInputs inputs = new PlanInputs(catalogName, view, compiled.plan().stages(), sources, clock, files);
         stages.forEach((name, start) -> start.table().ifPresent(table -> inputs.setStage(name, table)));
         return inputs;
     }

@@ -24,6 +24,7 @@ import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.StoredStage;
 import io.openivm.rules.spi.Strategy;
+import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.Inheritance;
 import io.openivm.state.record.StoredColumn;
@@ -65,10 +66,12 @@ public class RefreshPlanner
     private final Inspector inspector;
     private final PlanCache plans;
     private final Measurements measurements;
+    private final SnapshotFiles files;
 
     @Inject
-    public RefreshPlanner(Inspector inspector, PlanCache plans, Measurements measurements)
+    public RefreshPlanner(Inspector inspector, PlanCache plans, Measurements measurements, SnapshotFiles files)
     {
+        this.files = requireNonNull(files, "files is null");
         this.inspector = requireNonNull(inspector, "inspector is null");
         this.plans = requireNonNull(plans, "plans is null");
         this.measurements = requireNonNull(measurements, "measurements is null");
@@ -129,7 +132,7 @@ public class RefreshPlanner
                 inspection.changeOf(source).orElseGet(() -> inspector.currentSource(catalog, inspection, source, snapshots)));
         Freeze freeze = Freezes.plan(catalog.name(), view, compiled, inspection.clock(), thaw, missing.isEmpty());
         Optional<Decision> obstacle = obstacleOf(inspection).or(() -> missing);
-        return new RefreshPlan(view, compiled, obstacle, sources, stages, freeze, mode == RefreshMode.AUTO, measurements.of(view), inspection.clock());
+        return new RefreshPlan(view, compiled, obstacle, sources, stages, freeze, mode == RefreshMode.AUTO, measurements.of(view), inspection.clock(), files);
     }
 
     /**
@@ -153,7 +156,8 @@ public class RefreshPlanner
                 Freezes.plan(catalog.name(), inspection.view(), compiled, inspection.clock(), thaw, false),
                 false,
                 measurements.of(inspection.view()),
-                inspection.clock());
+                inspection.clock(),
+                files);
     }
 
     private static Optional<Decision> obstacleOf(Inspection inspection)

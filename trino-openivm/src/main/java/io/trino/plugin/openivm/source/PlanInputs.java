@@ -23,7 +23,9 @@ import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.Version;
 import io.openivm.state.diff.SnapshotDiff;
+import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.record.Frontier;
+import io.trino.plugin.openivm.keyfilter.FileBounds;
 import io.trino.plugin.openivm.plan.TimeSpans;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -31,7 +33,9 @@ import io.trino.plugin.openivm.view.StageAlias;
 import io.trino.sql.tree.QueryPeriod;
 import io.trino.sql.tree.StringLiteral;
 import io.trino.sql.tree.Table;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.Types.NestedField;
 
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -56,13 +60,15 @@ public final class PlanInputs
     private final String catalogName;
     private final MaterializedView view;
     private final Instant clock;
+    private final SnapshotFiles files;
     private final Map<Input, TableChange> tables;
     private final Map<String, Stage> stages;
     private final Map<Input, Function<String, OptionalLong>> distinctValues = new ConcurrentHashMap<>();
     private final Map<Map.Entry<Input, String>, Optional<Spread>> spreads = new ConcurrentHashMap<>();
 
-    public PlanInputs(String catalogName, MaterializedView view, List<Stage> stages, Map<Input.Source, TableChange> sources, Instant clock)
+    public PlanInputs(String catalogName, MaterializedView view, List<Stage> stages, Map<Input.Source, TableChange> sources, Instant clock, SnapshotFiles files)
     {
+        this.files = requireNonNull(files, "files is null");
         this.stages = Maps.uniqueIndex(stages, Stage::name);
         this.catalogName = requireNonNull(catalogName, "catalogName is null");
         this.view = requireNonNull(view, "view is null");
@@ -122,7 +128,16 @@ public final class PlanInputs
         }
         TableChange source = table(input);
         List<DataFile> changedFiles = Lists.transform(source.diff().parts(), part -> part.file().data());
-        return spreads.computeIfAbsent(Map.entry(input, field), _ -> TimeSpans.spreadOf(source.table(), field, changedFiles));
+        return spreads.computeIfAbsent(Map.entry(input, field), _ -> TimeSpans.spreadOf(source.table(), field, changedFiles, files));
+    }
+
+    @Override
+    public boolean hasNoNulls(Input.State stage, Version version, String field)
+    {
+        BaseTable table = table(stage).table();
+        NestedField column = table.schema().asStruct().caseInsensitiveField(field);
+        return column != null && table(stage).version(version).snapshotIds().allMatch(id -> SnapshotFiles.isListedWhole(table, id)
+                && files.all(table, id).stream().allMatch(file -> FileBounds.hasNoNulls(file.data(), column.fieldId())));
     }
 
     @Override

@@ -92,6 +92,7 @@ public final class StorageMetadata
     private final Colocation colocation;
     private final AtomicInteger nextWriteId = new AtomicInteger();
     private final Map<Integer, StageWrite> writes = new ConcurrentHashMap<>();
+    private final Map<ScanHandle, Boolean> knownEmpty = new ConcurrentHashMap<>();
     // Settled once, since the engine asks about a scan throughout planning
     private volatile Colocation.Scans colocated = Colocation.Scans.NONE;
 
@@ -238,7 +239,7 @@ public final class StorageMetadata
     @Override
     public ConnectorTableProperties getTableProperties(ConnectorSession session, ConnectorTableHandle table)
     {
-        if (table instanceof ScanHandle scan && files.isKnownEmpty(scan)) {
+        if (table instanceof ScanHandle scan && knownEmpty.computeIfAbsent(scan, files::isKnownEmpty)) {
             return new ConnectorTableProperties(TupleDomain.none(), Optional.empty(), Optional.empty(), ImmutableList.of());
         }
         if (table instanceof ScanHandle scan && colocated.include(scan)) {

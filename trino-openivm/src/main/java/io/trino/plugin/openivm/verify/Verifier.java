@@ -22,6 +22,7 @@ import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.RightAnswers;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.spi.TableName;
+import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.record.Frontier;
 import io.openivm.state.record.SourcePosition;
@@ -70,10 +71,12 @@ public class Verifier
     private final PlanCache plans;
     private final Grants grants;
     private final TrinoClient client;
+    private final SnapshotFiles files;
 
     @Inject
-    public Verifier(Inspector inspector, PlanCache plans, Grants grants, TrinoClient client)
+    public Verifier(Inspector inspector, PlanCache plans, Grants grants, TrinoClient client, SnapshotFiles files)
     {
+        this.files = requireNonNull(files, "files is null");
         this.inspector = requireNonNull(inspector, "inspector is null");
         this.plans = requireNonNull(plans, "plans is null");
         this.grants = requireNonNull(grants, "grants is null");
@@ -138,13 +141,13 @@ public class Verifier
         return new StageAlias(view.name(), MaintenancePlan.VIEW_STAGE).rowsAt(catalog.name(), Snapshots.current(view.stored().table()));
     }
 
-    private static PlanInputs atFrontier(ViewCatalog catalog, MaterializedView view, MaintenancePlan plan)
+    private PlanInputs atFrontier(ViewCatalog catalog, MaterializedView view, MaintenancePlan plan)
     {
         Frontier frontier = view.frontier().orElseThrow();
         Map<Input.Source, TableChange> sources = frontier.sources()
                 .stream()
                 .collect(toImmutableMap(Inspector::sourceOf, position -> consumed(catalog, position)));
-        PlanInputs inputs = new PlanInputs(catalog.name(), view, plan.stages(), sources, frontier.clock());
+        PlanInputs inputs = new PlanInputs(catalog.name(), view, plan.stages(), sources, frontier.clock(), files);
         BaseTable table = view.stored().table();
         OptionalLong written = Freezes.lastWritten(view.stored()).current();
         inputs.setStage(MaintenancePlan.VIEW_STAGE, TableChange.none(table, written));

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.openivm.state.diff.Snapshots.current;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -88,6 +89,20 @@ final class TestKeyPruning
                 assertThat(reads(lookup).getPhysicalInputPositions()).as("%s %s", key, wanted).isLessThan(20_000);
             }
         }
+    }
+
+    @Test
+    void testNullKeysAreLookedForOnlyOnceSomeAreStored()
+    {
+        execute("CREATE TABLE t AS SELECT n k, n % 7 v FROM TABLE(sequence(0, 2999)) t(n)",
+                "CREATE MATERIALIZED VIEW sums AS SELECT k, sum(v) total FROM t GROUP BY k",
+                "CREATE MATERIALIZED VIEW copy AS SELECT k, v FROM t");
+        List.of("sums", "copy").forEach(schema::refresh);
+
+        execute("UPDATE t SET k = NULL WHERE k IN (1, 2)");
+        List.of("sums", "copy").forEach(view -> assertThat(updateOf(view)).doesNotContain("UNION ALL"));
+        execute("DELETE FROM t WHERE v = 2 AND k IS NULL", "UPDATE t SET v = 9 WHERE k = 0");
+        List.of("sums", "copy").forEach(view -> assertThat(updateOf(view)).contains("UNION ALL"));
     }
 
     @Test
@@ -168,6 +183,11 @@ final class TestKeyPruning
         assertThat(reads(changes.formatted(new TableVersion.Changes(before, current(writer.table())).text())).getPhysicalInputPositions()).isLessThan(ROWS / 2);
         writer.table().newRowDelta().addDeletes(writer.equalityDeletes("v", 5, 999)).commit();
         schema.assertSameRows("SELECT count(*), sum(k), sum(v) FROM " + rows("t"), "SELECT count(*), sum(k), sum(v) FROM iceberg.${schema}.t");
+    }
+
+    private String updateOf(String view)
+    {
+        return getOnlyElement(schema.statementsDuring(view, () -> assertIncremental(view))).getQuery();
     }
 
     private static void upsert(ForeignWriter writer, long key)
