@@ -13,6 +13,7 @@
  */
 package io.openivm.rules.tree;
 
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -69,6 +70,8 @@ import static java.util.Objects.requireNonNull;
 public final class QueryText
 {
     private static final SqlParser PARSER = new SqlParser();
+    // Each refresh asks several times what its view names
+    private static final Map<String, Node> PARSED = CacheBuilder.newBuilder().maximumSize(1_000).softValues().<String, Node>build().asMap();
 
     private final ViewQuery view;
     private final Node root;
@@ -84,7 +87,7 @@ public final class QueryText
     public QueryText(ViewQuery view)
     {
         this.view = requireNonNull(view, "view is null");
-        this.root = PARSER.createStatement(view.sql());
+        this.root = PARSED.computeIfAbsent(view.sql(), PARSER::createStatement);
         collect(root, root, WithNames.in(root));
     }
 
