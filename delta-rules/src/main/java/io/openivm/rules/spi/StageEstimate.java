@@ -20,7 +20,7 @@ package io.openivm.rules.spi;
  * @param rows the rows that it stores
  * @param changedShare the rows that its operator gains and loses, as a share of those that it is given
  * @param changedRows the stored rows that are added and removed
- * @param hasTextKeys whether it joins or groups by text of many values
+ * @param hasTextKeys whether it may look rows up by text of many values, which fills a dynamic filter sooner than numbers do
  * @param delta finding those from the changes of the inputs
  * @param query evaluating the stage whole
  * @param comparison comparing that result with the stored rows

@@ -14,6 +14,7 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.openivm.rules.aggregate.Accumulator;
 import io.openivm.rules.aggregate.RunningAggregates;
 import io.openivm.rules.cost.Flow;
@@ -109,16 +110,29 @@ final class StageCosts
 
     private boolean hasTextKeys()
     {
-        boolean inJoins = nodesOf(input).stream()
-                .filter(node -> node instanceof Plan.InnerJoin || node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin)
-                .anyMatch(join -> join.children().stream().anyMatch(child -> hasTextKeys(child, Expressions.references(join.expressions()))));
-        return inJoins || hasTextKeys(input, namesOf(Operators.keysOf(operator)));
+        // These find their groups by an outer join, whose filter is as small wherever its scan runs
+        Plan joins = kind == RuleKind.RUNNING_STATE || kind == RuleKind.MERGED_SKETCHES ? input : operator;
+        return nodesOf(joins).stream().anyMatch(node -> node.children().stream().anyMatch(child -> hasTextKeys(child, lookupKeysOf(node))));
+    }
+
+    private static Set<String> lookupKeysOf(Plan node)
+    {
+        return switch (node) {
+            case Plan.InnerJoin _, Plan.OuterJoin _, Plan.MarkJoin _ -> Expressions.references(node.expressions());
+            case Plan.Aggregate aggregate -> Sets.union(namesOf(aggregate.keys()), Expressions.references(distinctCalls(aggregate)));
+            default -> namesOf(Operators.keysOf(node));
+        };
+    }
+
+    private static List<Expression> distinctCalls(Plan aggregate)
+    {
+        return aggregate.expressions().stream().filter(call -> ((FunctionCall) call).isDistinct()).toList();
     }
 
     private boolean hasTextKeys(Plan rows, Set<String> keys)
     {
         return rows.outputs().stream()
-                .filter(column -> keys.contains(column.name()) && column.type().isOneOf("varchar", "char", "varbinary"))
+                .filter(column -> keys.contains(column.name()) && column.type().isOneOf("varchar", "char", "varbinary", "uuid"))
                 .anyMatch(column -> flows.distinctValues(rows, ImmutableSet.of(column.name())).orElse(Double.POSITIVE_INFINITY) > FEW_KEYS);
     }
 
@@ -192,8 +206,7 @@ final class StageCosts
         double reached = TimeKey.among(Operators.keysOf(operator), input)
                 .map(time -> inputs.spread(time.origin().input(), time.origin().field()).map(Spread::share).orElse(SHARE_OF_LATEST_PERIOD))
                 .orElse(1.0);
-        List<Expression> distinct = operator.expressions().stream().filter(call -> ((FunctionCall) call).isDistinct()).toList();
-        double values = flows.distinctValues(input, Expressions.references(distinct)).orElse(flow.rows());
+        double values = flows.distinctValues(input, Expressions.references(distinctCalls(operator))).orElse(flow.rows());
         double matched = flow.changed() > MAX_FILTERED_KEYS ? 1 : Flows.shareHit(flow.changed(), values);
         double perRow = Work.net(input.outputs());
         double delta = 2 * flow.deltaWork() + 3 * flow.carried() * perRow + lookupStored(0) + groups * Work.remove(columns)
@@ -240,7 +253,7 @@ final class StageCosts
         double share = affectedShare();
         double scattered = share;
         // These are recomputed only over a table that is in the order of time, whose added rows will be the latest
-        boolean hasDistinct = operator instanceof Plan.Aggregate && operator.expressions().stream().anyMatch(call -> ((FunctionCall) call).isDistinct());
+        boolean hasDistinct = operator instanceof Plan.Aggregate && !distinctCalls(operator).isEmpty();
         if (hasDistinct && TimeKey.among(keys, input).isPresent()) {
             scattered = min(share, Flows.shareHit(removedRows(), stored));
             share = min(share, scattered + flow.changedShare() + SHARE_OF_LATEST_PERIOD);

@@ -61,9 +61,10 @@ public final class EngineProfile
     private static final long MAX_COLOCATED_ROWS = 500_000;
     private static final long MAX_COLOCATED_FILES = 100;
 
-    // A dynamic filter within a task holds 200 kB of keys for each thread, which is this many hashes as text
-    private static final long TEXT_KEYS_PER_THREAD = 5_000;
-    // It holds 15,000 numbers. The rows that a change reaches share their keys, or else no filter would hold them
+    // A dynamic filter within a task holds 200 kB of keys for each thread: this many hashes as text, or numbers
+    private static final long TEXT_KEYS_PER_THREAD = 2_500;
+    private static final long NUMBERS_PER_THREAD = 15_000;
+    // So many rows are taken to share their numbers, since no other filter would hold those of all
     private static final long ROWS_PER_THREAD = 100_000;
     private static final int THREADS_FOR_MANY_KEYS = 4;
 
@@ -93,7 +94,7 @@ public final class EngineProfile
         if (rows > max(defaultThreads, THREADS_FOR_MANY_KEYS) * (hasTextKeys ? TEXT_KEYS_PER_THREAD : ROWS_PER_THREAD)) {
             return Optional.empty();
         }
-        boolean needsMoreThreads = defaultThreads < THREADS_FOR_MANY_KEYS && rows > defaultThreads * TEXT_KEYS_PER_THREAD;
+        boolean needsMoreThreads = defaultThreads < THREADS_FOR_MANY_KEYS && rows > defaultThreads * (hasTextKeys ? TEXT_KEYS_PER_THREAD : NUMBERS_PER_THREAD);
         return Optional.of(needsMoreThreads ? ImmutableMap.of("task_concurrency", String.valueOf(THREADS_FOR_MANY_KEYS)) : ImmutableMap.of());
     }
 

@@ -62,7 +62,7 @@ import static java.util.Objects.requireNonNull;
 public class IndexUpkeep
 {
     private static final Logger log = Logger.get(IndexUpkeep.class);
-    // Building costs about as much as going through the table this many times
+    // Lookups that have gone through the table this many times are likely to go on, and have cost a good part of a build
     private static final int SCANS_PER_BUILD = 8;
     private static final Duration MAX_IDLE_TIME = Duration.ofDays(7);
     // Also how long a failed build is not tried again
@@ -96,7 +96,7 @@ public class IndexUpkeep
     }
 
     /**
-     * Builds an index once the lookups that lacked it have cost as much. It touches storage only if there were any.
+     * Builds an index once the lookups that lacked it have added up. It touches storage only if there were any.
      */
     public void routine(MaterializedView view, Cancellation cancellation)
     {

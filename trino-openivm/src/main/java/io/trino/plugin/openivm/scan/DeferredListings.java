@@ -43,7 +43,7 @@ import static java.util.Objects.requireNonNull;
  */
 public class DeferredListings
 {
-    private static final long ROWS_PER_PART = 500_000;
+    private static final long ROWS_PER_PART = 100_000;
 
     private final Node node;
     private final NodeManager nodes;

@@ -83,6 +83,19 @@ final class TestCostModel
     }
 
     @Test
+    void testTextKeysAreNoticed()
+    {
+        ImmutableMap.of(
+                        JOIN, false,
+                        "SELECT a.shop FROM shops a JOIN shops b ON a.city = b.city", true,
+                        "SELECT shop, rank() OVER (PARTITION BY city ORDER BY shop) place FROM shops", true,
+                        "SELECT city, count(*) n FROM shops GROUP BY city", false)
+                .forEach((query, expected) -> assertThat(model(query, 1_000, "shops", new Change(1, 1)).delta().costs().orElseThrow().work().hasTextKeys())
+                        .as(query)
+                        .isEqualTo(expected));
+    }
+
+    @Test
     void testSmallResultIsComparedAndLargeOneRewritten()
     {
         Change everything = new Change(10_000_000, 10_000_000);
