@@ -45,7 +45,8 @@ final class LinearRules
         List<Column> columns = input.columns().stream().filter(column -> read.contains(column.name())).collect(toImmutableList());
         List<Expression> fallible = project.expressions().stream().filter(new DecimalArithmetic(columns)::mayFail).collect(toImmutableList());
         Delta rows = readyFor(fallible, input.narrow(columns));
-        List<Assignment> assignments = assign(project.outputs(), Lists.transform(project.expressions(), value -> fallible.contains(value) ? rows.guard(value) : value));
+        List<Expression> values = Lists.transform(project.expressions(), value -> fallible.contains(value) ? rows.guard(value) : value);
+        List<Assignment> assignments = assign(project.outputs(), values);
         return rows.map(new Plan.Project(rows.plan(), append(assignments, Assignment.identity(rows.weight()))), project.outputs());
     }
 

@@ -14,6 +14,7 @@
 package io.openivm.state.upkeep;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import io.openivm.state.diff.LiveFile;
 import org.apache.iceberg.Table;
@@ -21,7 +22,6 @@ import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -105,8 +105,8 @@ public final class Compaction
     private static Stream<Run> runs(List<LiveFile> partition)
     {
         Map<Boolean, List<LiveFile>> tiny = partition.stream().collect(partitioningBy(file -> sizeOf(file) <= TINY_FILE_BYTES));
-        Collection<List<LiveFile>> writes = Multimaps.asMap(Multimaps.index(tiny.get(false), file -> Optional.ofNullable(file.data().dataSequenceNumber()))).values();
-        return Stream.concat(tiny.get(true).stream().map(ImmutableList::of), writes.stream())
+        ListMultimap<Optional<Long>, LiveFile> byWrite = Multimaps.index(tiny.get(false), file -> Optional.ofNullable(file.data().dataSequenceNumber()));
+        return Stream.concat(tiny.get(true).stream().map(ImmutableList::of), Multimaps.asMap(byWrite).values().stream())
                 .map(files -> new Run(files, files.stream().mapToLong(Compaction::sizeOf).sum()));
     }
 

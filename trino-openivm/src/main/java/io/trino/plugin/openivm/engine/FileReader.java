@@ -148,9 +148,11 @@ public final class FileReader
         TrinoInputFile input = fileSystems.of(session, credentials).newInputFile(Location.of(file.path()), file.fileSize());
         try (ParquetDataSource source = new TrinoParquetDataSource(input, ParquetReaderOptions.defaultOptions(), new FileFormatDataSourceStats())) {
             List<BlockMetadata> groups = MetadataReader.readFooter(source, Optional.empty()).getBlocks(file.start(), file.length());
-            return Optional.of(groups.isEmpty()
-                    ? new RowRange(0, 0, true)
-                    : new RowRange(groups.getFirst().fileRowCountOffset(), groups.getLast().fileRowCountOffset() + groups.getLast().rowCount(), groups.size() == 1));
+            if (groups.isEmpty()) {
+                return Optional.of(new RowRange(0, 0, true));
+            }
+            long end = groups.getLast().fileRowCountOffset() + groups.getLast().rowCount();
+            return Optional.of(new RowRange(groups.getFirst().fileRowCountOffset(), end, groups.size() == 1));
         }
         catch (IOException e) {
             throw new TrinoException(OPENIVM_STORAGE_ERROR, "Cannot read the footer of " + file.path(), e);

@@ -127,7 +127,9 @@ final class TestRadixPageSorter
         return new Page(types.stream()
                 .map(type -> {
                     BlockBuilder builder = type.createBlockBuilder(null, rows);
-                    IntStream.range(0, rows).forEach(_ -> writeNativeValue(type, builder, hasNulls && random.nextInt(5) == 0 ? null : KEYS.get(type).apply(random)));
+                    for (int row = 0; row < rows; row++) {
+                        writeNativeValue(type, builder, hasNulls && random.nextInt(5) == 0 ? null : KEYS.get(type).apply(random));
+                    }
                     return builder.build();
                 })
                 .toArray(Block[]::new));
