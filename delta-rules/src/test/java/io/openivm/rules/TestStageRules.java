@@ -225,6 +225,11 @@ final class TestStageRules
                     .refresh("UPDATE f SET a = 1", "UPDATE d SET b = DECIMAL '" + largest + "'");
             assertThat(view.statements().getLast().matches("(?s).*<> 0\\), \\(\\S+ \\* .*")).isEqualTo(mayOverflow);
         });
+        given("CREATE TABLE f AS SELECT 1 AS k, CAST(1e11 AS decimal(18, 2)) AS a, CAST(0 AS decimal(20, 18)) AS c",
+                "CREATE TABLE d AS SELECT 1 AS k, CAST(1 AS decimal(18, 2)) AS b")
+                .view("SELECT coalesce(a * b, c) AS widened FROM f JOIN d USING (k)")
+                .refresh("UPDATE f SET a = 1", "UPDATE d SET b = 100000000000")
+                .refresh("UPDATE f SET a = 100000000000", "UPDATE d SET b = 1");
     }
 
     @Test

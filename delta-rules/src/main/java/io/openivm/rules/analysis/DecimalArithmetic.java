@@ -50,13 +50,11 @@ public final class DecimalArithmetic
     }
 
     /**
-     * As {@link Fallibility#mayFailEvenIfTried}, but knowing the arithmetic that cannot overflow.
+     * As {@link Fallibility#mayFailEvenIfTried}, but knowing the arithmetic that cannot overflow. Anything around it might cast its result.
      */
     public boolean mayFail(Expression expression)
     {
-        return Fallibility.mayFailEvenIfTried(Expressions.replace(expression, part -> digitsOf(part)
-                .flatMap(_ -> Expressions.references(part).stream().findFirst())
-                .map(column -> columns.get(column).ref())));
+        return digitsOf(expression).isEmpty() && Fallibility.mayFailEvenIfTried(expression);
     }
 
     private Optional<Digits> digitsOf(Expression expression)

@@ -69,7 +69,7 @@ public abstract sealed class KeySet
     final List<Span> spansOf(Block block)
     {
         Optional<Span> whole = spanOf(block);
-        List<int[]> clusters = whole.map(span -> Clusters.of(ranks(block, span))).orElse(ImmutableList.of());
+        List<int[]> clusters = whole.map(span -> ValueClusters.of(ranks(block, span))).orElse(ImmutableList.of());
         if (clusters.size() <= 1) {
             return whole.map(ImmutableList::of).orElse(ImmutableList.of());
         }

@@ -13,6 +13,8 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeMap;
 import com.google.common.collect.TreeRangeMap;
@@ -70,8 +72,17 @@ public final class ZoneMap
      */
     synchronized void learn(long first, long end, List<Span> spans)
     {
-        zones.put(Range.closedOpen(first, end), spans);
         seen.add(first, end);
+        // A reader begins with pages of one, two and four rows, and keeps to small ones where rows are wide
+        Map.Entry<Range<Long>, List<Span>> before = zones.getEntry(first - 1);
+        if (before == null || end - before.getKey().lowerEndpoint() > USUAL_ZONE_ROWS) {
+            zones.put(Range.closedOpen(first, end), spans);
+            return;
+        }
+        List<Span> both = ImmutableList.copyOf(Iterables.concat(before.getValue(), spans));
+        zones.put(
+                Range.closedOpen(before.getKey().lowerEndpoint(), end),
+                both.size() <= ValueClusters.MAX_CLUSTERS ? both : ImmutableList.of(both.stream().reduce(Span::union).orElseThrow()));
     }
 
     /**

@@ -58,6 +58,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 import static com.google.common.base.Throwables.throwIfUnchecked;
@@ -248,11 +249,11 @@ final class StageRunner
     {
         choices.put(stage.name(), choice);
         Optional<StageEstimate> estimated = choice.costs().map(StageChoice.Costs::work);
-        StageStatement placed = estimated.filter(_ -> choice.method() == Method.DELTA)
-                .map(work -> services.colocation().prepare(statement, work, write))
-                .orElse(statement);
+        Function<StageStatement, RefreshResult.Step> runner = placed -> statements.write(stage, choice, checked(stage, placed, write), write, afterwards);
         try {
-            RefreshResult.Step step = statements.write(stage, choice, checked(stage, placed, write), write, afterwards);
+            RefreshResult.Step step = estimated.filter(_ -> choice.method() == Method.DELTA)
+                    .map(work -> services.colocation().run(statement, work, write, runner))
+                    .orElseGet(() -> runner.apply(statement));
             Optional<StageEstimate> work = switch (choice.method()) {
                 case DELTA, RECOMPUTE -> estimated;
                 case REBUILD -> estimateWith(stage, write.rowsAdded());

@@ -84,10 +84,10 @@ public final class RadixPageSorter
             Type type = types.get(channel);
             BlockBuilder builder = type.createBlockBuilder(null, type instanceof FixedWidthType ? rows : 1);
             for (Page page : pages) {
-                builder.appendBlockRange(page.getBlock(channel), 0, page.getPositionCount());
-                if (builder.getSizeInBytes() > room) {
+                if (builder.getSizeInBytes() + page.getBlock(channel).getSizeInBytes() > room) {
                     return Optional.empty();
                 }
+                builder.appendBlockRange(page.getBlock(channel), 0, page.getPositionCount());
             }
             room -= builder.getSizeInBytes();
             columns[channel] = builder.buildValueBlock();

@@ -17,18 +17,22 @@ import com.google.inject.Inject;
 import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.spi.StageStatement;
 import io.openivm.state.diff.Snapshots;
+import io.trino.plugin.openivm.base.Failures;
 import io.trino.plugin.openivm.engine.EngineProfile;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.scan.DeferredListings;
 import io.trino.plugin.openivm.write.StageWrite;
 import io.trino.spi.NodeManager;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.RetryMode;
 
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -67,16 +71,26 @@ public class Colocation
     }
 
     /**
-     * Brings the large tables of a delta into its task too, if they can still be pruned there.
+     * Runs a delta with its large tables in its task too, if they can still be pruned there.
      */
-    public StageStatement prepare(StageStatement delta, StageEstimate work, StageWrite write)
+    public <T> T run(StageStatement delta, StageEstimate work, StageWrite write, Function<StageStatement, T> runner)
     {
         Optional<Map<String, String>> session = EngineProfile.sessionForKeysInOneTask(work.reachedRows(), work.hasTextKeys());
         if (session.isEmpty() || scansFor(write) == Scans.NONE || !listings.arePossible()) {
-            return delta;
+            return runner.apply(delta);
         }
-        write.colocateAllScans();
-        return delta.withProperties(session.orElseThrow());
+        write.colocateAllScans(true);
+        try {
+            return runner.apply(delta.withProperties(session.orElseThrow()));
+        }
+        catch (TrinoException e) {
+            if (session.orElseThrow().isEmpty() || !Failures.hasCode(e, PERMISSION_DENIED)) {
+                throw e;
+            }
+            // Access rules may allow only the session properties that every refresh needs
+            write.colocateAllScans(false);
+            return runner.apply(delta);
+        }
     }
 
     Scans scansFor(StageWrite write)

@@ -112,9 +112,9 @@ public final class StageWrite
     /**
      * Has the statement read even its large tables in the task that joins them.
      */
-    public void colocateAllScans()
+    public void colocateAllScans(boolean all)
     {
-        colocatesAllScans = true;
+        colocatesAllScans = all;
     }
 
     public boolean colocatesAllScans()

@@ -108,7 +108,7 @@ final class TestRadixPageSorter
     void testLeavesOtherKeysAndRepeatedValuesToTheEngine()
     {
         Page doubles = new Page(writeNativeValue(DOUBLE, 1.0));
-        Page repeated = new Page(RunLengthEncodedBlock.create(VARCHAR, utf8Slice("x".repeat(1000)), 1000));
+        Page repeated = new Page(RunLengthEncodedBlock.create(VARCHAR, utf8Slice("x".repeat(300_000)), 8192));
         ImmutableMap.of(DOUBLE, doubles, VARCHAR, repeated).forEach((type, page) ->
                 assertThatThrownBy(() -> new RadixPageSorter(NEVER).sort(List.of(type), List.of(page), List.of(0), List.of(SortOrder.ASC_NULLS_LAST), 0))
                         .hasMessage("Left to the engine"));

@@ -18,11 +18,14 @@ import io.trino.execution.QueryStats;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingOpenIvm;
 import io.trino.spi.QueryId;
+import io.trino.testing.TestingAccessControlManager;
 import org.junit.jupiter.api.Test;
 
 import java.util.Map;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
+import static io.trino.testing.TestingAccessControlManager.TestingPrivilegeType.SET_SESSION;
+import static io.trino.testing.TestingAccessControlManager.privilege;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -85,6 +88,16 @@ final class TestColocation
         QueryStats many = update("totals");
         assertThat(many.getTotalTasks()).isEqualTo(2);
         assertThat(many.getPhysicalInputPositions()).isLessThan(200_000);
+
+        TestingAccessControlManager accessControl = schema.trino().queryRunner().getAccessControl();
+        accessControl.deny(privilege("task_concurrency", SET_SESSION));
+        try {
+            execute("DELETE FROM small WHERE k > 1");
+            assertIncremental("totals");
+        }
+        finally {
+            accessControl.reset();
+        }
     }
 
     private QueryStats update(String view)

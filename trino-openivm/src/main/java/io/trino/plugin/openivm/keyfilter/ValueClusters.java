@@ -29,13 +29,14 @@ import static java.util.Comparator.comparingInt;
  * Parts the values of a page where there are wide gaps between them. A writer that is fed by several scans mixes their rows,
  * so even in an ordered table the least and the greatest value of a page may be far apart.
  */
-final class Clusters
+final class ValueClusters
 {
-    private static final int MAX_CLUSTERS = 4;
+    static final int MAX_CLUSTERS = 4;
+
     private static final int BUCKET_BITS = 6;
     private static final int MIN_EMPTY_BUCKETS = 4;
 
-    private Clusters() {}
+    private ValueClusters() {}
 
     /**
      * @param ranks ordered as the values are, at least one
