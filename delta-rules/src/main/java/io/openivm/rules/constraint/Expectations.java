@@ -40,17 +40,12 @@ import static io.openivm.rules.tree.Plans.select;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Has the statement that writes a view say which expectations each added row violates. Whoever stores the rows counts them.
+ * Has the statement that writes a view say, by a flag for each, which expectations an added row violates. Whoever stores the rows counts them.
  *
  * @param exempt the rows that the view had before, and that a rebuild only writes again
  */
 public record Expectations(List<RowPredicate> predicates, Optional<RowPredicate> exempt)
 {
-    /**
-     * In a row that a statement writes, an array with a boolean for each expectation that is true if the row violates it. NULL if the row is not checked.
-     */
-    public static final String VIOLATIONS = "$violations";
-
     public Expectations
     {
         predicates = ImmutableList.copyOf(predicates);
@@ -78,7 +73,7 @@ public record Expectations(List<RowPredicate> predicates, Optional<RowPredicate>
 
         Subqueries subqueries = new Subqueries(inputs);
         Plan checked = extend(subqueries.read(statement.query(), columns), Assignment.of("violations", SqlType.arrayOf(SqlType.BOOLEAN), violations));
-        List<String> names = append(statement.columns(), VIOLATIONS);
+        List<String> names = append(statement.columns(), Inputs.FLAGS);
         return new StageStatement(subqueries.print(checked, names), names, statement.sessionProperties());
     }
 

@@ -13,7 +13,11 @@
  */
 package io.openivm.rules.spi;
 
+import com.google.common.collect.ImmutableList;
+
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * What a stage can take over from the last refresh, which may have been of another query or have lost a table since.
@@ -31,6 +35,15 @@ public sealed interface Carryover
     default boolean allowsDelta()
     {
         return this instanceof Kept || this instanceof Converted || this instanceof Restored;
+    }
+
+    /**
+     * The stages that read one, or none unless they are all {@link Kept}.
+     */
+    static List<Stage> keptReaders(Stage stage, List<Stage> stages, Function<String, Carryover> carryovers)
+    {
+        List<Stage> readers = stages.stream().filter(reader -> reader.inputs().contains(new Input.State(stage.name()))).toList();
+        return readers.stream().allMatch(reader -> carryovers.apply(reader.name()) instanceof Kept) ? readers : ImmutableList.of();
     }
 
     /**

@@ -42,6 +42,11 @@ public interface Inputs
     String COPIES = "$copies";
 
     /**
+     * In a row that a statement writes, an array of booleans or NULL. It is not stored: the writer counts the rows that have each one set.
+     */
+    String FLAGS = "$flags";
+
+    /**
      * A table or subquery with the input's fields under their present names and types, and the hidden columns.
      * A row that came and went may be in {@link Version#CHANGES} with both signs.
      */

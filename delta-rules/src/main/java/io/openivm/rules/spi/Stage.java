@@ -73,6 +73,16 @@ public interface Stage
     Optional<StageStatement> update(Inputs inputs);
 
     /**
+     * The same writes, perhaps with one flag. If no row has it set, the readers may be told that the stage has always had its new rows.
+     *
+     * @param readers all stages that read this one, each {@link Carryover.Kept} and not yet updated
+     */
+    default Optional<StageStatement> update(Inputs inputs, List<Stage> readers)
+    {
+        return update(inputs);
+    }
+
+    /**
      * Whether the stage reads the date outside a filter, and the day has turned. It has no delta then, and {@link #update} recomputes it.
      */
     default boolean isOutdated(Inputs inputs)

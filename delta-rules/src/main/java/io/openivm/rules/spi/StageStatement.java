@@ -34,7 +34,7 @@ import static java.util.Objects.requireNonNull;
 /**
  * The rows to write to a stage.
  *
- * @param columns what the query's columns are written to: the stage's fields, then perhaps {@link Inputs#COPIES} and {@link Inputs#STORED_ROW}
+ * @param columns what the query's columns are written to: the stage's fields, then perhaps {@link Inputs#COPIES}, {@link Inputs#STORED_ROW} and {@link Inputs#FLAGS}
  * @param sessionProperties the system session properties that the query's join order was chosen for
  */
 public record StageStatement(Query query, List<String> columns, Map<String, String> sessionProperties, Optional<Narrowing> narrowing)
@@ -58,6 +58,11 @@ public record StageStatement(Query query, List<String> columns, Map<String, Stri
     public StageStatement(Query query, List<String> columns, Map<String, String> sessionProperties)
     {
         this(query, columns, sessionProperties, Optional.empty());
+    }
+
+    public boolean hasFlags()
+    {
+        return columns.contains(Inputs.FLAGS);
     }
 
     public StageStatement withNarrowing(Optional<Narrowing> narrowing)

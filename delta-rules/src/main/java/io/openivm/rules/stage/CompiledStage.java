@@ -198,17 +198,36 @@ public final class CompiledStage
     @Override
     public Optional<StageStatement> update(Inputs inputs)
     {
+        return update(inputs, ImmutableList.of());
+    }
+
+    @Override
+    public Optional<StageStatement> update(Inputs inputs, List<Stage> readers)
+    {
         if (isOutdated(inputs)) {
             return Optional.of(recompute(inputs));
         }
-        return Narrowings.offer(surveyor -> update(inputs, surveyor), survey -> print(survey, ImmutableList.of("value"), inputs));
+        return Narrowings.offer(surveyor -> update(inputs, readers, surveyor), survey -> print(survey, ImmutableList.of("value"), inputs));
     }
 
-    private Optional<StageStatement> update(Inputs inputs, Surveyor surveyor)
+    private Optional<StageStatement> update(Inputs inputs, List<Stage> readers, Surveyor surveyor)
     {
         Derivation derivation = new Derivation(inputs, new Leaves.Tables(inputs, true), surveyor);
-        return (rule instanceof StreamingRule streaming ? streaming.limitedWrites(derivation, layout) : rule.writes(derivation, layout))
+        return noticedWrites(derivation, readers)
+                .or(() -> rule instanceof StreamingRule streaming ? streaming.limitedWrites(derivation, layout) : rule.writes(derivation, layout))
                 .map(writes -> statement(writes, inputs, sessionProperties(derivation)));
+    }
+
+    private Optional<Plan> noticedWrites(Derivation derivation, List<Stage> readers)
+    {
+        if (!(rule instanceof RunningAggregateRule running) || !readers.stream().allMatch(CompiledStage.class::isInstance)) {
+            return Optional.empty();
+        }
+        List<Reading> readings = readers.stream()
+                .map(CompiledStage.class::cast)
+                .flatMap(reader -> Reading.of(new Input.State(name()), reader.operator, reader.layout).stream())
+                .toList();
+        return new NoticedWrites(layout, rule.keys(layout), readings).of(running, derivation);
     }
 
     @Override
@@ -252,7 +271,7 @@ public final class CompiledStage
 
     private StageStatement statement(Plan rows, Inputs inputs, Map<String, String> sessionProperties)
     {
-        List<String> columns = concat(layout.fieldNames(), ImmutableList.of(Inputs.COPIES, Inputs.STORED_ROW)).subList(0, rows.outputs().size());
+        List<String> columns = concat(layout.fieldNames(), ImmutableList.of(Inputs.COPIES, Inputs.STORED_ROW, Inputs.FLAGS)).subList(0, rows.outputs().size());
         return new StageStatement(print(rows, columns, inputs), columns, sessionProperties);
     }
 

@@ -14,6 +14,7 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import io.openivm.rules.print.Names;
@@ -121,10 +122,19 @@ record Layout(String stage, List<Assignment> values, List<Field> fields, int vis
      */
     Plan.Scan stored(List<Column> columns)
     {
+        return stored(columns, ImmutableMap.of());
+    }
+
+    /**
+     * @param others more fields, under columns of the caller's
+     */
+    Plan.Scan stored(List<Column> columns, Map<Column, String> others)
+    {
         Map<Column, String> read = new LinkedHashMap<>();
         Map<Column, String> names = new HashMap<>();
         Streams.forEachPair(columns().stream(), fields.stream(), (column, field) -> names.put(column, field.name()));
         columns.forEach(column -> read.put(column, names.get(column)));
+        read.putAll(others);
         read.put(storedRow, Inputs.STORED_ROW);
         return new Plan.Scan(new Input.State(stage), Version.PREVIOUS, read);
     }

@@ -14,6 +14,7 @@
 package io.openivm.rules.stage;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import io.openivm.rules.aggregate.Accumulator;
 import io.openivm.rules.aggregate.RunningAggregates;
@@ -117,7 +118,7 @@ final class RunningAggregateRule
     @Override
     public Plan definition()
     {
-        return withResults(new Plan.Aggregate(aggregate.input(), aggregate.keys(), running.state()), aggregate.keys());
+        return withResults(new Plan.Aggregate(aggregate.input(), aggregate.keys(), running.state()), aggregate.keys(), ImmutableList.of());
     }
 
     @Override
@@ -135,33 +136,44 @@ final class RunningAggregateRule
     @Override
     public Optional<Plan> writes(Derivation derivation, Layout layout)
     {
-        return writes(inputChanges(derivation), derivation, layout);
+        return writes(inputChanges(derivation), derivation, layout, ImmutableMap.of());
     }
 
     @Override
     public Optional<Plan> limitedWrites(Derivation derivation, Layout layout)
     {
+        return limitedWrites(derivation, layout, ImmutableMap.of());
+    }
+
+    /**
+     * Each written row takes the place of the stored row of its group, and ends with some of that one's values.
+     *
+     * @param replaced the columns for those, each with its field
+     */
+    Optional<Plan> limitedWrites(Derivation derivation, Layout layout, Map<Column, String> replaced)
+    {
         long allowance = Math.max(MIN_HELD_ROWS, derivation.estimates().rows(aggregate) / ROWS_PER_HELD_ROW);
         RowLimits limits = new RowLimits(aggregate, allowance, derivation.estimates());
-        return writes(inputChanges(derivation).map(delta -> limits.limit(delta, false)), derivation, layout);
+        return writes(inputChanges(derivation).map(delta -> limits.limit(delta, false)), derivation, layout, replaced);
     }
 
     @Override
     public Optional<Plan> streamedWrites(Derivation derivation, Layout layout)
     {
-        return writes(new StreamedDeltas(derivation).delta(aggregate.input()), derivation, layout);
+        return writes(new StreamedDeltas(derivation).delta(aggregate.input()), derivation, layout, ImmutableMap.of());
     }
 
-    private Optional<Plan> writes(Optional<Delta> changes, Derivation derivation, Layout layout)
+    private Optional<Plan> writes(Optional<Delta> changes, Derivation derivation, Layout layout, Map<Column, String> replaced)
     {
-        return changedGroups(changes, derivation, layout).map(groups -> {
+        List<Column> ofStoredRow = concat(ImmutableList.of(layout.storedRow()), ImmutableList.copyOf(replaced.keySet()));
+        return changedGroups(changes, derivation, layout, replaced).map(groups -> {
             Expression copies = unlessRowIsMissing(ifElse(exists(), bigint(1), bigint(0)));
             List<Assignment> values = layout.values().stream()
                     .map(value -> Fallibility.mayFail(value.expression()) ? new Assignment(value.column(), onlyIf(exists(), value.expression())) : value)
                     .collect(toImmutableList());
             return new Plan.Project(
-                    withResults(groups, groupKeys, layout.storedRow()),
-                    concat(values, ImmutableList.of(new Assignment(layout.copies(), copies), Assignment.identity(layout.storedRow()))));
+                    withResults(groups, groupKeys, ofStoredRow),
+                    concat(append(values, new Assignment(layout.copies(), copies)), identities(ofStoredRow)));
         });
     }
 
@@ -171,12 +183,12 @@ final class RunningAggregateRule
         if (running.hasTies()) {
             return Optional.empty();
         }
-        return changedGroups(inputChanges(derivation), derivation, layout).map(groups -> {
+        return changedGroups(inputChanges(derivation), derivation, layout, ImmutableMap.of()).map(groups -> {
             Column isNew = Column.create("is_new", SqlType.BOOLEAN);
             Assignment weight = new Assignment(Delta.newWeight(), ifElse(isNew.ref(), bigint(1), bigint(-1)));
             List<Assignment> eitherState = zip(state, oldState, (now, before) -> new Assignment(now, ifElse(isNew.ref(), now.ref(), before.ref())));
             Plan versions = new Plan.Project(RowIdentity.twice(groups, isNew), append(concat(identities(groupKeys), eitherState), weight));
-            Plan rows = withResults(filter(versions, Expressions.conjuncts(exists())), groupKeys, weight.column());
+            Plan rows = withResults(filter(versions, Expressions.conjuncts(exists())), groupKeys, ImmutableList.of(weight.column()));
             return new Delta(layout.of(rows, weight.column()), false, Delta.Form.PHANTOM_FREE);
         });
     }
@@ -196,7 +208,7 @@ final class RunningAggregateRule
             Plan groups = new Plan.Project(
                     new Plan.Aggregate(both, groupKeys, RowIdentity.carry(concat(state, changes))),
                     concat(identities(groupKeys), assign(state, summary.merged())));
-            return layout.of(withResults(new Plan.Filter(groups, unlessRowIsMissing(exists())), groupKeys));
+            return layout.of(withResults(new Plan.Filter(groups, unlessRowIsMissing(exists())), groupKeys, ImmutableList.of()));
         });
     }
 
@@ -207,17 +219,18 @@ final class RunningAggregateRule
     }
 
     // The groups whose state changes: their keys, their new state, their old state and their stored row
-    private Optional<Plan> changedGroups(Optional<Delta> inputChanges, Derivation derivation, Layout layout)
+    private Optional<Plan> changedGroups(Optional<Delta> inputChanges, Derivation derivation, Layout layout, Map<Column, String> replaced)
     {
         return inputChanges.map(delta -> {
             Summary summary = summarize(running.sketches().stream().allMatch(Accumulator.Sketch::isOfSet) ? delta : withUnitWeights(delta));
             Plan changes = summary.groups();
             List<Expression> losses = summary.losses();
-            Plan joined = derivation.lookups().inGroups(layout.stored(retained()), PREVIOUS, aggregate.keys(), changes, groupKeys, TRUE).outerJoin(changes);
+            Plan joined = derivation.lookups().inGroups(layout.stored(retained(), replaced), PREVIOUS, aggregate.keys(), changes, groupKeys, TRUE).outerJoin(changes);
             Plan groups = new Plan.Project(joined, ImmutableList.<Assignment>builder()
                     .addAll(identities(groupKeys))
                     .addAll(assign(state, summary.merged()))
                     .addAll(assign(oldState, refs(state)))
+                    .addAll(identities(ImmutableList.copyOf(replaced.keySet())))
                     .add(Assignment.identity(layout.storedRow()))
                     .add(new Assignment(lost, anyOf(losses)))
                     .build());
@@ -305,12 +318,12 @@ final class RunningAggregateRule
         return ifElse(less(running.rowCount().ref(), number(0)), BagRule.missingRow(), value);
     }
 
-    private Plan withResults(Plan groups, List<Column> keys, Column... others)
+    private Plan withResults(Plan groups, List<Column> keys, List<Column> others)
     {
         Set<String> results = namesOf(columnsOf(running.results()));
         List<Assignment> exactKeys = assign(aggregate.keys(), refs(keys)).stream()
                 .filter(key -> !results.contains(key.column().name()))
                 .collect(toImmutableList());
-        return new Plan.Project(groups, concat(concat(exactKeys, running.results()), identities(concat(state, ImmutableList.copyOf(others)))));
+        return new Plan.Project(groups, concat(concat(exactKeys, running.results()), identities(concat(state, others))));
     }
 }

@@ -151,16 +151,19 @@ final class Refresh
     /**
      * @param method for a stage that has the choice
      */
-    void run(Stage stage, Carryover carryover, UpdateMethod method)
+    void run(Stage stage, List<Stage> plan, Map<String, Carryover> carryovers, UpdateMethod method)
     {
-        carryover.origin().ifPresent(origin -> stages.put(stage.name(), stored.get(origin.name())));
+        Carryover carryover = carryovers.get(stage.name());
+        List<Stage> readers = Carryover.keptReaders(stage, plan, carryovers::get);
+        readers.forEach(reader -> bind(reader, carryovers.get(reader.name())));
+        bind(stage, carryover);
         switch (carryover) {
             case Carryover.None _ -> fill(stage, stage.rebuild(this, Version.CURRENT));
-            case Carryover.Outdated _ -> update(stage, UpdateMethod.RECOMPUTE);
-            case Carryover.Kept _ -> update(stage, method);
+            case Carryover.Outdated _ -> update(stage, readers, UpdateMethod.RECOMPUTE);
+            case Carryover.Kept _ -> update(stage, readers, method);
             case Carryover.Converted(StoredStage origin) when stage.stored().isView() -> fill(stage, stage.convert(this, origin, Version.CURRENT));
-            case Carryover.Converted(StoredStage origin) -> refill(stage, stage.convert(this, origin, Version.PREVIOUS), method);
-            case Carryover.Restored _ -> refill(stage, stage.rebuild(this, Version.PREVIOUS), method);
+            case Carryover.Converted(StoredStage origin) -> refill(stage, readers, stage.convert(this, origin, Version.PREVIOUS), method);
+            case Carryover.Restored _ -> refill(stage, readers, stage.rebuild(this, Version.PREVIOUS), method);
         }
         written.add(stage.name());
     }
@@ -178,11 +181,16 @@ final class Refresh
                 .allMatch(work -> work >= 0 && Double.isFinite(work)));
     }
 
-    private void refill(Stage stage, StageStatement previousRows, UpdateMethod method)
+    private void bind(Stage stage, Carryover carryover)
+    {
+        carryover.origin().ifPresent(origin -> stages.put(stage.name(), stored.get(origin.name())));
+    }
+
+    private void refill(Stage stage, List<Stage> readers, StageStatement previousRows, UpdateMethod method)
     {
         fill(stage, previousRows);
         stages.put(stage.name(), stages.get(stage.name()).settle());
-        update(stage, method);
+        update(stage, readers, method);
     }
 
     private void fill(Stage stage, StageStatement statement)
@@ -193,9 +201,9 @@ final class Refresh
         write(stage, statement, History.of(Rows.of(columns, ImmutableList.of())));
     }
 
-    private void update(Stage stage, UpdateMethod method)
+    private void update(Stage stage, List<Stage> readers, UpdateMethod method)
     {
-        method.statement(stage, this).ifPresent(statement -> write(stage, statement.narrowed(this::survey), stages.get(stage.name())));
+        method.statement(stage, this, readers).ifPresent(statement -> write(stage, statement.narrowed(this::survey), stages.get(stage.name())));
     }
 
     private List<Long> survey(Query query, Map<String, String> sessionProperties)
@@ -238,7 +246,10 @@ final class Refresh
         // A table that is kept from an earlier plan may have the fields in another order
         Page fields = result.page().getColumns(columns.stream().map(ColumnMetadata::getName).mapToInt(statement.columns()::indexOf).toArray());
         List<ColumnMetadata> types = Lists.transform(columns, column -> result.columns().get(statement.columns().indexOf(column.getName())));
-        stages.put(stage.name(), history.remove(removed.build()).add(coerce(new Rows(types, fields).select(added.build()), columns)));
+        History changed = history.remove(removed.build()).add(coerce(new Rows(types, fields).select(added.build()), columns));
+        int flags = statement.columns().indexOf(FLAGS);
+        boolean isNoticed = flags < 0 || IntStream.range(0, result.size()).anyMatch(position -> result.value(position, flags).equals(List.of(true)));
+        stages.put(stage.name(), isNoticed ? changed : changed.settle());
     }
 
     /**

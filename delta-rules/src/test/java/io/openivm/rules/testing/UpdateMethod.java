@@ -17,6 +17,7 @@ import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.StageStatement;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -28,10 +29,10 @@ enum UpdateMethod
     STREAMED_DELTA,
     RECOMPUTE;
 
-    Optional<StageStatement> statement(Stage stage, Inputs inputs)
+    Optional<StageStatement> statement(Stage stage, Inputs inputs, List<Stage> readers)
     {
         return switch (this) {
-            case DELTA -> stage.update(inputs);
+            case DELTA -> stage.update(inputs, readers);
             case STREAMED_DELTA -> stage.streamedUpdate(inputs);
             case RECOMPUTE -> Optional.of(stage.recompute(inputs));
         };

@@ -339,7 +339,7 @@ public final class ViewTester
                 if (checksReads && carryovers.get(stage.name()) instanceof Carryover.Kept kept && kept.stage().name().equals(stage.name())) {
                     refresh.checkEstimates(stage);
                 }
-                refresh.run(stage, carryovers.get(stage.name()), method);
+                refresh.run(stage, plan.stages(), carryovers, method);
             }
             oracle.check("the view after " + subject, viewRows(refresh.stages()));
         }

@@ -190,7 +190,7 @@ public class RefreshAttempts
 
     private static void checkExpectations(ViewOptions options, StageWrite write, Progress progress)
     {
-        Map<String, Long> violations = Maps.toMap(options.expectations(), expectation -> write.violations(options.expectations().indexOf(expectation)));
+        Map<String, Long> violations = Maps.toMap(options.expectations(), expectation -> write.flaggedRows(options.expectations().indexOf(expectation)));
         progress.checked(violations);
         List<String> violated = violations.entrySet().stream()
                 .filter(count -> count.getValue() > 0)

@@ -102,6 +102,11 @@ public record RefreshPlan(
         return new Expectations(view.options().expectations().stream().map(RowPredicate::parse).toList(), freeze.keptRows());
     }
 
+    List<Stage> keptReaders(Stage stage)
+    {
+        return Carryover.keptReaders(stage, freeze.stages(), name -> stages.get(name).carryover());
+    }
+
     /**
      * The inputs before any stage has run.
      */

@@ -108,6 +108,7 @@ final class StageRunner
     Outcome run()
     {
         try (Cancellation.Registration _ = grant.context().cancellation().onCancel(cancellation::cancel)) {
+            plan.stages().forEach((name, start) -> start.table().ifPresent(table -> statements.allowRead(name, table.table())));
             Executor executor = Context.current().wrap(services.executor());
             Map<Input, CompletableFuture<Void>> finished = new HashMap<>();
             for (Stage stage : plan.freeze().stages()) {
@@ -136,7 +137,6 @@ final class StageRunner
 
     private void run(Stage stage, StageStart start)
     {
-        start.table().ifPresent(table -> statements.allowRead(stage.name(), table.table()));
         switch (start.carryover()) {
             case Carryover.None _ -> build(stage, StageChoice.of(Method.REBUILD));
             case Carryover.Kept _, Carryover.Outdated _ -> {
@@ -192,7 +192,7 @@ final class StageRunner
     private void update(Stage stage, TableChange stored)
     {
         boolean hasDelta = plan.stages().get(stage.name()).carryover().allowsDelta();
-        Optional<StageStatement> delta = hasDelta ? stage.update(inputs) : Optional.empty();
+        Optional<StageStatement> delta = hasDelta ? stage.update(inputs, plan.keptReaders(stage)) : Optional.empty();
         if (hasDelta && delta.isEmpty()) {
             return;
         }
@@ -227,13 +227,17 @@ final class StageRunner
 
         BaseTable table = stored.table();
         StageWrite write = rebuilds ? StageWrite.rebuild(table) : StageWrite.update(table, stored.current().orElseThrow());
-        execute(stage, choice, statement.get(), write, () -> {
+        StageStatement writes = statement.get();
+        execute(stage, choice, writes, write, () -> {
             if (stage.stored().isView()) {
                 viewWrite.set(write);
             }
             else if (rebuilds || write.rowsAdded() > 0 || write.rowsRemoved() > 0) {
                 OptionalLong written = commitState(stage, states.get(stage.name()).table(), table, write);
-                inputs.setStage(stage.name(), new TableChange(table, stored.current(), written, services.diffs().diff(table, stored.current(), written)));
+                boolean isNoticed = !writes.hasFlags() || write.flaggedRows(0) > 0;
+                inputs.setStage(stage.name(), isNoticed
+                        ? new TableChange(table, stored.current(), written, services.diffs().diff(table, stored.current(), written))
+                        : TableChange.none(table, written));
             }
         });
     }
@@ -278,11 +282,11 @@ final class StageRunner
 
     private StageStatement checked(Stage stage, StageStatement statement, StageWrite write)
     {
-        if (!stage.stored().isView() || plan.view().options().expectations().isEmpty()) {
-            return statement;
+        StageStatement checked = stage.stored().isView() ? plan.expectations().addTo(statement, stage, inputs) : statement;
+        if (checked.hasFlags()) {
+            write.countFlags();
         }
-        write.countViolations();
-        return plan.expectations().addTo(statement, stage, inputs);
+        return checked;
     }
 
     private Optional<StageEstimate> estimateWith(Stage stage, long storedRows)

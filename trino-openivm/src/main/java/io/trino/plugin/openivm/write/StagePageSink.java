@@ -36,7 +36,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Stores each row as many times as it asks for, and notes the stored rows that it names for removal and the expectations that it violates.
+ * Stores each row as many times as it asks for, and notes the stored rows that it names for removal and its flags.
  */
 final class StagePageSink
         implements ConnectorPageSink
@@ -46,18 +46,18 @@ final class StagePageSink
     private final ConnectorPageSink files;
     private final int copiesChannel;
     private final int storedRowChannel;
-    private final int violationsChannel;
+    private final int flagsChannel;
     private final int[] dataChannels;
     private final List<Function<Block, List<Block>>> encoders;
     private final Removals removals = new Removals();
-    private final Violations violations = new Violations();
+    private final FlagCounts flags = new FlagCounts();
 
     StagePageSink(ConnectorPageSink files, List<StorageColumn> columns)
     {
         this.files = requireNonNull(files, "files is null");
         copiesChannel = columns.indexOf(StorageColumn.COPIES.visible());
         storedRowChannel = columns.indexOf(StorageColumn.STORED_ROW.visible());
-        violationsChannel = columns.indexOf(Violations.COLUMN);
+        flagsChannel = columns.indexOf(FlagCounts.COLUMN);
         dataChannels = IntStream.range(0, columns.size()).filter(channel -> !columns.get(channel).fields().isEmpty()).toArray();
         encoders = Arrays.stream(dataChannels).mapToObj(columns::get).map(StagePageSink::encoder).collect(toImmutableList());
     }
@@ -81,8 +81,8 @@ final class StagePageSink
             if (!storedRows.isNull(position)) {
                 removals.add(BIGINT.getLong(storedRows, position));
             }
-            if (violationsChannel >= 0) {
-                violations.add(page.getBlock(violationsChannel), position, copies(copies, position));
+            if (flagsChannel >= 0) {
+                flags.add(page.getBlock(flagsChannel), position, copies(copies, position));
             }
             onceEach &= copies(copies, position) == 1;
         }
@@ -128,7 +128,7 @@ final class StagePageSink
     @Override
     public CompletableFuture<Collection<Slice>> finish()
     {
-        return files.finish().thenApply(fragments -> Stream.of(fragments, removals.toFragments(), violations.toFragments())
+        return files.finish().thenApply(fragments -> Stream.of(fragments, removals.toFragments(), flags.toFragments())
                 .flatMap(Collection::stream)
                 .collect(toImmutableList()));
     }

@@ -16,7 +16,7 @@ package io.trino.plugin.openivm.write;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.airlift.log.Logger;
-import io.openivm.rules.constraint.Expectations;
+import io.openivm.rules.spi.Inputs;
 import io.openivm.state.commit.FileChanges;
 import io.openivm.state.commit.RowWrite;
 import io.openivm.state.commit.TableLayout;
@@ -48,7 +48,7 @@ public final class StageWrite
     private final TableMetadata target;
     private final Function<FileChanges, RowWrite> toResult;
     private final OptionalLong removableSnapshot;
-    private volatile boolean countsViolations;
+    private volatile boolean countsFlags;
     private volatile boolean colocatesAllScans;
     private volatile Outcome outcome;
 
@@ -102,11 +102,11 @@ public final class StageWrite
     }
 
     /**
-     * Gives the table that the statement inserts into the column {@link Expectations#VIOLATIONS}.
+     * Gives the table that the statement inserts into the column {@link Inputs.FLAGS}.
      */
-    public void countViolations()
+    public void countFlags()
     {
-        countsViolations = true;
+        countsFlags = true;
     }
 
     /**
@@ -122,17 +122,17 @@ public final class StageWrite
         return colocatesAllScans;
     }
 
-    boolean countsViolations()
+    boolean countsFlags()
     {
-        return countsViolations;
+        return countsFlags;
     }
 
     /**
-     * The added rows that violate the expectation at this position.
+     * The written rows that have the flag at this position set. Each copy counts, and a row that only removes one counts once.
      */
-    public long violations(int expectation)
+    public long flaggedRows(int flag)
     {
-        return outcome().violations().count(expectation);
+        return outcome().flags().count(flag);
     }
 
     /**
@@ -193,9 +193,9 @@ public final class StageWrite
         return removableSnapshot;
     }
 
-    void finish(FileChanges files, long rowsRemoved, Violations violations)
+    void finish(FileChanges files, long rowsRemoved, FlagCounts flags)
     {
-        outcome = new Outcome(files, rowsRemoved, violations);
+        outcome = new Outcome(files, rowsRemoved, flags);
     }
 
     private Outcome outcome()
@@ -204,5 +204,5 @@ public final class StageWrite
         return outcome;
     }
 
-    private record Outcome(FileChanges files, long rowsRemoved, Violations violations) {}
+    private record Outcome(FileChanges files, long rowsRemoved, FlagCounts flags) {}
 }

@@ -67,7 +67,7 @@ public class StageWriter
         return ImmutableList.<StorageColumn>builder()
                 .addAll(StorageColumn.of(write.target().schema(), write.target().properties(), true, typeManager))
                 .add(StorageColumn.COPIES.visible(), StorageColumn.STORED_ROW.visible())
-                .addAll(write.countsViolations() ? ImmutableList.of(Violations.COLUMN) : ImmutableList.of())
+                .addAll(write.countsFlags() ? ImmutableList.of(FlagCounts.COLUMN) : ImmutableList.of())
                 .build();
     }
 
@@ -112,25 +112,25 @@ public class StageWriter
     public void finish(ConnectorSession session, StageWrite write, Collection<Slice> fragments)
     {
         Removals removals = new Removals();
-        Violations violations = new Violations();
+        FlagCounts flags = new FlagCounts();
         List<DataFile> added = new ArrayList<>();
         for (Slice fragment : fragments) {
             if (Removals.isRemovals(fragment)) {
                 removals.addFragment(fragment);
             }
-            else if (Violations.isViolations(fragment)) {
-                violations.addFragment(fragment);
+            else if (FlagCounts.isFlagCounts(fragment)) {
+                flags.addFragment(fragment);
             }
             else {
                 added.add(toDataFile(write.target(), WrittenFile.fromFragment(fragment)));
             }
         }
         if (removals.count() == 0) {
-            write.finish(FileChanges.adding(added), 0, violations);
+            write.finish(FileChanges.adding(added), 0, flags);
             return;
         }
         verify(write.removableSnapshot().isPresent(), "Only an update can remove stored rows");
-        write.finish(deleteWriter.write(session, write.table(), write.removableSnapshot().orElseThrow(), removals, added), removals.count(), violations);
+        write.finish(deleteWriter.write(session, write.table(), write.removableSnapshot().orElseThrow(), removals, added), removals.count(), flags);
     }
 
     private DataFile toDataFile(TableMetadata target, WrittenFile written)

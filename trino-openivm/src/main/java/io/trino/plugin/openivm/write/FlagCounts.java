@@ -17,7 +17,7 @@ import com.google.common.collect.ImmutableList;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
-import io.openivm.rules.constraint.Expectations;
+import io.openivm.rules.spi.Inputs;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.ArrayType;
@@ -28,21 +28,22 @@ import java.util.Map;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.spi.type.BooleanType.BOOLEAN;
+import static java.lang.Math.max;
 
 /**
- * How many of the rows that a statement adds violate each expectation. Workers send their counts to the coordinator as a fragment.
+ * How many of the rows that a statement writes have each of their {@link Inputs#FLAGS} set. Workers send their counts to the coordinator as a fragment.
  */
-final class Violations
+final class FlagCounts
 {
     private static final ArrayType FLAGS = new ArrayType(BOOLEAN);
-    static final StorageColumn COLUMN = new StorageColumn(Expectations.VIOLATIONS, FLAGS, StorageColumn.Kind.PLAIN, false, ImmutableList.of());
+    static final StorageColumn COLUMN = new StorageColumn(Inputs.FLAGS, FLAGS, StorageColumn.Kind.PLAIN, false, ImmutableList.of());
 
     // Removals have 0, and the other fragments are JSON
     private static final byte MARKER = 1;
 
     private final Map<Integer, Long> counts = new HashMap<>();
 
-    static boolean isViolations(Slice fragment)
+    static boolean isFlagCounts(Slice fragment)
     {
         return fragment.getByte(0) == MARKER;
     }
@@ -53,9 +54,9 @@ final class Violations
             return;
         }
         Block flags = FLAGS.getObject(column, position);
-        for (int expectation = 0; expectation < flags.getPositionCount(); expectation++) {
-            if (BOOLEAN.getBoolean(flags, expectation)) {
-                counts.merge(expectation, copies, Long::sum);
+        for (int flag = 0; flag < flags.getPositionCount(); flag++) {
+            if (BOOLEAN.getBoolean(flags, flag)) {
+                counts.merge(flag, max(copies, 1), Long::sum);
             }
         }
     }
@@ -78,8 +79,8 @@ final class Violations
                 .collect(toImmutableList());
     }
 
-    long count(int expectation)
+    long count(int flag)
     {
-        return counts.getOrDefault(expectation, 0L);
+        return counts.getOrDefault(flag, 0L);
     }
 }
