@@ -31,6 +31,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.Isolated;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
@@ -81,6 +82,26 @@ final class TestExternalServices
         }
 
         assertThat(view.storedRows()).isEqualTo(before);
+        view.assertRefreshesIncrementally();
+    }
+
+    @Test
+    void testConnectionsAreKeptUntilPostgreSqlRestarts()
+            throws Exception
+    {
+        PostgreSqlServer postgreSql = Services.get().postgreSql();
+        SalesView view = SalesView.create(client, POSTGRESQL, "pooled");
+        view.insert();
+        view.assertRefreshesIncrementally();
+        try (Connection database = postgreSql.connect();
+                Statement statement = database.createStatement();
+                ResultSet kept = statement.executeQuery("SELECT 1 FROM pg_stat_activity WHERE state = 'idle' AND query LIKE 'SELECT metadata_location FROM%'")) {
+            assertThat(kept.next()).isTrue();
+        }
+
+        postgreSql.stop();
+        postgreSql.start();
+        view.insert();
         view.assertRefreshesIncrementally();
     }
 

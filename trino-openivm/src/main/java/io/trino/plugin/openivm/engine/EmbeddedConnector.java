@@ -23,6 +23,7 @@ import io.trino.plugin.iceberg.IcebergConfig;
 import io.trino.plugin.iceberg.IcebergConnector;
 import io.trino.plugin.iceberg.IcebergConnectorFactory;
 import io.trino.plugin.iceberg.IcebergFileSystemFactory;
+import io.trino.plugin.iceberg.catalog.IcebergCatalogModule;
 import io.trino.spi.PageSorter;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
@@ -49,7 +50,20 @@ public final class EmbeddedConnector
         ConnectorContext withSorter = Reflection.newProxy(ConnectorContext.class, (_, method, arguments) ->
                 method.getReturnType() == PageSorter.class ? sorter : method.invoke(context, arguments));
         Module combined = combine(module, EmbeddedConnector::bindAdapters, cacheWrittenMetadata());
-        return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, withSorter, combined, Optional.empty())).getInjector();
+        return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, withSorter, combined, Optional.of(catalog()))).getInjector();
+    }
+
+    private static Module catalog()
+    {
+        return new AbstractConfigurationAwareModule()
+        {
+            @Override
+            protected void setup(Binder binder)
+            {
+                boolean isJdbc = buildConfigObject(IcebergConfig.class).getCatalogType() == CatalogType.JDBC;
+                install(isJdbc ? new PooledJdbcCatalogModule() : new IcebergCatalogModule());
+            }
+        };
     }
 
     // The REST catalog binds file systems of its own, and gets a table's metadata with the answer to its commit
