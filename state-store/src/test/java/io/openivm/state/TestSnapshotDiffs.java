@@ -13,6 +13,7 @@
  */
 package io.openivm.state;
 
+import com.google.common.collect.ImmutableMap;
 import io.openivm.state.diff.FileTotals;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.diff.SnapshotDiffs;
@@ -22,14 +23,23 @@ import io.openivm.state.diff.Snapshots;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types.LongType;
+import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 
+import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 import static io.openivm.state.TestingTables.compact;
@@ -67,6 +77,34 @@ final class TestSnapshotDiffs
             assertThat(diff.maxRemovedRows()).isEqualTo(100);
             assertThat(diff.changedFiles()).isEqualTo(new FileTotals(2, 1100));
         }
+    }
+
+    @Test
+    void testDisjointChange()
+    {
+        NestedField key = TestingTables.SCHEMA.findField("k");
+        DataFile old = withKeys("old", 1, 10);
+        BaseTable table = tableWith(old);
+        OptionalLong first = current(table);
+        table.newDelete().deleteFile(old).commit();
+        assertThat(diff(table, first).isDisjointIn(key)).isTrue();
+        table.newAppend().appendFile(withKeys("later", 11, 20)).commit();
+        assertThat(diff(table, first).isDisjointIn(key)).isTrue();
+
+        DataFile overlapping = withKeys("overlapping", 10, 12);
+        table.newAppend().appendFile(overlapping).commit();
+        assertThat(diff(table, first).isDisjointIn(key)).isFalse();
+        table.newOverwrite().deleteFile(overlapping).addFile(data("without_bounds", 1)).commit();
+        assertThat(diff(table, first).isDisjointIn(key)).isFalse();
+    }
+
+    private static DataFile withKeys(String name, long lowest, long highest)
+    {
+        LongFunction<Map<Integer, ByteBuffer>> bound = value -> ImmutableMap.of(1, Conversions.toByteBuffer(LongType.get(), value));
+        return DataFiles.builder(PartitionSpec.unpartitioned())
+                .copy(data(name, 2))
+                .withMetrics(new Metrics(2L, null, null, null, null, bound.apply(lowest), bound.apply(highest)))
+                .build();
     }
 
     @Test

@@ -69,6 +69,16 @@ public final class Estimates
     }
 
     /**
+     * Whether a row of the plan's delta may be there with both signs. None is where old rows expire as new ones arrive.
+     */
+    boolean mayCancel(Plan plan)
+    {
+        return nodesOf(plan).stream().anyMatch(node -> node.children().size() > 1) || plan.outputs().stream()
+                .flatMap(column -> Origin.of(plan, column.name()).stream())
+                .noneMatch(origin -> !(origin.input() instanceof Input.External) && inputs.isChangeDisjoint(origin.input(), origin.field()));
+    }
+
+    /**
      * Whether to find out first which periods a change reaches, since reading all from the first to the last would take longer.
      */
     boolean isWorthSurveying(Period period)

@@ -67,7 +67,8 @@ final class InnerJoinRule
     {
         Map<Integer, Delta> changes = new TreeMap<>();
         for (int input : JoinOrder.allInputs(join)) {
-            derivation.delta(join.children().get(input)).ifPresent(delta -> changes.put(input, delta.cancelled()));
+            Plan child = join.children().get(input);
+            derivation.delta(child).ifPresent(delta -> changes.put(input, derivation.estimates().mayCancel(child) ? delta.cancelled() : delta.withoutPhantoms()));
         }
         if (changes.isEmpty()) {
             return Optional.empty();

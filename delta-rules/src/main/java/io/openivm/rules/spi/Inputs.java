@@ -74,6 +74,14 @@ public interface Inputs
     }
 
     /**
+     * Whether the rows that the change adds seem to share no value of the field with those that it removes. It only affects speed.
+     */
+    default boolean isChangeDisjoint(Input input, String field)
+    {
+        return false;
+    }
+
+    /**
      * Whether it is certain that no row of this version has NULL in the field. Unlike the estimates, this decides results.
      */
     default boolean hasNoNulls(Input.State stage, Version version, String field)

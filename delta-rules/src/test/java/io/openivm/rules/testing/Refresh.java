@@ -137,6 +137,12 @@ final class Refresh
     }
 
     @Override
+    public boolean isChangeDisjoint(Input input, String field)
+    {
+        return estimates == Estimates.HUGE || estimates == Estimates.TINY;
+    }
+
+    @Override
     public Optional<Spread> spread(Input input, String field)
     {
         return Optional.of(new Spread(MANY_DAYS, MANY_DAYS)).filter(_ -> estimates == Estimates.HUGE);

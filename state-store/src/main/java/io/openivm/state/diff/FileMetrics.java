@@ -13,13 +13,24 @@
  */
 package io.openivm.state.diff;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Range;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.LongType;
+import org.apache.iceberg.types.Types.NestedField;
 
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
 final class FileMetrics
 {
+    private static final Set<TypeID> STORED_AS_INTEGERS = ImmutableSet.of(TypeID.INTEGER, TypeID.LONG, TypeID.DATE, TypeID.TIMESTAMP, TypeID.TIMESTAMP_NANO);
+
     private FileMetrics() {}
 
     /**
@@ -28,6 +39,19 @@ final class FileMetrics
     static <T> Optional<T> of(Map<Integer, T> metrics, int fieldId)
     {
         return Optional.ofNullable(metrics).map(byField -> byField.get(fieldId));
+    }
+
+    /**
+     * All numbers, unless the field is an integer or a time, and the file has its bounds.
+     */
+    static Range<Long> rangeOfNumbers(DataFile file, NestedField field)
+    {
+        Function<Map<Integer, ByteBuffer>, Optional<Long>> bound = bounds -> of(bounds, field.fieldId())
+                .filter(_ -> STORED_AS_INTEGERS.contains(field.type().typeId()))
+                .map(bytes -> Conversions.fromByteBuffer(LongType.get(), bytes));
+        return bound.apply(file.lowerBounds())
+                .flatMap(lower -> bound.apply(file.upperBounds()).filter(upper -> lower <= upper).map(upper -> Range.closed(lower, upper)))
+                .orElse(Range.all());
     }
 
     static boolean hasOnlyNulls(DataFile file, int fieldId)

@@ -14,11 +14,14 @@
 package io.openivm.state.diff;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Range;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.types.Types.NestedField;
 
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 import static java.lang.Math.min;
 
@@ -64,6 +67,22 @@ public record SnapshotDiff(List<WeightedRows> parts, long estimatedRows, boolean
     public FileTotals changedFiles()
     {
         return FileTotals.of(parts.stream().map(part -> part.file().data()));
+    }
+
+    /**
+     * Whether the bounds of the files put all added rows to one side of all removed rows, or there are only rows of one sign.
+     */
+    public boolean isDisjointIn(NestedField field)
+    {
+        return span(1, field).flatMap(added -> span(-1, field).filter(added::isConnected)).isEmpty();
+    }
+
+    private Optional<Range<Long>> span(int weight, NestedField field)
+    {
+        return parts.stream()
+                .filter(part -> part.weight() == weight)
+                .map(part -> FileMetrics.rangeOfNumbers(part.file().data(), field))
+                .reduce(Range::span);
     }
 
     private long maxRows(int weight)

@@ -132,6 +132,13 @@ public final class PlanInputs
     }
 
     @Override
+    public boolean isChangeDisjoint(Input input, String field)
+    {
+        NestedField column = table(input).table().schema().asStruct().caseInsensitiveField(field);
+        return column != null && table(input).diff().isDisjointIn(column);
+    }
+
+    @Override
     public boolean hasNoNulls(Input.State stage, Version version, String field)
     {
         BaseTable table = table(stage).table();

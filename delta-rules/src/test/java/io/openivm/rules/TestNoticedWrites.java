@@ -1,0 +1,131 @@
+/*
+ * Licensed under the Apache License, Version 2.0 (the "License");
+ * you may not use this file except in compliance with the License.
+ * You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package io.openivm.rules;
+
+import com.google.common.collect.ImmutableList;
+import io.openivm.rules.testing.ViewTester;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * A stage runs only if the aggregation under it changed in a way that it can see. Each refresh is also compared with the query.
+ */
+final class TestNoticedWrites
+{
+    private static final String TOTALS = "SELECT k, sum(x) AS total FROM t GROUP BY k ";
+
+    @Test
+    void testHaving()
+    {
+        ViewTester view = groups().view(TOTALS + "HAVING sum(x) > 25");
+        assertSpared(view, "INSERT INTO t VALUES (1, 5), (9, 25), (8, NULL)");
+        assertSpared(view, "DELETE FROM t WHERE k IN (2, 8)");
+        assertRuns(view, "INSERT INTO t VALUES (9, 1)");
+        assertRuns(view, "INSERT INTO t VALUES (3, 1)");
+        assertRuns(view, "INSERT INTO t VALUES (3, -20)");
+        assertRuns(view, "DELETE FROM t WHERE k = 4");
+    }
+
+    @Test
+    void testLimit()
+    {
+        ViewTester view = groups().view(TOTALS + "ORDER BY total DESC, k LIMIT 2");
+        assertSpared(view, "INSERT INTO t VALUES (1, 19), (9, 5)");
+        assertSpared(view, "DELETE FROM t WHERE k = 2");
+        // A tie with the last row, which the second key decides
+        assertRuns(view, "INSERT INTO t VALUES (1, 1)");
+        assertRuns(view, "DELETE FROM t WHERE k = 4");
+        // The row that moves up was changed unnoticed
+        assertSpared(view, "INSERT INTO t VALUES (9, 5)");
+        assertRuns(view, "DELETE FROM t WHERE k = 3");
+    }
+
+    @Test
+    void testLimitThatIsNotReached()
+    {
+        ViewTester view = groups().view(TOTALS + "ORDER BY total, k LIMIT 5");
+        assertRuns(view, "INSERT INTO t VALUES (5, 50)");
+        assertSpared(view, "INSERT INTO t VALUES (6, 60)");
+        assertRuns(view, "DELETE FROM t");
+        assertRuns(view, "INSERT INTO t VALUES (6, 60)");
+    }
+
+    @Test
+    void testNullAndNanInTheOrder()
+    {
+        for (String order : ImmutableList.of("ASC", "DESC", "ASC NULLS FIRST", "DESC NULLS FIRST")) {
+            for (String odd : ImmutableList.of("NULL", "nan()")) {
+                ViewTester.given("CREATE TABLE t (k integer, x double)", "INSERT INTO t VALUES (1, 10), (2, %s)".formatted(odd))
+                        .view(TOTALS + "ORDER BY total %s, k LIMIT 2".formatted(order))
+                        .refresh("INSERT INTO t VALUES (3, 20)")
+                        .refresh("INSERT INTO t VALUES (4, 5)")
+                        .refresh("INSERT INTO t VALUES (0, %s)".formatted(odd))
+                        .refresh("DELETE FROM t WHERE k IN (0, 2)");
+            }
+        }
+    }
+
+    @Test
+    void testRanks()
+    {
+        String ranked = "SELECT * FROM (SELECT *, %s() OVER (ORDER BY total DESC) AS n FROM (" + TOTALS + ")) WHERE n <= 2";
+        assertSpared(groups().execute("INSERT INTO t VALUES (3, 10)").view(ranked.formatted("rank")), "INSERT INTO t VALUES (2, 1)");
+        // Two rows of one value leave room for another
+        assertRuns(groups().execute("DELETE FROM t WHERE k < 3", "INSERT INTO t VALUES (3, 10)").view(ranked.formatted("dense_rank")), "INSERT INTO t VALUES (2, 1)");
+    }
+
+    @Test
+    void testReaderOfKeysOnly()
+    {
+        ViewTester view = groups().view("SELECT count(*) AS n FROM (SELECT DISTINCT k FROM t)");
+        assertSpared(view, "INSERT INTO t VALUES (1, 1), (2, 2)");
+        assertSpared(view, "DELETE FROM t WHERE x = 10");
+        assertRuns(view, "DELETE FROM t WHERE k = 1");
+        assertRuns(view, "INSERT INTO t VALUES (NULL, 1)");
+    }
+
+    @Test
+    void testEachReaderCounts()
+    {
+        ViewTester view = groups().view("WITH s AS (%s) SELECT * FROM s WHERE total > 35 UNION ALL SELECT * FROM s WHERE total < 15".formatted(TOTALS));
+        assertSpared(view, "INSERT INTO t VALUES (2, 1)");
+        assertRuns(view, "INSERT INTO t VALUES (2, -10)");
+        assertRuns(view, "INSERT INTO t VALUES (3, 10)");
+    }
+
+    @Test
+    void testOtherInputStillChanges()
+    {
+        groups().execute("CREATE TABLE u (k integer)", "INSERT INTO u VALUES 1, 3")
+                .view("SELECT * FROM u JOIN (%s HAVING sum(x) > 25) USING (k)".formatted(TOTALS))
+                .refresh("INSERT INTO t VALUES (1, 1)", "INSERT INTO u VALUES 1, 4", "DELETE FROM u WHERE k = 3")
+                .refresh("INSERT INTO t VALUES (1, 20)");
+    }
+
+    private static ViewTester groups()
+    {
+        return ViewTester.given("CREATE TABLE t (k integer, x integer)", "INSERT INTO t VALUES (1, 10), (2, 20), (3, 30), (4, 40)");
+    }
+
+    private static void assertSpared(ViewTester view, String change)
+    {
+        assertThat(view.refresh(change).statements()).as(change).hasSize(1);
+    }
+
+    private static void assertRuns(ViewTester view, String change)
+    {
+        assertThat(view.refresh(change).statements()).as(change).hasSize(2);
+    }
+}
