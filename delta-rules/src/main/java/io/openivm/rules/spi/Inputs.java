@@ -44,7 +44,7 @@ public interface Inputs
     /**
      * In a row that a statement writes, an array of booleans or NULL. It is not stored: the writer counts the rows that have each one set.
      */
-    String FLAGS = "$flags";
+    String FLAGS = "$ivm_flags";
 
     /**
      * A table or subquery with the input's fields under their present names and types, and the hidden columns.

@@ -60,7 +60,7 @@ import static io.openivm.rules.tree.Sql.onlyIf;
  * {@code LIMIT} do not come after all that the limit has kept.
  *
  * @param conjuncts over the columns of the scan and of the cutoff. They cannot fail, and a row that does not satisfy them makes no difference
- * @param cutoff at most one row, with the last sort key that the reader stores
+ * @param cutoff at most one row, with the last sort key that the reader stores, and then the number 1
  */
 record Reading(Plan.Scan scan, List<Expression> conjuncts, Optional<Plan> cutoff)
 {
@@ -88,7 +88,7 @@ record Reading(Plan.Scan scan, List<Expression> conjuncts, Optional<Plan> cutoff
             case Plan.Project project -> filtered(project.input());
             case Plan.Filter filter -> filtered(filter.input()).map(below -> {
                 List<Expression> conjuncts = Expressions.conjuncts(filter.predicate()).stream()
-                        .filter(conjunct -> !Fallibility.mayFail(conjunct) && !Clock.isReadBy(conjunct))
+                        .filter(conjunct -> !Fallibility.mayFailEvenIfTried(conjunct) && !Clock.isReadBy(conjunct))
                         .flatMap(conjunct -> below.overScan(conjunct, filter.input()).stream())
                         .toList();
                 return new Reading(below.scan(), concat(below.conjuncts(), conjuncts), Optional.empty());
@@ -100,7 +100,7 @@ record Reading(Plan.Scan scan, List<Expression> conjuncts, Optional<Plan> cutoff
     // A row that comes strictly after as many stored rows as the limit is not among the first, whatever the other keys say
     private static Optional<Reading> limited(Plan.TopN topN, Layout layout)
     {
-        boolean mayFail = nodesOf(topN).stream().anyMatch(node -> Fallibility.mayFail(node.expressions()));
+        boolean mayFail = nodesOf(topN).stream().flatMap(node -> node.expressions().stream()).anyMatch(Fallibility::mayFailEvenIfTried);
         if (mayFail || !topN.partition().isEmpty() || topN.order().isEmpty() || topN.ranking() == Plan.TopN.Ranking.DENSE_RANK) {
             return Optional.empty();
         }
@@ -128,7 +128,7 @@ record Reading(Plan.Scan scan, List<Expression> conjuncts, Optional<Plan> cutoff
         Assignment count = Assignment.of("count", SqlType.BIGINT, call("count", key.ref()));
         Plan summary = new Plan.Aggregate(extend(ordered, all), ImmutableList.of(all.column()), ImmutableList.of(last, count));
         Expression isFull = atMost(number(limit), count.column().ref());
-        return new Plan.Project(summary, ImmutableList.of(new Assignment(last.column(), onlyIf(isFull, last.column().ref()))));
+        return new Plan.Project(summary, ImmutableList.of(new Assignment(last.column(), onlyIf(isFull, last.column().ref())), Assignment.identity(all.column())));
     }
 
     private static boolean isFloating(Column column)

@@ -59,6 +59,7 @@ final class TestWideQueries
     @CsvSource(delimiter = '|', value = {
             "SELECT k, %s FROM t GROUP BY k | sum(m#) AS a#",
             "SELECT k, %s FROM t GROUP BY k | min(m#) AS a#",
+            "SELECT k, %s FROM t GROUP BY k ORDER BY a1 LIMIT 1 | sum(m#) AS a#",
             "SELECT l.k, %s FROM t l LEFT JOIN t r ON l.k = r.id | l.m# AS a#",
             "SELECT DISTINCT %s FROM t | m#",
             "SELECT %s FROM t | lag(m#) OVER (PARTITION BY k ORDER BY id) AS a#",

@@ -31,7 +31,8 @@ final class PooledConnections
         extends IcebergJdbcConnectionFactory
 {
     private static final int MAX_IDLE_CONNECTIONS = 8;
-    private static final Duration MAX_IDLE_TIME = Duration.ofMinutes(1);
+    // After a failover, the old host may still answer
+    private static final Duration MAX_AGE = Duration.ofMinutes(1);
     private static final Duration TEST_TIMEOUT = Duration.ofSeconds(2);
 
     private final BasicDataSource pool = new BasicDataSource();
@@ -51,8 +52,10 @@ final class PooledConnections
         config.getConnectionPassword().ifPresent(pool::setPassword);
         pool.setMaxTotal(-1);
         pool.setMaxIdle(MAX_IDLE_CONNECTIONS);
-        pool.setMinEvictableIdle(MAX_IDLE_TIME);
-        pool.setDurationBetweenEvictionRuns(MAX_IDLE_TIME);
+        pool.setMaxConn(MAX_AGE);
+        pool.setLogExpiredConnections(false);
+        pool.setMinEvictableIdle(MAX_AGE);
+        pool.setDurationBetweenEvictionRuns(MAX_AGE);
         pool.setNumTestsPerEvictionRun(MAX_IDLE_CONNECTIONS);
         pool.setValidationQueryTimeout(TEST_TIMEOUT);
     }

@@ -19,6 +19,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import io.openivm.rules.spi.Inputs;
 import io.openivm.state.commit.TableLayout;
 import io.openivm.state.record.StoredColumn;
 import io.trino.plugin.openivm.engine.IcebergProperties;
@@ -139,7 +140,7 @@ public class StageLayouts
             rests.addAll(fields.subList(1, fields.size()));
         }
         List<Types.NestedField> fields = ImmutableList.copyOf(Iterables.concat(named, rests));
-        Set<String> names = Sets.newHashSet(StorageColumn.WEIGHT.name(), StorageColumn.COPIES.name(), StorageColumn.STORED_ROW.name());
+        Set<String> names = Sets.newHashSet(StorageColumn.WEIGHT.name(), StorageColumn.COPIES.name(), StorageColumn.STORED_ROW.name(), Inputs.FLAGS);
         for (Types.NestedField field : fields) {
             if (!names.add(field.name())) {
                 throw new TrinoException(
