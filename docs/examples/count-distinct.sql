@@ -2,30 +2,39 @@
 -- The rows that each stage writes after a refresh in which every input changed.
 
 SELECT
-  t_5."customer"
-, t_5."count" "_ivm_count"
-, IF((t_5."count" < 0), fail('A row to retract is not in the stored state'), IF((t_5."count" > 0), BIGINT '1', BIGINT '0')) "$copies"
-, t_5."stored_row" "$stored_row"
+  t_6."customer"
+, t_6."count" "_ivm_count"
+, t_6."copies" "$copies"
+, t_6."stored_row" "$stored_row"
+, ARRAY[COALESCE(((t_6."stored_row" IS NOT NULL) <> (t_6."copies" > 0)), false)] "$ivm_flags"
 FROM
   (
    SELECT
-     t_4."customer"
-   , (COALESCE(t_2."_ivm_count", BIGINT '0') + COALESCE(t_4."count", BIGINT '0')) "count"
-   , t_2."_ivm_count" "count_2"
-   , t_2."$stored_row" "stored_row"
-   , false "lost"
+     t_5."customer"
+   , t_5."count"
+   , IF((t_5."count" < 0), fail('A row to retract is not in the stored state'), IF((t_5."count" > 0), BIGINT '1', BIGINT '0')) "copies"
+   , t_5."stored_row"
    FROM
-     ("test"."data"."$distinct_1$previous" t_2
-   RIGHT JOIN (
+     (
       SELECT
-        t_3."customer"
-      , sum(t_3."$weight") "count"
+        t_4."customer"
+      , (COALESCE(t_2."_ivm_count", BIGINT '0') + COALESCE(t_4."count", BIGINT '0')) "count"
+      , t_2."_ivm_count" "count_2"
+      , t_2."$stored_row" "stored_row"
+      , false "lost"
       FROM
-        "test"."data"."orders$changes" t_3
-      GROUP BY t_3."customer"
-   )  t_4 ON ("$ivm_group_key"(t_2."customer") = "$ivm_group_key"(t_4."customer")))
-)  t_5
-WHERE ((t_5."lost" OR ("$ivm_identity"(t_5."count") <> "$ivm_identity"(t_5."count_2"))) AND ((t_5."stored_row" IS NOT NULL) OR (t_5."count" <> 0)));
+        ("test"."data"."$distinct_1$previous" t_2
+      RIGHT JOIN (
+         SELECT
+           t_3."customer"
+         , sum(t_3."$weight") "count"
+         FROM
+           "test"."data"."orders$changes" t_3
+         GROUP BY t_3."customer"
+      )  t_4 ON ("$ivm_group_key"(t_2."customer") = "$ivm_group_key"(t_4."customer")))
+   )  t_5
+   WHERE ((t_5."lost" OR ("$ivm_identity"(t_5."count") <> "$ivm_identity"(t_5."count_2"))) AND ((t_5."stored_row" IS NOT NULL) OR (t_5."count" <> 0)))
+)  t_6;
 
 SELECT
   t_6."count_2" "buyers"

@@ -161,11 +161,21 @@ public final class Lookups
     }
 
     /**
-     * Whether a lookup of groups skips files by the key, though it is computed.
+     * Whether a lookup skips files by the key, though it is computed.
      */
-    public static boolean prunesAsComputed(Plan plan, Column key)
+    public static boolean prunesAsComputed(Plan plan, Expression key)
     {
-        return ComputedKey.of(plan, key.ref()).filter(computed -> computed.isFieldOfStruct() || Period.of(computed).isPresent()).isPresent();
+        return ComputedKey.of(plan, key).filter(computed -> computed.isFieldOfStruct() || Period.of(computed).isPresent()).isPresent();
+    }
+
+    /**
+     * Whether the conjuncts may let a lookup from the small plan skip some of the large one.
+     */
+    public static boolean prunes(Plan large, List<Expression> conjuncts, Plan small)
+    {
+        return Equality.keysOf(large, conjuncts, small).stream().anyMatch(key -> Origin.of(large, key).isPresent())
+                || Equality.between(conjuncts, large, small).stream().anyMatch(key -> prunesAsComputed(large, key.left()))
+                || Inverses.solve(large, conjuncts, small).isPresent();
     }
 
     private Optional<Period> period(Plan large, Expression key)

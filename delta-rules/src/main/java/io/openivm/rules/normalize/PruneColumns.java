@@ -91,6 +91,7 @@ public final class PruneColumns
             }
             case Plan.TopN topN -> pruneChildren(topN, Sets.union(required, namesOf(topN.partition())));
             case Plan.MatchRecognize match -> pruneChildren(match, namesOf(match.input().outputs()));
+            case Plan.Shared node when !node.keys().isEmpty() -> pruneChildren(node, Sets.union(required, namesOf(node.keys())));
             case Plan.Shared node -> {
                 if (!shared.containsKey(node)) {
                     shared.put(node, pruneChildren(node, namesOf(node.outputs())));

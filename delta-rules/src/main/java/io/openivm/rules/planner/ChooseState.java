@@ -109,7 +109,7 @@ final class ChooseState
         if (plan instanceof Plan.Shared node) {
             if (!shared.containsKey(node)) {
                 Plan input = cut(node.input());
-                shared.put(node, PlanSize.of(input).deltaScans() <= 1 ? input : store(input, input.outputs()));
+                shared.put(node, node.keys().isEmpty() && PlanSize.of(input).deltaScans() <= 1 ? input : store(input, input.outputs(), node.keys()));
             }
             return shared.get(node);
         }
@@ -153,7 +153,7 @@ final class ChooseState
         return !Lookups.pruningKeys(keys).isEmpty()
                 && inputsOf(input).stream().anyMatch(Input.Source.class::isInstance)
                 && Lookups.pruningKeys(Lookups.storedKeys(input, keys)).isEmpty()
-                && !(keys.stream().anyMatch(key -> Lookups.prunesAsComputed(input, key))
+                && !(keys.stream().anyMatch(key -> Lookups.prunesAsComputed(input, key.ref()))
                 && choices.takes(StateOption.COMPUTED_KEYS, "groups by a period or a field", "their source can be pruned, and needs no stored copy"));
     }
 

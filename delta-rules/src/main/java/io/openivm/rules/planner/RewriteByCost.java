@@ -41,6 +41,7 @@ final class RewriteByCost
                 new RestrictGroups(sizes, choices)::rewrite,
                 new StoreJoins(sizes, choices)::rewrite,
                 new CountKeys(sizes, choices)::rewrite,
+                new StoreKeys(sizes, choices)::rewrite,
                 new CountValues(sizes, choices)::rewrite,
                 new CountDistinctValues(sizes, choices)::rewrite)) {
             plan = rewriteBottomUp(plan, rewrite);

@@ -61,6 +61,10 @@ public enum StateOption
      */
     STORED_JOINS,
     /**
+     * A table that is joined by a computed key is stored with that key, and looked up by it.
+     */
+    STORED_KEYS,
+    /**
      * A test for existence looks up a count for each key, in place of the rows.
      */
     KEY_COUNTS,

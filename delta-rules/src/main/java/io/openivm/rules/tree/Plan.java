@@ -432,10 +432,17 @@ public sealed interface Plan
 
     /**
      * Its input, which several parents share by sharing this node. It is stored as a stage in a bound query, and is a {@code WITH} query in a derived one.
+     *
+     * @param keys if there are any, it has one parent, and is stored so that rows can be found by them
      */
-    record Shared(String name, Plan input)
+    record Shared(String name, Plan input, List<Column> keys)
             implements Unary
     {
+        public Shared(String name, Plan input)
+        {
+            this(name, input, ImmutableList.of());
+        }
+
         @Override
         public List<Column> outputs()
         {
@@ -445,7 +452,7 @@ public sealed interface Plan
         @Override
         public Plan withInput(Plan input)
         {
-            return new Shared(name, input);
+            return new Shared(name, input, keys);
         }
 
         @Override

@@ -57,6 +57,10 @@ final class TestStateChoices
             "restricted_groups | SELECT k, (SELECT count(*) FROM f WHERE f.k = d.k) n FROM d WHERE s = 'a'",
             "restricted_groups | SELECT e.v, r FROM f e JOIN (SELECT k, rank() OVER (PARTITION BY k ORDER BY v) r FROM f) w ON e.k = w.k WHERE e.k IN (SELECT k FROM d)",
             "stored_joins | SELECT f.v, e.s FROM f, d, d e WHERE f.k = d.k AND f.v = e.k AND d.s = 'a'",
+            "stored_keys | SELECT d.k, e.s FROM d JOIN d e ON lower(trim(d.s)) = lower(e.s)",
+            "stored_keys | SELECT d.k, e.k AS other FROM d LEFT JOIN (SELECT k, upper(s) u FROM d WHERE k > 1) e ON upper(d.s) = e.u",
+            "stored_keys | SELECT k, s FROM d WHERE NOT EXISTS (SELECT 1 FROM f WHERE rtrim(d.s) = IF(v > 3, 'a', 'c'))",
+            "stored_keys | SELECT d.k, e.s FROM d FULL JOIN d e ON CAST(d.s AS char(3)) = lower(e.s)",
             "key_counts | SELECT k, s FROM d WHERE NOT EXISTS (SELECT 1 FROM f WHERE f.k = d.k AND f.v > d.k)",
             "key_counts | SELECT d.s, f.v FROM d LEFT JOIN f ON d.k = f.k WHERE f.k IS NULL",
             "early_aggregation | SELECT s, count(*) a, count(v) b, sum(v) c, avg(v) m, min(v) l FROM d LEFT JOIN f ON d.k = f.k GROUP BY s",
@@ -96,9 +100,25 @@ final class TestStateChoices
                 "SELECT g.n FROM d JOIN (SELECT x, count(*) n FROM f GROUP BY x) g ON d.x = g.x",
                 // Matched rows are kept too
                 "SELECT d.k FROM d LEFT JOIN f ON d.k = f.k WHERE f.v IS NULL",
+                // The key can be solved for its column
+                "SELECT d.k FROM d JOIN (SELECT k + 1 AS next FROM f) ON d.k = next",
                 // It could fail on a row that the join drops
                 "SELECT sum(1 / v) n FROM d JOIN f ON d.k = f.k"))
                 .allSatisfy(query -> assertThat(ViewCompiler.compile(Database.viewQuery(query), database).choices()).isEmpty());
+    }
+
+    @Test
+    void testOnlyTheSmallerOfTwoLargeTablesIsStoredByItsKey()
+    {
+        Database database = new Database().execute("CREATE TABLE users (email varchar, name varchar)", "CREATE TABLE visits (email varchar)");
+        MaintenancePlan plan = ViewCompiler.compile(Database.viewQuery("SELECT name FROM visits v JOIN users u ON lower(u.email) = lower(v.email)"), database);
+        ImmutableMap.of(100_000L, 0, 5_000_000L, 1, 50_000_000L, 0).forEach((users, stored) -> {
+            Map<Input.Source, Long> rows = Maps.toMap(plan.sources().keySet(), source -> source.name().table().equals("users") ? users : 100_000_000L);
+            assertThat(plan.replan(StoredPlan.NONE, new Statistics(rows, ImmutableMap.of())).choices())
+                    .filteredOn(StateChoice::isTaken)
+                    .hasSize(stored)
+                    .allMatch(choice -> choice.subject().equals("the computed key of users"));
+        });
     }
 
     @Test

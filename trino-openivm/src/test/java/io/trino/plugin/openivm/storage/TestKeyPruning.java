@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.storage;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.trino.execution.QueryStats;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
@@ -89,6 +90,29 @@ final class TestKeyPruning
                 assertThat(reads(lookup).getPhysicalInputPositions()).as("%s %s", key, wanted).isLessThan(20_000);
             }
         }
+    }
+
+    @Test
+    void testStoredKeyPrunesWhereAComputedOneCannot()
+    {
+        execute("CREATE TABLE users AS SELECT n id, 'User' || to_hex(md5(to_big_endian_64(n))) email FROM TABLE(sequence(1, %s)) t(n)".formatted(ROWS),
+                "CREATE TABLE visits AS SELECT upper(email) email FROM users WHERE id < 3");
+        String view = "CREATE MATERIALIZED VIEW %1$s WITH (state_choices = 'stored_keys=%1$s') AS " +
+                "SELECT id FROM visits v JOIN users u ON lower(trim(u.email)) = lower(v.email)";
+        Map<String, Long> rowsRead = Maps.toMap(List.of("always", "never"), choice -> {
+            execute(view.formatted(choice));
+            schema.refresh(choice);
+            execute("INSERT INTO visits SELECT upper(email) FROM users WHERE id = 7");
+            schema.refresh(choice);
+            execute("INSERT INTO visits SELECT upper(email) FROM users WHERE id = 77");
+            long rows = schema.statementsDuring(choice, () -> schema.refresh(choice, "incremental")).stream()
+                    .mapToLong(statement -> schema.trino().finalStatistics(statement.getQueryId()).getPhysicalInputPositions())
+                    .sum();
+            schema.check(choice);
+            return rows;
+        });
+        assertThat(rowsRead.get("always")).isLessThan(ROWS / 3);
+        assertThat(rowsRead.get("never")).isGreaterThan(ROWS);
     }
 
     @Test
