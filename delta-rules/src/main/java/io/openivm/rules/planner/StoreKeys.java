@@ -83,9 +83,21 @@ final class StoreKeys
         }
         return join.children().stream()
                 .filter(other -> other != rows && !Lookups.prunes(rows, join.expressions(), other))
-                .flatMap(other -> Equality.between(join.expressions(), rows, other).stream())
-                .flatMap(equality -> keyOf(equality.left(), rows).map(key -> candidate(join, input, equality, key)).stream())
+                .flatMap(other -> Equality.between(join.expressions(), rows, other).stream()
+                        .flatMap(equality -> keyOf(equality.left(), rows).map(key -> candidate(join, input, equality, key, estimate(join, rows, other))).stream()))
                 .toList();
+    }
+
+    // A filter that is only guessed at may leave all the rows
+    private Estimate estimate(Plan join, Plan rows, Plan other)
+    {
+        double stored = sizes.tableRows(rows);
+        if (join.children().stream().anyMatch(third -> third != rows && sizes.tableRows(third) >= stored && Lookups.prunes(rows, join.expressions(), third))) {
+            return new Estimate(0, "a larger table looks its rows up by another key");
+        }
+        return new Estimate(
+                min(sizes.lookupWork(rows) / Sizes.STATEMENT_WORK, MAX_STORED_SHARE * sizes.tableRows(other) / max(stored, 1)),
+                "it stores up to %s rows, for a table of %s to look up".formatted(Sizes.text(stored), Sizes.text(sizes.tableRows(other))));
     }
 
     private static Optional<Assignment> keyOf(Expression operand, Plan rows)
@@ -108,7 +120,7 @@ final class StoreKeys
         };
     }
 
-    private Candidate candidate(Plan join, int input, Equality equality, Assignment key)
+    private static Candidate candidate(Plan join, int input, Equality equality, Assignment key, Estimate estimate)
     {
         Plan rows = join.children().get(input);
         Plan keyed = rows.outputs().contains(key.column()) ? rows : extend(rows, key);
@@ -117,12 +129,8 @@ final class StoreKeys
         List<Expression> conjuncts = join.expressions().stream()
                 .map(conjunct -> isSame(conjunct, equality) ? equal(key.column().ref(), equality.right()) : conjunct)
                 .toList();
-
-        double stored = sizes.rows(rows);
-        double gain = min(sizes.lookupWork(rows) / Sizes.STATEMENT_WORK, MAX_STORED_SHARE * sizes.tableRows(join) / max(stored, 1));
-        String reason = "it stores about %s rows, and the join's largest table has %s".formatted(Sizes.text(stored), Sizes.text(sizes.tableRows(join)));
         Plan replacement = withExpressions(join.withChildren(inputs), conjuncts);
-        return new Candidate(keyed, replacement, "the computed key of " + Sizes.tablesOf(rows), new Estimate(gain, reason));
+        return new Candidate(keyed, replacement, "the computed key of " + Sizes.tablesOf(rows), estimate);
     }
 
     private static boolean isSame(Expression conjunct, Equality equality)

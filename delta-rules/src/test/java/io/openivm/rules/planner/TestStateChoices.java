@@ -20,6 +20,7 @@ import io.openivm.rules.spi.ChoicePolicy;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.StateChoice;
+import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.testing.Database;
@@ -29,6 +30,7 @@ import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 import java.util.Map;
@@ -119,6 +121,25 @@ final class TestStateChoices
                     .hasSize(stored)
                     .allMatch(choice -> choice.subject().equals("the computed key of users"));
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+            "SELECT v.id FROM visits v JOIN codes c ON lower(v.email) = c.email WHERE v.email LIKE 'a%'",
+            "SELECT v.id FROM visits v JOIN users u ON v.id = u.id JOIN codes c ON lower(u.email) = c.email",
+            "SELECT v.id FROM visits v JOIN users u ON v.id = u.id JOIN visits w ON lower(u.email) = w.email",
+    })
+    void testKeyIsNotStoredAtTheCostOfOtherLookups(String query)
+    {
+        Map<String, Long> tables = ImmutableMap.of("visits", 100_000_000L, "users", 5_000_000L, "codes", 10L);
+        Database database = new Database();
+        tables.keySet().forEach(table -> database.execute("CREATE TABLE %s (id bigint, email varchar)".formatted(table)));
+        MaintenancePlan plan = ViewCompiler.compile(Database.viewQuery(query), database);
+        Statistics statistics = new Statistics(Maps.toMap(plan.sources().keySet(), source -> tables.get(source.name().table())), ImmutableMap.of());
+        assertThat(plan.replan(StoredPlan.NONE, statistics).choices())
+                .filteredOn(choice -> choice.option() == StateOption.STORED_KEYS)
+                .isNotEmpty()
+                .noneMatch(StateChoice::isTaken);
     }
 
     @Test
