@@ -81,8 +81,7 @@ final class ByteKeys
         return size;
     }
 
-    @Override
-    boolean contains(ValueBlock block, int position)
+    private boolean contains(ValueBlock block, int position)
     {
         if (!discrete) {
             return true;

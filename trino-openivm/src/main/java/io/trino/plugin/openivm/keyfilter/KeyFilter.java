@@ -14,9 +14,11 @@
 package io.trino.plugin.openivm.keyfilter;
 
 import io.trino.spi.block.Block;
+import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.ValueBlock;
 import io.trino.spi.connector.SourcePage;
 
+import java.util.Arrays;
 import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
@@ -28,9 +30,7 @@ import static java.util.Objects.requireNonNull;
 public final class KeyFilter
 {
     private static final int SAMPLE_ROWS = 100_000;
-    private static final byte UNTESTED = 0;
-    private static final byte KEPT = 1;
-    private static final byte DROPPED = 2;
+    private static final int SPARSE_RATIO = 4;
 
     private final KeySet keys;
     private final int channel;
@@ -40,7 +40,7 @@ public final class KeyFilter
     private long passed;
     // The pages of a row group share their dictionary, so each of its entries is tested once
     private ValueBlock dictionary;
-    private byte[] verdicts;
+    private boolean[] keptEntries;
 
     public KeyFilter(KeySet keys, int channel, Optional<ZoneMap> zones)
     {
@@ -114,17 +114,23 @@ public final class KeyFilter
 
     private int selectByDictionary(Block block, int[] selected)
     {
-        if (block.getUnderlyingValueBlock() != dictionary) {
-            dictionary = block.getUnderlyingValueBlock();
-            verdicts = new byte[dictionary.getPositionCount()];
+        ValueBlock entries = block.getUnderlyingValueBlock();
+        if (entries != dictionary) {
+            dictionary = entries;
+            keptEntries = null;
+            // It may be just the rest of this page, which earlier filters have dropped
+            if (block instanceof DictionaryBlock few && selected.length * SPARSE_RATIO < entries.getPositionCount()) {
+                return keys.select(entries.copyPositions(few.getRawIds(), few.getRawIdsOffset(), selected.length), selected);
+            }
+        }
+        if (keptEntries == null) {
+            int[] kept = new int[entries.getPositionCount()];
+            keptEntries = new boolean[kept.length];
+            Arrays.stream(kept, 0, keys.select(entries, kept)).forEach(entry -> keptEntries[entry] = true);
         }
         int size = 0;
         for (int position = 0; position < selected.length; position++) {
-            int entry = block.getUnderlyingValuePosition(position);
-            if (verdicts[entry] == UNTESTED) {
-                verdicts[entry] = !dictionary.isNull(entry) && keys.contains(dictionary, entry) ? KEPT : DROPPED;
-            }
-            if (verdicts[entry] == KEPT) {
+            if (keptEntries[block.getUnderlyingValuePosition(position)]) {
                 selected[size++] = position;
             }
         }

@@ -54,11 +54,6 @@ public abstract sealed class KeySet
     abstract int select(ValueBlock block, int[] selected);
 
     /**
-     * @param position of a value that is not NULL
-     */
-    abstract boolean contains(ValueBlock block, int position);
-
-    /**
      * Of all values of the block, whether in the set or not. Empty if it has only NULLs.
      */
     public abstract Optional<Span> spanOf(Block block);

@@ -102,17 +102,11 @@ final class NumberKeys
             return size;
         }
         for (int position = 0; position < block.getPositionCount(); position++) {
-            if (!block.isNull(position) && contains(block, position)) {
+            if (!block.isNull(position) && contains(rankAt(block, position))) {
                 selected[size++] = position;
             }
         }
         return size;
-    }
-
-    @Override
-    boolean contains(ValueBlock block, int position)
-    {
-        return contains(rankAt(block, position));
     }
 
     @Override
