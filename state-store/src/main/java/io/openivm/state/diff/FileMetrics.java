@@ -27,7 +27,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-final class FileMetrics
+/**
+ * What a manifest says of the values in a file.
+ */
+public final class FileMetrics
 {
     private static final Set<TypeID> STORED_AS_INTEGERS = ImmutableSet.of(TypeID.INTEGER, TypeID.LONG, TypeID.DATE, TypeID.TIMESTAMP, TypeID.TIMESTAMP_NANO);
 
@@ -36,7 +39,7 @@ final class FileMetrics
     /**
      * @param metrics null where the writer kept none
      */
-    static <T> Optional<T> of(Map<Integer, T> metrics, int fieldId)
+    public static <T> Optional<T> of(Map<Integer, T> metrics, int fieldId)
     {
         return Optional.ofNullable(metrics).map(byField -> byField.get(fieldId));
     }
@@ -44,7 +47,7 @@ final class FileMetrics
     /**
      * All numbers, unless the field is an integer or a time, and the file has its bounds.
      */
-    static Range<Long> rangeOfNumbers(DataFile file, NestedField field)
+    public static Range<Long> rangeOfNumbers(DataFile file, NestedField field)
     {
         Function<Map<Integer, ByteBuffer>, Optional<Long>> bound = bounds -> of(bounds, field.fieldId())
                 .filter(_ -> STORED_AS_INTEGERS.contains(field.type().typeId()))
@@ -52,6 +55,12 @@ final class FileMetrics
         return bound.apply(file.lowerBounds())
                 .flatMap(lower -> bound.apply(file.upperBounds()).filter(upper -> lower <= upper).map(upper -> Range.closed(lower, upper)))
                 .orElse(Range.all());
+    }
+
+    // Some writers leave a NULL struct out of both counts of its fields
+    public static boolean hasNoNulls(DataFile file, int fieldId)
+    {
+        return of(file.nullValueCounts(), fieldId).equals(Optional.of(0L)) && of(file.valueCounts(), fieldId).equals(Optional.of(file.recordCount()));
     }
 
     static boolean hasOnlyNulls(DataFile file, int fieldId)

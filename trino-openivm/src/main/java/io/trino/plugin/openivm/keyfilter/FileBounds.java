@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.keyfilter;
 
 import com.google.common.collect.Maps;
+import io.openivm.state.diff.FileMetrics;
 import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
@@ -26,7 +27,6 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -56,17 +56,12 @@ public final class FileBounds
 
     private static Domain values(DataFile file, Schema schema, FileColumn column)
     {
-        ValueSet values = metric(file.lowerBounds(), column.id())
-                .flatMap(lower -> metric(file.upperBounds(), column.id()).flatMap(upper -> bounds(file, schema.findType(column.id()), column, lower, upper)))
+        ValueSet values = FileMetrics.of(file.lowerBounds(), column.id())
+                .flatMap(lower -> FileMetrics.of(file.upperBounds(), column.id())
+                        .flatMap(upper -> bounds(file, schema.findType(column.id()), column, lower, upper)))
                 .map(range -> ValueSet.ofRanges(range))
                 .orElseGet(() -> ValueSet.all(column.type()));
-        return Domain.create(values, !hasNoNulls(file, column.id()));
-    }
-
-    // Some writers leave a NULL struct out of both counts of its fields
-    public static boolean hasNoNulls(DataFile file, int fieldId)
-    {
-        return metric(file.nullValueCounts(), fieldId).equals(Optional.of(0L)) && metric(file.valueCounts(), fieldId).equals(Optional.of(file.recordCount()));
+        return Domain.create(values, !FileMetrics.hasNoNulls(file, column.id()));
     }
 
     private static Optional<Range> bounds(DataFile file, Type type, FileColumn column, ByteBuffer lower, ByteBuffer upper)
@@ -93,10 +88,5 @@ public final class FileBounds
     private static ByteBuffer withSecondHalf(ByteBuffer uuid, long half)
     {
         return ByteBuffer.allocate(2 * Long.BYTES).put(uuid.slice(uuid.position(), Long.BYTES)).putLong(half).flip();
-    }
-
-    private static <T> Optional<T> metric(Map<Integer, T> metrics, int fieldId)
-    {
-        return Optional.ofNullable(metrics).map(byField -> byField.get(fieldId));
     }
 }

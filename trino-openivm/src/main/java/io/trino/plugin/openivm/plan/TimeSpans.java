@@ -17,8 +17,10 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Range;
 import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.Statistics.TimeSpan;
+import io.openivm.state.diff.FileMetrics;
 import io.openivm.state.diff.LiveFile;
 import io.openivm.state.diff.SnapshotFiles;
 import org.apache.iceberg.BaseTable;
@@ -27,13 +29,11 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
@@ -93,27 +93,21 @@ public final class TimeSpans
     private static Optional<TimeSpan> spanOf(Types.NestedField field, List<DataFile> files)
     {
         DoubleSummaryStatistics days = new DoubleSummaryStatistics();
+        double unitsPerDay = UNITS_PER_DAY.get(field.type().typeId());
         double rowDays = 0;
         long rows = 0;
         for (DataFile file : files) {
-            Optional<Double> first = dayOf(field, file.lowerBounds());
-            Optional<Double> last = dayOf(field, file.upperBounds());
-            if (first.isPresent() && last.isPresent() && file.recordCount() > 0) {
-                days.accept(first.orElseThrow());
-                days.accept(last.orElseThrow());
-                rowDays += file.recordCount() * (last.orElseThrow() - first.orElseThrow());
+            Range<Long> times = FileMetrics.rangeOfNumbers(file, field);
+            if (times.hasLowerBound() && file.recordCount() > 0) {
+                double first = times.lowerEndpoint() / unitsPerDay;
+                double last = times.upperEndpoint() / unitsPerDay;
+                days.accept(first);
+                days.accept(last);
+                rowDays += file.recordCount() * (last - first);
                 rows += file.recordCount();
             }
         }
         return rows == 0 ? Optional.empty() : Optional.of(new TimeSpan(days.getMax() - days.getMin(), rowDays / rows));
-    }
-
-    private static Optional<Double> dayOf(Types.NestedField field, Map<Integer, ByteBuffer> bounds)
-    {
-        // Read as a long, a bound may have four bytes or eight
-        return Optional.ofNullable(bounds)
-                .map(byField -> Conversions.<Long>fromByteBuffer(Types.LongType.get(), byField.get(field.fieldId())))
-                .map(bound -> bound.doubleValue() / UNITS_PER_DAY.get(field.type().typeId()));
     }
 
     private static List<DataFile> sample(Table table)

@@ -22,10 +22,10 @@ import io.openivm.rules.spi.Spread;
 import io.openivm.rules.spi.Stage;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.spi.Version;
+import io.openivm.state.diff.FileMetrics;
 import io.openivm.state.diff.SnapshotDiff;
 import io.openivm.state.diff.SnapshotFiles;
 import io.openivm.state.record.Frontier;
-import io.trino.plugin.openivm.keyfilter.FileBounds;
 import io.trino.plugin.openivm.plan.TimeSpans;
 import io.trino.plugin.openivm.view.Grant;
 import io.trino.plugin.openivm.view.MaterializedView;
@@ -144,7 +144,7 @@ public final class PlanInputs
         BaseTable table = table(stage).table();
         NestedField column = table.schema().asStruct().caseInsensitiveField(field);
         return column != null && table(stage).version(version).snapshotIds().allMatch(id -> SnapshotFiles.isListedWhole(table, id)
-                && files.all(table, id).stream().allMatch(file -> FileBounds.hasNoNulls(file.data(), column.fieldId())));
+                && files.all(table, id).stream().allMatch(file -> FileMetrics.hasNoNulls(file.data(), column.fieldId())));
     }
 
     @Override
