@@ -154,6 +154,6 @@ public final class StreamedDeltas
 
     private static boolean hasJoin(Plan plan)
     {
-        return nodesOf(plan).stream().anyMatch(node -> node instanceof Plan.InnerJoin || node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin);
+        return nodesOf(plan).stream().anyMatch(Plan.Join.class::isInstance);
     }
 }

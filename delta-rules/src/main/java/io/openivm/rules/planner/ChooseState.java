@@ -123,8 +123,7 @@ final class ChooseState
         if (isStateful(plan)) {
             return store(prepare(plan), plan.outputs());
         }
-        boolean isJoin = plan.children().size() > 1 && !(plan instanceof Plan.UnionAll);
-        return fit(mapChildren(plan, child -> isJoin ? forLookups(cut(child)) : cut(child)));
+        return fit(mapChildren(plan, child -> plan instanceof Plan.Join ? forLookups(cut(child)) : cut(child)));
     }
 
     // The operator of a stage, over inputs that have been cut

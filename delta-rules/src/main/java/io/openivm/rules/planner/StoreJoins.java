@@ -56,7 +56,7 @@ final class StoreJoins
 
     Plan rewrite(Plan plan)
     {
-        if (!(plan instanceof Plan.InnerJoin || plan instanceof Plan.OuterJoin || plan instanceof Plan.MarkJoin)) {
+        if (!(plan instanceof Plan.Join)) {
             return plan;
         }
         Plan join = mapChildren(plan, input -> choices.rewrite(StateOption.STORED_JOINS, input, whole(input).stream().toList()));

@@ -64,7 +64,7 @@ final class StoreKeys
 
     Plan rewrite(Plan plan)
     {
-        if (!(plan instanceof Plan.InnerJoin || plan instanceof Plan.OuterJoin || plan instanceof Plan.MarkJoin)) {
+        if (!(plan instanceof Plan.Join)) {
             return plan;
         }
         Plan join = plan;

@@ -47,7 +47,7 @@ final class SketchUnions
     static boolean needsBytes(Plan.UnionAll union, Plan root)
     {
         return union.outputs().stream().anyMatch(SketchUnions::isSketch) && nodesOf(root).stream()
-                .filter(node -> node instanceof Plan.InnerJoin || node instanceof Plan.OuterJoin || node instanceof Plan.MarkJoin)
+                .filter(Plan.Join.class::isInstance)
                 .anyMatch(join -> nodesOf(join).stream().anyMatch(node -> node == union));
     }
 

@@ -61,6 +61,9 @@ public sealed interface Plan
         }
     }
 
+    sealed interface Join
+            extends Plan {}
+
     sealed interface Unary
             extends Plan
     {
@@ -174,7 +177,7 @@ public sealed interface Plan
     }
 
     record InnerJoin(List<Plan> children, List<Expression> conjuncts)
-            implements Plan
+            implements Join
     {
         public InnerJoin
         {
@@ -206,7 +209,7 @@ public sealed interface Plan
      * A join that keeps every row of one side or of both. A bound query has no right joins.
      */
     record OuterJoin(Side preserved, Plan left, Plan right, List<Expression> conjuncts)
-            implements Plan
+            implements Join
     {
         public enum Side
         {
@@ -242,7 +245,7 @@ public sealed interface Plan
      * Each left row, with a mark that says whether some right row satisfies the conjuncts. The mark is never NULL.
      */
     record MarkJoin(Plan left, Plan right, List<Expression> conjuncts, Column mark)
-            implements Plan
+            implements Join
     {
         @Override
         public List<Column> outputs()
