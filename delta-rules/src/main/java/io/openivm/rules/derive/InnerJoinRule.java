@@ -23,8 +23,6 @@ import io.openivm.rules.tree.Expressions;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,9 +72,8 @@ final class InnerJoinRule
             return Optional.empty();
         }
 
-        Estimates estimates = derivation.estimates();
-        int first = Collections.max(changes.keySet(), Comparator.comparingLong(input -> estimates.changedRows(join.children().get(input))));
-        List<Integer> order = JoinOrder.from(first, JoinOrder.allInputs(join), changes.keySet(), join, estimates);
+        int first = JoinOrder.start(changes.keySet(), join, derivation.estimates());
+        List<Integer> order = JoinOrder.from(first, JoinOrder.allInputs(join), changes.keySet(), join, derivation.estimates());
         Delta result = start(first, changes.get(first));
         for (int step = 1; step < order.size(); step++) {
             int input = order.get(step);

@@ -23,9 +23,11 @@ import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
 
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -39,8 +41,22 @@ import static java.util.Comparator.comparing;
 final class JoinOrder
 {
     private static final double MANY_ROWS_PER_KEY = 50;
+    private static final double CLEARLY_WIDER = 4;
 
     private JoinOrder() {}
+
+    /**
+     * The changed input to start from. Only its term is free to join the selective inputs first, so it is the one whose change reaches most
+     * rows: the largest, unless a smaller input has changed in a clearly greater share.
+     */
+    static int start(Set<Integer> changed, Plan.InnerJoin join, Estimates estimates)
+    {
+        ToDoubleFunction<Integer> rows = input -> estimates.changedRows(join.children().get(input));
+        ToDoubleFunction<Integer> share = input -> rows.applyAsDouble(input) / Math.max(1, estimates.rows(join.children().get(input)));
+        int largest = Collections.max(changed, Comparator.comparingDouble(rows));
+        int widest = Collections.max(changed, Comparator.comparingDouble(share));
+        return share.applyAsDouble(widest) > CLEARLY_WIDER * share.applyAsDouble(largest) ? widest : largest;
+    }
 
     /**
      * @param preferred inputs to take as soon as they are connected, unless many of their rows would meet many others
