@@ -74,6 +74,7 @@ public final class Derivation
             case Plan.InnerJoin join -> InnerJoinRule.apply(join, this);
             case Plan.OuterJoin _, Plan.MarkJoin _ when SingleMatchRule.appliesTo(plan) -> SingleMatchRule.apply(plan, this);
             case Plan.OuterJoin join -> OuterJoinRule.apply(join, this);
+            case Plan.MarkJoin join when FlippedKeysRule.appliesTo(join, this) -> FlippedKeysRule.apply(join, this);
             case Plan.MarkJoin join -> MarkJoinRule.apply(join, this);
             case Plan.Aggregate distinct when distinct.aggregates().isEmpty() -> delta(distinct.input()).map(rows -> DistinctRule.apply(distinct, rows, this));
             case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {

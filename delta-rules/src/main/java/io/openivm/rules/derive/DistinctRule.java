@@ -65,13 +65,23 @@ final class DistinctRule
         Plan matched = unionAll(ImmutableList.of(
                 extend(select(probe.join(changes.plan()), changes.plan().outputs()), new Assignment(found, bigint(1))),
                 extend(changes.plan(), new Assignment(found, bigint(0)))));
-        Assignment copies = Assignment.of("copies", SqlType.BIGINT, call("sum", found.ref()));
+        return fromCopies(keys, changes, matched, call("sum", found.ref()));
+    }
+
+    /**
+     * @param changes consolidated
+     * @param matched has each of their rows at least once
+     * @param count aggregates those to the row's copies in the current input
+     */
+    static Delta fromCopies(List<Column> keys, Delta changes, Plan matched, Expression count)
+    {
+        Assignment copies = Assignment.of("copies", SqlType.BIGINT, count);
         Plan counted = new Plan.Aggregate(matched, changes.plan().outputs(), ImmutableList.of(copies));
 
         Expression now = copies.column().ref();
         Assignment weight = new Assignment(Delta.newWeight(), minus(oneIfAny(now), oneIfAny(minus(now, changes.weight().ref()))));
         Plan rows = new Plan.Project(counted, append(assign(keys, refs(changes.columns())), weight));
-        return new Delta(new Plan.Filter(rows, notEqual(weight.column().ref(), number(0))), input.appendOnly(), Delta.Form.CONSOLIDATED);
+        return new Delta(new Plan.Filter(rows, notEqual(weight.column().ref(), number(0))), changes.appendOnly(), Delta.Form.CONSOLIDATED);
     }
 
     // A time skips files, and the key with the most values skips rows

@@ -83,6 +83,11 @@ public final class SingleMatchRule
         return new SingleMatchRule(join, derivation).derive();
     }
 
+    static Delta ofRightRows(Plan join, Delta changes, Derivation derivation)
+    {
+        return new SingleMatchRule(join, derivation).ofRightRows(changes);
+    }
+
     private Optional<Delta> derive()
     {
         List<Delta> terms = Stream.concat(
