@@ -4,147 +4,133 @@
 WITH
   "$right_changes" AS (
    SELECT
-     t_5."customer"
-   , t_5."weight"
+     t_4."customer"
+   , t_4."weight"
    FROM
      (
       SELECT
-        t_4."customer"
-      , sum(t_4."$weight") "weight"
+        t_3."customer"
+      , sum(t_3."$weight") "weight"
       FROM
-        "test"."data"."orders$changes" t_4
-      GROUP BY t_4."customer"
-   )  t_5
-   WHERE (t_5."weight" <> 0)
+        "test"."data"."orders$changes" t_3
+      GROUP BY t_3."customer"
+   )  t_4
+   WHERE (t_4."weight" <> 0)
 )
 SELECT
-  t_24."id"
-, greatest(t_24."weight", BIGINT '0') "$copies"
-, t_24."stored_row" "$stored_row"
+  t_22."id"
+, greatest(t_22."surplus", BIGINT '0') "$copies"
+, t_23."stored_row" "$stored_row"
 FROM
-  (
+  ((
    SELECT
-     t_23."id"
-   , t_23."weight"
-   , t_23."row"
-   , t_23."stored_row"
-   , t_23."nth"
-   , count(t_23."stored_row") OVER (PARTITION BY t_23."row") "found"
+     t_21."id"
+   , t_21."surplus"
+   , t_21."stored_rows"
    FROM
      (
       SELECT
-        t_22."id"
-      , t_22."weight"
-      , t_22."row"
-      , t_2."$stored_row" "stored_row"
-      , row_number() OVER (PARTITION BY t_22."row") "nth"
+        t_20."id"
+      , sum(t_20."weight") "surplus"
+      , array_agg(t_20."stored_row") FILTER (WHERE (t_20."stored_row" IS NOT NULL)) "stored_rows"
       FROM
-        ("test"."data"."$view$previous" t_2
-      RIGHT JOIN (
+        (
          SELECT
-           t_21."id"
-         , t_21."weight"
-         , row_number() OVER (PARTITION BY t_21."all") "row"
+           t_18."id"
+         , t_18."weight"
+         , CAST(null AS bigint) "stored_row"
          FROM
            (
             SELECT
-              t_20."id"
-            , t_20."weight"
-            , sign(length("$ivm_identity"((t_20."weight" IS NULL)))) "all"
+              t_16."id"
+            , t_17."mark"
+            , (IF((t_17."mark" = (COALESCE(t_16."right_after", BIGINT '0') > 0)), t_16."left_after", BIGINT '0') - IF((t_17."mark" = (COALESCE(t_16."right_before", BIGINT '0') > 0)), t_16."left_before", BIGINT '0')) "weight"
             FROM
-              (
+              ((
                SELECT
-                 t_19."id"
-               , sum(t_19."weight") "weight"
+                 t_15."row"
+               , any_value(t_15."id") "id"
+               , any_value(t_15."left_before") "left_before"
+               , any_value(t_15."left_after") "left_after"
+               , sum(t_7."right_before") "right_before"
+               , sum(t_7."right_after") "right_after"
                FROM
-                 (
+                 ((
                   SELECT
-                    t_17."id"
-                  , t_18."mark"
-                  , (IF((t_18."mark" = (COALESCE(t_17."right_after", BIGINT '0') > 0)), t_17."left_after", BIGINT '0') - IF((t_18."mark" = (COALESCE(t_17."right_before", BIGINT '0') > 0)), t_17."left_before", BIGINT '0')) "weight"
+                    t_6."customer"
+                  , sum(t_6."right_before") "right_before"
+                  , sum(t_6."right_after") "right_after"
                   FROM
-                    ((
+                    (
                      SELECT
-                       t_16."row"
-                     , any_value(t_16."id") "id"
-                     , any_value(t_16."left_before") "left_before"
-                     , any_value(t_16."left_after") "left_after"
-                     , sum(t_8."right_before") "right_before"
-                     , sum(t_8."right_after") "right_after"
+                       t_2."customer"
+                     , BIGINT '1' "right_before"
+                     , BIGINT '1' "right_after"
                      FROM
-                       ((
+                       "test"."data"."orders$current" t_2
+UNION ALL                      SELECT
+                       IF((t_5."weight" <> 0), t_5."customer") "customer"
+                     , -(t_5."weight") "right_before"
+                     , BIGINT '0' "right_after"
+                     FROM
+                       "$right_changes" t_5
+                  )  t_6
+                  GROUP BY t_6."customer"
+               )  t_7
+               RIGHT JOIN (
+                  SELECT
+                    t_14."id"
+                  , t_14."left_before"
+                  , t_14."left_after"
+                  , row_number() OVER (PARTITION BY t_14."all") "row"
+                  FROM
+                    (
+                     SELECT
+                       t_13."id"
+                     , t_13."left_before"
+                     , t_13."left_after"
+                     , sign(length("$ivm_identity"((t_13."left_after" IS NULL)))) "all"
+                     FROM
+                       (
                         SELECT
-                          t_7."customer"
-                        , sum(t_7."right_before") "right_before"
-                        , sum(t_7."right_after") "right_after"
+                          t_8."id"
+                        , BIGINT '0' "left_before"
+                        , t_8."$weight" "left_after"
                         FROM
-                          (
-                           SELECT
-                             t_3."customer"
-                           , BIGINT '1' "right_before"
-                           , BIGINT '1' "right_after"
-                           FROM
-                             "test"."data"."orders$current" t_3
-UNION ALL                            SELECT
-                             IF((t_6."weight" <> 0), t_6."customer") "customer"
-                           , -(t_6."weight") "right_before"
-                           , BIGINT '0' "right_after"
-                           FROM
-                             "$right_changes" t_6
-                        )  t_7
-                        GROUP BY t_7."customer"
-                     )  t_8
-                     RIGHT JOIN (
-                        SELECT
-                          t_15."id"
-                        , t_15."left_before"
-                        , t_15."left_after"
-                        , row_number() OVER (PARTITION BY t_15."all") "row"
+                          "test"."data"."customers$changes" t_8
+UNION ALL                         SELECT
+                          t_9."id"
+                        , BIGINT '1' "left_before"
+                        , BIGINT '1' "left_after"
                         FROM
-                          (
-                           SELECT
-                             t_14."id"
-                           , t_14."left_before"
-                           , t_14."left_after"
-                           , sign(length("$ivm_identity"((t_14."left_after" IS NULL)))) "all"
+                          ("test"."data"."customers$previous" t_9
+                        INNER JOIN (
+                           SELECT t_11."key"
                            FROM
                              (
-                              SELECT
-                                t_9."id"
-                              , BIGINT '0' "left_before"
-                              , t_9."$weight" "left_after"
+                              SELECT COALESCE(t_10."customer", IF(false, CAST(null AS bigint))) "key"
                               FROM
-                                "test"."data"."customers$changes" t_9
-UNION ALL                               SELECT
-                                t_10."id"
-                              , BIGINT '1' "left_before"
-                              , BIGINT '1' "left_after"
-                              FROM
-                                ("test"."data"."customers$previous" t_10
-                              INNER JOIN (
-                                 SELECT t_12."key"
-                                 FROM
-                                   (
-                                    SELECT COALESCE(t_11."customer", IF(false, CAST(null AS bigint))) "key"
-                                    FROM
-                                      "$right_changes" t_11
-                                 )  t_12
-                                 GROUP BY t_12."key"
-                              )  t_13 ON (t_10."id" = t_13."key"))
-                           )  t_14
-                        )  t_15
-                     )  t_16 ON (t_8."customer" = t_16."id"))
-                     GROUP BY t_16."row"
-                  )  t_17
-                  CROSS JOIN UNNEST(ARRAY[true,false]) t_18 ("mark"))
-               )  t_19
-               WHERE ((t_19."weight" <> 0) AND t_19."mark")
-               GROUP BY t_19."id"
-            )  t_20
-            WHERE (t_20."weight" <> 0)
-         )  t_21
-      )  t_22 ON (("$ivm_identity"(t_2."id") = "$ivm_identity"(t_22."id")) AND (t_22."weight" < 0)))
-   )  t_23
-   WHERE ((NOT (t_23."weight" < 0)) OR (t_23."nth" <= -(t_23."weight")))
-)  t_24
-WHERE IF((t_24."found" < -(t_24."weight")), fail('A row to retract is not in the stored state'), true);
+                                "$right_changes" t_10
+                           )  t_11
+                           GROUP BY t_11."key"
+                        )  t_12 ON (t_9."id" = t_12."key"))
+                     )  t_13
+                  )  t_14
+               )  t_15 ON (t_7."customer" = t_15."id"))
+               GROUP BY t_15."row"
+            )  t_16
+            CROSS JOIN UNNEST(ARRAY[true,false]) t_17 ("mark"))
+         )  t_18
+         WHERE ((t_18."weight" <> 0) AND t_18."mark")
+UNION ALL          SELECT
+           t_19."id"
+         , BIGINT '0' "weight"
+         , t_19."$stored_row" "stored_row"
+         FROM
+           "test"."data"."$view$previous" t_19
+      )  t_20
+      GROUP BY t_20."id"
+   )  t_21
+   WHERE ((t_21."surplus" <> 0) AND IF((COALESCE(cardinality(t_21."stored_rows"), BIGINT '0') < -(t_21."surplus")), fail('A row to retract is not in the stored state'), true))
+)  t_22
+LEFT JOIN UNNEST(slice(t_22."stored_rows", 1, greatest(-(t_22."surplus"), BIGINT '0'))) t_23 ("stored_row") ON true);

@@ -15,6 +15,7 @@ package io.openivm.rules;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Strategy;
 import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
@@ -25,6 +26,7 @@ import java.util.List;
 import static io.openivm.rules.spi.MaintenancePlan.VIEW_STAGE;
 import static io.openivm.rules.testing.ViewTester.given;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Which rule keeps an operator, that it is right at its edges, and that it writes no more than it must.
@@ -199,6 +201,43 @@ final class TestStageRules
         for (String condition : ImmutableList.of("l.v = r.total", "CAST(l.t AS real) + 1e9 = r.t + 1000000000", "l.t = r.t AND l.v / r.total < 1")) {
             assertRule(changeThroughout("SELECT l.k, r.total FROM series l LEFT JOIN %s r ON %s".formatted(totals, condition)), "matches before and after");
         }
+    }
+
+    @Test
+    void testExistsWhenOnlyTheSubqueryChanges()
+    {
+        for (String condition : ImmutableList.of("l.a = r.a", "l.a = r.a AND l.b = r.b", "l.a = r.a AND l.b > 1", "l.a = r.a AND l.b < r.b")) {
+            given("CREATE TABLE l (a integer, b integer)",
+                    "CREATE TABLE r (a integer, b integer)",
+                    "INSERT INTO l VALUES (1, 1), (1, 1), (2, 2), (3, 3), (3, NULL), (NULL, 1), (NULL, NULL)",
+                    "INSERT INTO r VALUES (1, 1), (1, 1), (1, 2), (3, 4), (NULL, 1)")
+                    .estimates(Estimates.values())
+                    .view("SELECT a, b, EXISTS (SELECT 1 FROM r WHERE %s) AS found FROM l".formatted(condition))
+                    .refresh("INSERT INTO r VALUES (1, 1), (2, 2), (2, 2), (3, NULL), (NULL, NULL)")
+                    .refresh("DELETE FROM r WHERE b = 1 OR a IS NULL")
+                    .refresh("INSERT INTO r VALUES (1, 1)", "DELETE FROM r WHERE a = 1", "UPDATE r SET a = 3, b = 3 WHERE a = 2")
+                    .refresh("DELETE FROM r");
+        }
+    }
+
+    @Test
+    void testRetractingRowThatIsNotStored()
+    {
+        for (Estimates estimates : Estimates.values()) {
+            for (String row : ImmutableList.of("(1, 4, 5)", "(1, 4, 6)")) {
+                ViewTester view = series().estimates(estimates).view("SELECT k, v FROM series WHERE t = 4").unnoticed("INSERT INTO series VALUES " + row);
+                assertThatThrownBy(() -> view.refresh("DELETE FROM series WHERE k = 1")).hasMessageContaining(MaintenancePlan.MISSING_ROW);
+            }
+        }
+    }
+
+    @Test
+    void testChangesThatCancelWriteNoGroup()
+    {
+        ViewTester view = series()
+                .view("SELECT k, count(*) AS n, sum(v) AS total FROM series GROUP BY k")
+                .refresh("UPDATE series SET v = 5 - v WHERE t = 2", "INSERT INTO series VALUES (7, 1, 1)", "DELETE FROM series WHERE k = 7");
+        assertThat(view.written(VIEW_STAGE).isEmpty()).isTrue();
     }
 
     @Test

@@ -81,17 +81,33 @@ public sealed interface Accumulator
         return Optional.empty();
     }
 
-    /**
-     * Whether removing a row is just adding its negation, so that the state is never lost.
-     */
     default boolean isLinear()
     {
-        return this instanceof Count || this instanceof Sum || this instanceof ValueCounts;
+        return this instanceof Linear;
+    }
+
+    /**
+     * Removing a row is just adding its negation, so the state is never lost, and the summary alone tells whether it changes.
+     */
+    sealed interface Linear
+            extends Accumulator
+    {
+        default Expression changesState(List<Expression> summary)
+        {
+            // The encoded forms of zero are NULL
+            return isNotNull(summary.getFirst());
+        }
     }
 
     record Count(Column count, Expression filter)
-            implements Accumulator
+            implements Linear
     {
+        @Override
+        public Expression changesState(List<Expression> summary)
+        {
+            return notEqual(summary.getFirst(), bigint(0));
+        }
+
         @Override
         public List<Assignment> ofRows()
         {
@@ -119,7 +135,7 @@ public sealed interface Accumulator
      * The exact sum of one factor, or of the product of two. It cannot overflow or drift.
      */
     record Sum(Column sum, List<Expression> factors, Expression filter)
-            implements Accumulator
+            implements Linear
     {
         @Override
         public List<Assignment> ofRows()
@@ -149,7 +165,7 @@ public sealed interface Accumulator
      * How many rows have each value of an integer.
      */
     record ValueCounts(Column counts, Expression value, Expression filter)
-            implements Accumulator
+            implements Linear
     {
         @Override
         public List<Assignment> ofRows()

@@ -59,6 +59,8 @@ record BagRule(Plan definition)
     // Holding this many rows takes about the memory of a rebuild's writers. Beyond this share, a rebuild is not much slower
     private static final long MIN_HELD_ROWS = 400_000;
     private static final long ROWS_PER_HELD_ROW = 16;
+    // Grouping this many stored values is quicker than planning how to look some up
+    private static final long MAX_REGROUPED_VALUES = 10_000;
 
     @Override
     public String name()
@@ -109,6 +111,9 @@ record BagRule(Plan definition)
     {
         if (changes.appendOnly()) {
             return changes.plan();
+        }
+        if (derivation.estimates().rows(layout.stored(layout.columns())) * layout.columns().size() <= MAX_REGROUPED_VALUES) {
+            return RowDiff.applying(changes, layout);
         }
         Delta delta = changes.consolidated().detached();
         Expression weight = delta.weight().ref();

@@ -220,14 +220,14 @@ public final class CompiledStage
 
     private Optional<Plan> noticedWrites(Derivation derivation, List<Stage> readers)
     {
-        if (!(rule instanceof RunningAggregateRule running) || !readers.stream().allMatch(CompiledStage.class::isInstance)) {
+        if (!readers.stream().allMatch(CompiledStage.class::isInstance)) {
             return Optional.empty();
         }
         List<Reading> readings = readers.stream()
                 .map(CompiledStage.class::cast)
                 .flatMap(reader -> Reading.of(new Input.State(name()), reader.operator, reader.layout).stream())
                 .toList();
-        return new NoticedWrites(layout, rule.keys(layout), readings).of(running, derivation);
+        return new NoticedWrites(layout, rule.keys(layout), readings).of(rule, derivation);
     }
 
     @Override

@@ -63,9 +63,9 @@ final class NoticedWrites
     }
 
     /**
-     * The rule's writes and their flags. Empty if a reader would notice each of them.
+     * The rule's writes and their flags. Empty if a reader would notice each of them, or the rule cannot tell what they replace.
      */
-    Optional<Plan> of(RunningAggregateRule rule, Derivation derivation)
+    Optional<Plan> of(StageRule rule, Derivation derivation)
     {
         if (readings.isEmpty() || readings.stream().anyMatch(reading -> reading.conjuncts().isEmpty() && !seesOnlyKeys(reading))) {
             return Optional.empty();
@@ -74,7 +74,7 @@ final class NoticedWrites
                 .flatMap(reading -> reading.testedFields().stream())
                 .distinct()
                 .collect(toImmutableBiMap(field -> field, field -> layout.columnOf(field).copy()));
-        return rule.limitedWrites(derivation, layout, replaced.inverse()).map(writes -> flagged(writes, replaced));
+        return rule.replacingWrites(derivation, layout, replaced.inverse()).map(writes -> flagged(writes, replaced));
     }
 
     private Plan flagged(Plan writes, Map<String, Column> replaced)

@@ -142,15 +142,11 @@ final class RunningAggregateRule
     @Override
     public Optional<Plan> limitedWrites(Derivation derivation, Layout layout)
     {
-        return limitedWrites(derivation, layout, ImmutableMap.of());
+        return replacingWrites(derivation, layout, ImmutableMap.of());
     }
 
-    /**
-     * Each written row takes the place of the stored row of its group, and ends with some of that one's values.
-     *
-     * @param replaced the columns for those, each with its field
-     */
-    Optional<Plan> limitedWrites(Derivation derivation, Layout layout, Map<Column, String> replaced)
+    @Override
+    public Optional<Plan> replacingWrites(Derivation derivation, Layout layout, Map<Column, String> replaced)
     {
         long allowance = Math.max(MIN_HELD_ROWS, derivation.estimates().rows(aggregate) / ROWS_PER_HELD_ROW);
         RowLimits limits = new RowLimits(aggregate, allowance, derivation.estimates());
@@ -223,7 +219,8 @@ final class RunningAggregateRule
     {
         return inputChanges.map(delta -> {
             Summary summary = summarize(running.sketches().stream().allMatch(Accumulator.Sketch::isOfSet) ? delta : withUnitWeights(delta));
-            Plan changes = summary.groups();
+            // Trino plans a test of the summary sooner than one of the new state, and fewer groups are looked up
+            Plan changes = running.isLinear() ? new Plan.Filter(summary.groups(), anyOf(summary.effects())) : summary.groups();
             List<Expression> losses = summary.losses();
             Plan joined = derivation.lookups().inGroups(layout.stored(retained(), replaced), PREVIOUS, aggregate.keys(), changes, groupKeys, TRUE).outerJoin(changes);
             Plan groups = new Plan.Project(joined, ImmutableList.<Assignment>builder()
@@ -234,6 +231,9 @@ final class RunningAggregateRule
                     .add(Assignment.identity(layout.storedRow()))
                     .add(new Assignment(lost, anyOf(losses)))
                     .build());
+            if (running.isLinear()) {
+                return groups;
+            }
             groups = new Plan.Filter(groups, and(
                     or(lost.ref(), notEqual(identityOf(refs(state)), identityOf(refs(oldState)))),
                     or(isNotNull(layout.storedRow().ref()), notEqual(running.rowCount().ref(), number(0)))));
@@ -254,26 +254,32 @@ final class RunningAggregateRule
      * @param groups the keys of each changed group, and the summary of its changes
      * @param merged the new state, from the old and the summary
      * @param losses the conditions under which it cannot be trusted
+     * @param effects the conditions under which its linear parts change
      */
-    private record Summary(Plan groups, List<Expression> merged, List<Expression> losses) {}
+    private record Summary(Plan groups, List<Expression> merged, List<Expression> losses, List<Expression> effects) {}
 
     private Summary summarize(Delta delta)
     {
         List<Assignment> summary = new ArrayList<>();
         List<Expression> merged = new ArrayList<>();
         List<Expression> losses = new ArrayList<>();
+        List<Expression> effects = new ArrayList<>();
         for (Accumulator accumulator : running.accumulators()) {
             List<Assignment> part = accumulator.ofChanges(delta.weight().ref());
             List<Expression> values = accumulator.merge(refs(columnsOf(accumulator.ofRows())), refs(columnsOf(part)));
             summary.addAll(part);
             merged.addAll(values);
             accumulator.isLost(values, refs(columnsOf(part))).filter(_ -> !delta.appendOnly()).ifPresent(losses::add);
+            if (accumulator instanceof Accumulator.Linear linear) {
+                effects.add(linear.changesState(refs(columnsOf(part))));
+            }
         }
         List<Assignment> all = aggregate.keys().isEmpty()
                 ? ImmutableList.of(Assignment.of("all", SqlType.BIGINT, opaqueOne(delta.plan())))
                 : ImmutableList.of();
         Plan groups = new Plan.Aggregate(extend(delta.plan(), all), concat(aggregate.keys(), columnsOf(all)), summary);
-        return new Summary(new Plan.Project(groups, concat(assign(groupKeys, refs(aggregate.keys())), identities(columnsOf(summary)))), merged, losses);
+        Plan keyed = new Plan.Project(groups, concat(assign(groupKeys, refs(aggregate.keys())), identities(columnsOf(summary))));
+        return new Summary(keyed, merged, losses, effects);
     }
 
     private Plan reread(Plan groups, Derivation derivation)

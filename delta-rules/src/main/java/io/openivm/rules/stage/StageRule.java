@@ -19,6 +19,7 @@ import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -47,6 +48,17 @@ interface StageRule
      * The layout's columns, how many copies to add, and perhaps a stored row to remove. Empty if no input changed.
      */
     Optional<Plan> writes(Derivation derivation, Layout layout);
+
+    /**
+     * The writes of an update in which each row takes the place of at most one stored row, and ends with some of that one's values.
+     * Empty if the rule does not write so, or no input changed.
+     *
+     * @param replaced the columns for those values, each with its field
+     */
+    default Optional<Plan> replacingWrites(Derivation derivation, Layout layout, Map<Column, String> replaced)
+    {
+        return Optional.empty();
+    }
 
     /**
      * Whether the writes evaluate the whole operator, and are best planned like any other query.

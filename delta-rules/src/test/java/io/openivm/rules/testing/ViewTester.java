@@ -268,6 +268,15 @@ public final class ViewTester
         return this;
     }
 
+    /**
+     * Runs statements whose changes no refresh is given.
+     */
+    public ViewTester unnoticed(String... changes)
+    {
+        database.execute(changes).settle();
+        return this;
+    }
+
     public Database database()
     {
         return database;
