@@ -118,7 +118,7 @@ final class TestKeyPruning
     @Test
     void testNullKeysAreLookedForOnlyOnceSomeAreStored()
     {
-        execute("CREATE TABLE t AS SELECT n k, n % 7 v FROM TABLE(sequence(0, 2999)) t(n)",
+        execute("CREATE TABLE t AS SELECT n k, n % 7 v FROM TABLE(sequence(0, 8999)) t(n)",
                 "CREATE MATERIALIZED VIEW sums AS SELECT k, sum(v) total FROM t GROUP BY k",
                 "CREATE MATERIALIZED VIEW copy AS SELECT k, v FROM t");
         List.of("sums", "copy").forEach(schema::refresh);
