@@ -18,6 +18,8 @@ import com.google.inject.Binder;
 import com.google.inject.Injector;
 import com.google.inject.Module;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
+import io.trino.filesystem.cache.TrinoFileSystemCache;
+import io.trino.filesystem.manager.FileSystemConfig;
 import io.trino.plugin.iceberg.CatalogType;
 import io.trino.plugin.iceberg.IcebergConfig;
 import io.trino.plugin.iceberg.IcebergConnector;
@@ -49,7 +51,7 @@ public final class EmbeddedConnector
     {
         ConnectorContext withSorter = Reflection.newProxy(ConnectorContext.class, (_, method, arguments) ->
                 method.getReturnType() == PageSorter.class ? sorter : method.invoke(context, arguments));
-        Module combined = combine(module, EmbeddedConnector::bindAdapters, cacheWrittenMetadata());
+        Module combined = combine(module, EmbeddedConnector::bindAdapters, cacheWrittenMetadata(), cacheFilesOnce(context));
         return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, withSorter, combined, Optional.of(catalog()))).getInjector();
     }
 
@@ -76,6 +78,23 @@ public final class EmbeddedConnector
             {
                 if (buildConfigObject(IcebergConfig.class).getCatalogType() != CatalogType.REST) {
                     newOptionalBinder(binder, IcebergFileSystemFactory.class).setBinding().to(WriteThroughFileSystem.Factory.class).in(SINGLETON);
+                }
+            }
+        };
+    }
+
+    private static Module cacheFilesOnce(ConnectorContext context)
+    {
+        return new AbstractConfigurationAwareModule()
+        {
+            @Override
+            protected void setup(Binder binder)
+            {
+                boolean cachesInMemory = context.getCurrentNode().isCoordinator()
+                        && buildConfigObject(IcebergConfig.class).isMetadataCacheEnabled()
+                        && !buildConfigObject(FileSystemConfig.class).isCacheEnabled();
+                if (cachesInMemory) {
+                    newOptionalBinder(binder, TrinoFileSystemCache.class).setBinding().to(WriteOnceFileCache.class).in(SINGLETON);
                 }
             }
         };
