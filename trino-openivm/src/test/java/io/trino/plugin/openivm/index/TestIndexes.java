@@ -14,15 +14,11 @@
 package io.trino.plugin.openivm.index;
 
 import com.google.common.collect.ImmutableMap;
-import io.trino.filesystem.Location;
-import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.memory.MemoryFileSystemCache;
 import io.trino.metadata.QualifiedObjectName;
-import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.ForeignWriter;
-import io.trino.plugin.openivm.view.UserSessions;
 import io.trino.server.BasicQueryInfo;
-import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.security.ViewExpression;
 import io.trino.testing.TestingAccessControlManager;
 import org.junit.jupiter.api.Test;
@@ -73,12 +69,11 @@ final class TestIndexes
         rowsDecodedForChange("total");
         assertThat(rowsDecodedForChange("total")).isLessThan(ROWS / 5);
 
-        // Through the catalog's own file system, whose cache would otherwise still have them
-        ConnectorSession session = schema.trino().getInstance(UserSessions.class).forUser("user");
-        TrinoFileSystem fileSystem = schema.trino().getInstance(TableFileSystems.class).ofCatalog(session);
+        // Its files are lost, from the coordinator's memory too
         for (Path file : indexFiles()) {
-            fileSystem.deleteFile(Location.of("local:///" + schema.trino().warehouse().relativize(file)));
+            Files.delete(file);
         }
+        schema.trino().getInstance(MemoryFileSystemCache.class).flushCache();
         assertThat(rowsDecodedForChange("total")).isGreaterThan(MOST_ROWS);
         assertThat(schema.column(INDEXES.formatted("bytes"))).isEmpty();
         execute("CALL system.tidy('${schema}.total')");
