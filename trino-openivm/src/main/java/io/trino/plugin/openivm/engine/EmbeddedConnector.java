@@ -51,7 +51,7 @@ public final class EmbeddedConnector
     {
         ConnectorContext withSorter = Reflection.newProxy(ConnectorContext.class, (_, method, arguments) ->
                 method.getReturnType() == PageSorter.class ? sorter : method.invoke(context, arguments));
-        Module combined = combine(module, EmbeddedConnector::bindAdapters, cacheWrittenMetadata(), cacheFilesOnce(context));
+        Module combined = combine(module, EmbeddedConnector::bindAdapters, fileCaching(context));
         return ((IcebergConnector) IcebergConnectorFactory.createConnector(catalogName, config, withSorter, combined, Optional.of(catalog()))).getInjector();
     }
 
@@ -68,30 +68,20 @@ public final class EmbeddedConnector
         };
     }
 
-    // The REST catalog binds file systems of its own, and gets a table's metadata with the answer to its commit
-    private static Module cacheWrittenMetadata()
+    private static Module fileCaching(ConnectorContext context)
     {
         return new AbstractConfigurationAwareModule()
         {
             @Override
             protected void setup(Binder binder)
             {
-                if (buildConfigObject(IcebergConfig.class).getCatalogType() != CatalogType.REST) {
+                IcebergConfig iceberg = buildConfigObject(IcebergConfig.class);
+                // The REST catalog binds file systems of its own, and gets a table's metadata with the answer to its commit
+                if (iceberg.getCatalogType() != CatalogType.REST) {
                     newOptionalBinder(binder, IcebergFileSystemFactory.class).setBinding().to(WriteThroughFileSystem.Factory.class).in(SINGLETON);
                 }
-            }
-        };
-    }
-
-    private static Module cacheFilesOnce(ConnectorContext context)
-    {
-        return new AbstractConfigurationAwareModule()
-        {
-            @Override
-            protected void setup(Binder binder)
-            {
                 boolean cachesInMemory = context.getCurrentNode().isCoordinator()
-                        && buildConfigObject(IcebergConfig.class).isMetadataCacheEnabled()
+                        && iceberg.isMetadataCacheEnabled()
                         && !buildConfigObject(FileSystemConfig.class).isCacheEnabled();
                 if (cachesInMemory) {
                     newOptionalBinder(binder, TrinoFileSystemCache.class).setBinding().to(WriteOnceFileCache.class).in(SINGLETON);
