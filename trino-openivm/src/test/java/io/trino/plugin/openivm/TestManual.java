@@ -21,6 +21,7 @@ import io.trino.plugin.openivm.base.OpenIvmSessionProperties;
 import io.trino.plugin.openivm.client.TrinoClientConfig;
 import io.trino.plugin.openivm.index.IndexConfig;
 import io.trino.plugin.openivm.procedure.Procedures;
+import io.trino.plugin.openivm.scan.LookupCacheConfig;
 import io.trino.plugin.openivm.testing.TestingOpenIvm;
 import io.trino.plugin.openivm.view.ViewOptions;
 import io.trino.spi.procedure.Procedure;
@@ -90,7 +91,8 @@ final class TestManual
     void testPropertiesAreDocumented()
             throws IOException
     {
-        assertDocumented("docs/configuration.md", "`%s`", Stream.of(OpenIvmConfig.class, TrinoClientConfig.class, BackgroundConfig.class, IndexConfig.class)
+        List<Class<?>> configs = List.of(OpenIvmConfig.class, TrinoClientConfig.class, BackgroundConfig.class, IndexConfig.class, LookupCacheConfig.class);
+        assertDocumented("docs/configuration.md", "`%s`", configs.stream()
                 .flatMap(config -> Stream.of(config.getMethods()))
                 .filter(method -> method.isAnnotationPresent(Config.class))
                 .map(method -> method.getAnnotation(Config.class).value()));

@@ -55,15 +55,17 @@ public class LocalScans
     private final VersionFiles files;
     private final FileReaders readers;
     private final FileFacts facts;
+    private final LookupCache cache;
     private final SplitAffinityProvider affinity;
     private final TypeManager typeManager;
 
     @Inject
-    public LocalScans(VersionFiles files, FileReaders readers, FileFacts facts, SplitAffinityProvider affinity, TypeManager typeManager)
+    public LocalScans(VersionFiles files, FileReaders readers, FileFacts facts, LookupCache cache, SplitAffinityProvider affinity, TypeManager typeManager)
     {
         this.files = requireNonNull(files, "files is null");
         this.readers = requireNonNull(readers, "readers is null");
         this.facts = requireNonNull(facts, "facts is null");
+        this.cache = requireNonNull(cache, "cache is null");
         this.affinity = requireNonNull(affinity, "affinity is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
     }
@@ -77,7 +79,7 @@ public class LocalScans
     {
         private final ConnectorSession session;
         private final ScanHandle handle;
-        private final SplitReader.Scan shared = new SplitReader.Scan(readers.create(), typeManager, facts, new ConcurrentHashMap<>());
+        private final SplitReader.Scan shared = new SplitReader.Scan(readers.create(), typeManager, facts, cache, new ConcurrentHashMap<>());
 
         private LocalScan(ConnectorSession session, ScanHandle handle)
         {

@@ -73,6 +73,14 @@ final class RowSelector
     }
 
     /**
+     * Whether it picks rows by their keys or positions, and so knows where each page lies.
+     */
+    boolean picksRows()
+    {
+        return positionChannel >= 0;
+    }
+
+    /**
      * Whether no later page can have a wanted row.
      */
     boolean isExhausted()
@@ -81,22 +89,36 @@ final class RowSelector
     }
 
     /**
-     * @param page as the file gave it
+     * Whether the page is not ruled out by the bounds of its keys.
+     *
+     * @param page with all its rows
+     */
+    boolean reaches(SourcePage page, long first)
+    {
+        return filters.stream().allMatch(filter -> filter.mayMatch(page, first));
+    }
+
+    /**
+     * @param page one that is reached, with all its rows
      * @return whether any row is left
      */
-    boolean select(SourcePage page)
+    boolean select(SourcePage page, long first)
     {
-        long first = positionChannel < 0 ? 0 : advance(page);
-        if (!filters.stream().allMatch(filter -> filter.mayMatch(page, first))) {
-            return false;
-        }
         counts.reached(page.getPositionCount());
         return rows.map(wanted -> select(page, first, wanted)).orElse(true) && filters.stream().allMatch(filter -> filter.select(page));
     }
 
-    // Asking the reader costs an array with the position of each row
-    private long advance(SourcePage page)
+    /**
+     * Moves on to the file's next page.
+     *
+     * @return the position of its first row, or 0 if pages have no positions
+     */
+    long advance(SourcePage page)
     {
+        if (positionChannel < 0) {
+            return 0;
+        }
+        // Asking the reader costs an array with the position of each row
         long first = next;
         if (first < 0 || !hasAdjacentPages) {
             Block positions = page.getBlock(positionChannel);

@@ -82,7 +82,7 @@ final class SplitReader
      *
      * @param equalityDeletes by the field ids of their key
      */
-    record Scan(FileReader files, TypeManager typeManager, FileFacts facts, Map<List<Integer>, EqualityDeletes> equalityDeletes) {}
+    record Scan(FileReader files, TypeManager typeManager, FileFacts facts, LookupCache cache, Map<List<Integer>, EqualityDeletes> equalityDeletes) {}
 
     SplitReader(Scan scan, ConnectorSession session, ScanHandle handle, ConnectorTableCredentials credentials, AggregatedMemoryContext memory)
     {
@@ -114,7 +114,7 @@ final class SplitReader
         RowSelector selector = selector(split, rows, filters, channels);
         return rows.filter(_ -> wantsFewRows)
                 .flatMap(few -> scan.facts().fewRows(contents(split), split.file(), few, channels.fields(), unknown -> fetch(split, few, unknown)))
-                .<ConnectorPageSource>map(page -> new StoragePageSource(new RememberedRows(page), -1, RowSelector.byKeys(filters, counts), readers, counts))
+                .map(page -> fromMemory(new RememberedRows(page), filters, readers))
                 .orElseGet(() -> open(split, channels, readers, filter, selector));
     }
 
@@ -194,7 +194,8 @@ final class SplitReader
         split.constants().forEach((id, value) -> constants.put(schema.findField(id), Optional.ofNullable(value.decode(schema.findType(id)))));
         FileReader.Selection selection = new FileReader.Selection(schema, handle.nameMappingJson(), channels.fields(), constants, filter.pruning());
         ConnectorPageSource file = scan.files().open(session, credentials, split.file(), selection, memory);
-        return new StoragePageSource(file, channels.positionChannelIfRead(), selector, readers, counts);
+        Optional<LookupCache.Columns> cache = selector.picksRows() ? scan.cache().columns(contents(split), selection.columns()) : Optional.empty();
+        return new StoragePageSource(file, channels.positionChannelIfRead(), cache, selector, readers, counts);
     }
 
     private RowSelector selector(StorageSplit split, Optional<RoaringBitmap> rows, List<KeyFilter> filters, FileChannels channels)
@@ -210,7 +211,12 @@ final class SplitReader
 
     private ConnectorPageSource nothing()
     {
-        return new StoragePageSource(new EmptyPageSource(), -1, RowSelector.byKeys(ImmutableList.of(), counts), ImmutableList.of(), counts);
+        return fromMemory(new EmptyPageSource(), ImmutableList.of(), ImmutableList.of());
+    }
+
+    private ConnectorPageSource fromMemory(ConnectorPageSource rows, List<KeyFilter> filters, List<Function<SourcePage, Block>> readers)
+    {
+        return new StoragePageSource(rows, -1, Optional.empty(), RowSelector.byKeys(filters, counts), readers, counts);
     }
 
     private List<KeyFilter> keyFilters(StorageSplit split, ScanFilter filter, FileChannels channels, boolean usesZones)

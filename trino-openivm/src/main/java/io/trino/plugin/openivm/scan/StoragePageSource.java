@@ -23,10 +23,12 @@ import io.trino.spi.metrics.Metrics;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
+import static java.lang.Math.max;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -36,19 +38,32 @@ final class StoragePageSource
         implements ConnectorPageSource
 {
     private static final int SPARSE_RATIO = 4;
+    // Where more of a page is wanted, decoding it is no longer most of the work
+    private static final int LOOKUP_RATIO = 16;
+    // A reader begins with pages of one, two and four rows, and one that is missing costs as much as all
+    private static final int FEW_ROWS = 128;
 
     private final ConnectorPageSource file;
     private final RowSelector selector;
     private final List<Function<SourcePage, Block>> columns;
     private final int positionChannel;
+    private final Optional<LookupCache.Columns> cache;
     private final ReadCounts counts;
     private boolean closed;
 
     /**
      * @param positionChannel negative if the file's pages have no positions
+     * @param cache only for pages that have positions
      */
-    StoragePageSource(ConnectorPageSource file, int positionChannel, RowSelector selector, List<Function<SourcePage, Block>> columns, ReadCounts counts)
+    StoragePageSource(
+            ConnectorPageSource file,
+            int positionChannel,
+            Optional<LookupCache.Columns> cache,
+            RowSelector selector,
+            List<Function<SourcePage, Block>> columns,
+            ReadCounts counts)
     {
+        this.cache = requireNonNull(cache, "cache is null");
         this.counts = requireNonNull(counts, "counts is null");
         this.positionChannel = positionChannel;
         this.file = requireNonNull(file, "file is null");
@@ -64,10 +79,16 @@ final class StoragePageSource
             return null;
         }
         int rows = next.getPositionCount();
-        SourcePage page = new CountedPage(next);
-        if (!selector.select(page)) {
+        long first = selector.advance(next);
+        Optional<CachedPage> cached = cache.map(known -> new CachedPage(next, first, known, positionChannel));
+        SourcePage page = new CountedPage(cached.isPresent() ? cached.orElseThrow() : next);
+        boolean isReached = selector.reaches(page, first);
+        if (!isReached || !selector.select(page, first)) {
             // An empty page, since the engine takes none at all as a reason to yield
             page.selectPositions(new int[0], 0, 0);
+        }
+        if (isReached && page.getPositionCount() <= max(rows / LOOKUP_RATIO, FEW_ROWS)) {
+            cached.ifPresent(CachedPage::remember);
         }
         return new DecodedPage(page, columns, page.getPositionCount() * SPARSE_RATIO < rows);
     }

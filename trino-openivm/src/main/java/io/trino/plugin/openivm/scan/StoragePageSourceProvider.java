@@ -58,9 +58,9 @@ final class StoragePageSourceProvider
     // By identity, since a dynamic filter has many values and is the same for most splits
     private final Map<TupleDomain<ColumnHandle>, ScanFilter> scanFilters = synchronizedMap(new IdentityHashMap<>());
 
-    StoragePageSourceProvider(FileReader files, TypeManager typeManager, FileFacts facts, DeferredListings listings)
+    StoragePageSourceProvider(FileReader files, TypeManager typeManager, FileFacts facts, LookupCache cache, DeferredListings listings)
     {
-        this.shared = new SplitReader.Scan(files, typeManager, facts, new ConcurrentHashMap<>());
+        this.shared = new SplitReader.Scan(files, typeManager, facts, cache, new ConcurrentHashMap<>());
         this.listings = requireNonNull(listings, "listings is null");
     }
 

@@ -27,11 +27,13 @@ public class StoragePageSourceProviderFactory
     private final FileReaders readers;
     private final TypeManager typeManager;
     private final FileFacts facts;
+    private final LookupCache cache;
     private final DeferredListings listings;
 
     @Inject
-    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager, FileFacts facts, DeferredListings listings)
+    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager, FileFacts facts, LookupCache cache, DeferredListings listings)
     {
+        this.cache = requireNonNull(cache, "cache is null");
         this.listings = requireNonNull(listings, "listings is null");
         this.facts = requireNonNull(facts, "facts is null");
         this.readers = requireNonNull(readers, "readers is null");
@@ -41,6 +43,6 @@ public class StoragePageSourceProviderFactory
     @Override
     public ConnectorPageSourceProvider createPageSourceProvider()
     {
-        return new StoragePageSourceProvider(readers.create(), typeManager, facts, listings);
+        return new StoragePageSourceProvider(readers.create(), typeManager, facts, cache, listings);
     }
 }

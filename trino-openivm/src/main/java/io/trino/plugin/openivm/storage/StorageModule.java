@@ -23,6 +23,8 @@ import io.trino.plugin.openivm.scan.DeferredListings;
 import io.trino.plugin.openivm.scan.FileFacts;
 import io.trino.plugin.openivm.scan.Indexing;
 import io.trino.plugin.openivm.scan.LocalScans;
+import io.trino.plugin.openivm.scan.LookupCache;
+import io.trino.plugin.openivm.scan.LookupCacheConfig;
 import io.trino.plugin.openivm.scan.SourceStatistics;
 import io.trino.plugin.openivm.scan.StoragePageSourceProviderFactory;
 import io.trino.plugin.openivm.scan.StorageSplitManager;
@@ -33,6 +35,7 @@ import io.trino.plugin.openivm.write.StoragePageSinkProvider;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
+import static io.airlift.configuration.ConfigBinder.configBinder;
 
 /**
  * Belongs in the injector of the embedded Iceberg connector.
@@ -47,6 +50,8 @@ public class StorageModule
         binder.bind(VersionFiles.class).in(SINGLETON);
         binder.bind(SourceStatistics.class).in(SINGLETON);
         binder.bind(FileFacts.class).in(SINGLETON);
+        configBinder(binder).bindConfig(LookupCacheConfig.class);
+        binder.bind(LookupCache.class).in(SINGLETON);
         binder.bind(LocalScans.class).in(SINGLETON);
         binder.bind(DeferredListings.class).in(SINGLETON);
         newOptionalBinder(binder, Indexing.class);
