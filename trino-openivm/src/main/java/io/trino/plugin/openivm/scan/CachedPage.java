@@ -56,13 +56,12 @@ final class CachedPage
     }
 
     /**
-     * Adds the columns that have been decoded to the cache, and those that will be.
+     * Adds the keys that have been decoded to the cache, and the other columns once they are.
      */
     void remember()
     {
         remembers = true;
-        decoded.stream().forEach(channel -> cache.remember(channel, first, whole[channel]));
-        decoded.clear();
+        decoded.stream().forEach(channel -> cache.rememberKeys(channel, first, whole[channel]));
     }
 
     @Override
@@ -75,24 +74,21 @@ final class CachedPage
     public Block getBlock(int channel)
     {
         if (whole[channel] == null) {
-            load(channel);
+            whole[channel] = channel == positionChannel ? file.getBlock(channel) : load(channel);
         }
         return selected == null ? whole[channel] : whole[channel].getPositions(selected, 0, selected.length);
     }
 
-    private void load(int channel)
+    private Block load(int channel)
     {
-        if (channel == positionChannel) {
-            whole[channel] = file.getBlock(channel);
-            return;
-        }
-        whole[channel] = cache.find(channel, first, file.getPositionCount()).orElseGet(() -> {
+        return cache.find(channel, first, file.getPositionCount()).orElseGet(() -> {
+            Block block = file.getBlock(channel);
             decoded.set(channel);
-            return file.getBlock(channel);
+            if (remembers) {
+                cache.rememberValues(channel, first, block);
+            }
+            return block;
         });
-        if (remembers) {
-            remember();
-        }
     }
 
     @Override

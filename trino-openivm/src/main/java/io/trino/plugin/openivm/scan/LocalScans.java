@@ -79,7 +79,7 @@ public class LocalScans
     {
         private final ConnectorSession session;
         private final ScanHandle handle;
-        private final SplitReader.Scan shared = new SplitReader.Scan(readers.create(), typeManager, facts, cache, new ConcurrentHashMap<>());
+        private final SplitReader.Scan shared = new SplitReader.Scan(readers.create(), typeManager, facts, cache.forScan(), new ConcurrentHashMap<>());
 
         private LocalScan(ConnectorSession session, ScanHandle handle)
         {

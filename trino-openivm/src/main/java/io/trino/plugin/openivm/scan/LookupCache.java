@@ -21,6 +21,7 @@ import io.trino.spi.block.Block;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 import static com.google.common.primitives.Ints.saturatedCast;
 
@@ -31,58 +32,87 @@ import static com.google.common.primitives.Ints.saturatedCast;
 public final class LookupCache
 {
     private static final int ENTRY_BYTES = 300;
+    // Every lookup by a key tests all of its stretches. Of other columns it wants a few, which the next may never want
+    private static final int SHARE_OF_SCAN = 32;
 
+    private final long maxBytes;
     // Caffeine admits by frequency. By recency alone, one lookup through a large table would push out all the rest
-    private final Optional<Cache<Stretch, CompactBlock>> stretches;
+    private final Cache<Stretch, CompactBlock> stretches;
 
     private record Stretch(FileFacts.Contents file, FileColumn column, long first, int rows) {}
 
     @Inject
     public LookupCache(LookupCacheConfig config)
     {
-        stretches = Optional.of(config.getMaxSize().toBytes())
-                .filter(bytes -> bytes > 0)
-                .map(bytes -> Caffeine.newBuilder()
-                        .executor(Runnable::run)
-                        // Trino's memory pool does not count it, so it must give way to queries
-                        .softValues()
-                        .maximumWeight(bytes)
-                        .<Stretch, CompactBlock>weigher((_, block) -> saturatedCast(ENTRY_BYTES + block.retainedBytes()))
-                        .build());
+        maxBytes = config.getMaxSize().toBytes();
+        stretches = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                // Trino's memory pool does not count it, so it must give way to queries
+                .softValues()
+                .maximumWeight(maxBytes)
+                .<Stretch, CompactBlock>weigher((_, block) -> saturatedCast(ENTRY_BYTES + block.retainedBytes()))
+                .build();
+    }
+
+    ForScan forScan()
+    {
+        return new ForScan();
     }
 
     /**
-     * Empty if the cache is turned off.
+     * What the splits of one scan share.
      */
-    Optional<Columns> columns(FileFacts.Contents file, List<FileColumn> channels)
+    final class ForScan
     {
-        return stretches.map(cache -> new Columns(cache, file, channels));
+        private final AtomicLong allowedBytes = new AtomicLong(maxBytes / SHARE_OF_SCAN);
+
+        /**
+         * Empty if the cache is turned off.
+         */
+        Optional<Columns> columns(FileFacts.Contents file, List<FileColumn> channels)
+        {
+            return maxBytes == 0 ? Optional.empty() : Optional.of(new Columns(file, channels, allowedBytes));
+        }
     }
 
     /**
      * The columns of one file, by the channels of its reader.
      */
-    static final class Columns
+    final class Columns
     {
-        private final Cache<Stretch, CompactBlock> cache;
         private final FileFacts.Contents file;
         private final List<FileColumn> channels;
+        private final AtomicLong allowedBytes;
 
-        private Columns(Cache<Stretch, CompactBlock> cache, FileFacts.Contents file, List<FileColumn> channels)
+        private Columns(FileFacts.Contents file, List<FileColumn> channels, AtomicLong allowedBytes)
         {
-            this.cache = cache;
             this.file = file;
             this.channels = channels;
+            this.allowedBytes = allowedBytes;
         }
 
         Optional<Block> find(int channel, long first, int rows)
         {
-            return Optional.ofNullable(cache.getIfPresent(new Stretch(file, channels.get(channel), first, rows))).map(CompactBlock::expand);
+            return Optional.ofNullable(stretches.getIfPresent(new Stretch(file, channels.get(channel), first, rows))).map(CompactBlock::expand);
         }
 
-        void remember(int channel, long first, Block block)
+        void rememberKeys(int channel, long first, Block block)
         {
-            cache.put(new Stretch(file, channels.get(channel), first, block.getPositionCount()), CompactBlock.of(block));
+            put(channel, first, block);
+        }
+
+        void rememberValues(int channel, long first, Block block)
+        {
+            if (allowedBytes.get() > 0) {
+                allowedBytes.addAndGet(-put(channel, first, block).retainedBytes());
+            }
+        }
+
+        private CompactBlock put(int channel, long first, Block block)
+        {
+            CompactBlock compact = CompactBlock.of(block);
+            stretches.put(new Stretch(file, channels.get(channel), first, block.getPositionCount()), compact);
+            return compact;
         }
     }
 }

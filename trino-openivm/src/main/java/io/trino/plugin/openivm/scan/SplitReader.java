@@ -82,7 +82,7 @@ final class SplitReader
      *
      * @param equalityDeletes by the field ids of their key
      */
-    record Scan(FileReader files, TypeManager typeManager, FileFacts facts, LookupCache cache, Map<List<Integer>, EqualityDeletes> equalityDeletes) {}
+    record Scan(FileReader files, TypeManager typeManager, FileFacts facts, LookupCache.ForScan cache, Map<List<Integer>, EqualityDeletes> equalityDeletes) {}
 
     SplitReader(Scan scan, ConnectorSession session, ScanHandle handle, ConnectorTableCredentials credentials, AggregatedMemoryContext memory)
     {

@@ -60,7 +60,7 @@ final class StoragePageSourceProvider
 
     StoragePageSourceProvider(FileReader files, TypeManager typeManager, FileFacts facts, LookupCache cache, DeferredListings listings)
     {
-        this.shared = new SplitReader.Scan(files, typeManager, facts, cache, new ConcurrentHashMap<>());
+        this.shared = new SplitReader.Scan(files, typeManager, facts, cache.forScan(), new ConcurrentHashMap<>());
         this.listings = requireNonNull(listings, "listings is null");
     }
 
