@@ -50,6 +50,7 @@ final class PooledConnections
         pool.setUrl(config.getConnectionUrl());
         config.getConnectionUser().ifPresent(pool::setUsername);
         config.getConnectionPassword().ifPresent(pool::setPassword);
+        pool.setPoolPreparedStatements(true);
         pool.setMaxTotal(-1);
         pool.setMaxIdle(MAX_IDLE_CONNECTIONS);
         pool.setMaxConn(MAX_AGE);
