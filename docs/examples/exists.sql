@@ -42,84 +42,94 @@ FROM
          FROM
            (
             SELECT
-              t_16."id"
+              t_17."id"
             , t_17."mark"
-            , (IF((t_17."mark" = (COALESCE(t_16."right_after", BIGINT '0') > 0)), t_16."left_after", BIGINT '0') - IF((t_17."mark" = (COALESCE(t_16."right_before", BIGINT '0') > 0)), t_16."left_before", BIGINT '0')) "weight"
+            , (IF((t_17."mark" = (COALESCE(t_17."right_after", BIGINT '0') > 0)), t_17."left_after", BIGINT '0') - IF((t_17."mark" = (COALESCE(t_17."right_before", BIGINT '0') > 0)), t_17."left_before", BIGINT '0')) "weight"
             FROM
-              ((
+              (
                SELECT
-                 t_15."row"
-               , any_value(t_15."id") "id"
-               , any_value(t_15."left_before") "left_before"
-               , any_value(t_15."left_after") "left_after"
-               , sum(t_7."right_before") "right_before"
-               , sum(t_7."right_after") "right_after"
+                 t_16."row"
+               , t_16."id"
+               , t_16."left_before"
+               , t_16."left_after"
+               , t_16."right_before"
+               , t_16."right_after"
+               , true "mark"
                FROM
-                 ((
+                 (
                   SELECT
-                    t_6."customer"
-                  , sum(t_6."right_before") "right_before"
-                  , sum(t_6."right_after") "right_after"
+                    t_15."row"
+                  , any_value(t_15."id") "id"
+                  , any_value(t_15."left_before") "left_before"
+                  , any_value(t_15."left_after") "left_after"
+                  , sum(t_7."right_before") "right_before"
+                  , sum(t_7."right_after") "right_after"
                   FROM
-                    (
+                    ((
                      SELECT
-                       t_2."customer"
-                     , BIGINT '1' "right_before"
-                     , BIGINT '1' "right_after"
-                     FROM
-                       "test"."data"."orders$current" t_2
-UNION ALL                      SELECT
-                       IF((t_5."weight" <> 0), t_5."customer") "customer"
-                     , -(t_5."weight") "right_before"
-                     , BIGINT '0' "right_after"
-                     FROM
-                       "$right_changes" t_5
-                  )  t_6
-                  GROUP BY t_6."customer"
-               )  t_7
-               RIGHT JOIN (
-                  SELECT
-                    t_14."id"
-                  , t_14."left_before"
-                  , t_14."left_after"
-                  , row_number() OVER (PARTITION BY t_14."all") "row"
-                  FROM
-                    (
-                     SELECT
-                       t_13."id"
-                     , t_13."left_before"
-                     , t_13."left_after"
-                     , sign(length("$ivm_identity"((t_13."left_after" IS NULL)))) "all"
+                       t_6."customer"
+                     , sum(t_6."right_before") "right_before"
+                     , sum(t_6."right_after") "right_after"
                      FROM
                        (
                         SELECT
-                          t_8."id"
-                        , BIGINT '0' "left_before"
-                        , t_8."$weight" "left_after"
+                          t_2."customer"
+                        , BIGINT '1' "right_before"
+                        , BIGINT '1' "right_after"
                         FROM
-                          "test"."data"."customers$changes" t_8
+                          "test"."data"."orders$current" t_2
 UNION ALL                         SELECT
-                          t_9."id"
-                        , BIGINT '1' "left_before"
-                        , BIGINT '1' "left_after"
+                          IF((t_5."weight" <> 0), t_5."customer") "customer"
+                        , -(t_5."weight") "right_before"
+                        , BIGINT '0' "right_after"
                         FROM
-                          ("test"."data"."customers$previous" t_9
-                        INNER JOIN (
-                           SELECT t_11."key"
+                          "$right_changes" t_5
+                     )  t_6
+                     GROUP BY t_6."customer"
+                  )  t_7
+                  RIGHT JOIN (
+                     SELECT
+                       t_14."id"
+                     , t_14."left_before"
+                     , t_14."left_after"
+                     , row_number() OVER (PARTITION BY t_14."all") "row"
+                     FROM
+                       (
+                        SELECT
+                          t_13."id"
+                        , t_13."left_before"
+                        , t_13."left_after"
+                        , sign(length("$ivm_identity"((t_13."left_after" IS NULL)))) "all"
+                        FROM
+                          (
+                           SELECT
+                             t_8."id"
+                           , BIGINT '0' "left_before"
+                           , t_8."$weight" "left_after"
                            FROM
-                             (
-                              SELECT COALESCE(t_10."customer", IF(false, CAST(null AS bigint))) "key"
+                             "test"."data"."customers$changes" t_8
+UNION ALL                            SELECT
+                             t_9."id"
+                           , BIGINT '1' "left_before"
+                           , BIGINT '1' "left_after"
+                           FROM
+                             ("test"."data"."customers$previous" t_9
+                           INNER JOIN (
+                              SELECT t_11."key"
                               FROM
-                                "$right_changes" t_10
-                           )  t_11
-                           GROUP BY t_11."key"
-                        )  t_12 ON (t_9."id" = t_12."key"))
-                     )  t_13
-                  )  t_14
-               )  t_15 ON (t_7."customer" = t_15."id"))
-               GROUP BY t_15."row"
-            )  t_16
-            CROSS JOIN UNNEST(ARRAY[true,false]) t_17 ("mark"))
+                                (
+                                 SELECT COALESCE(t_10."customer", IF(false, CAST(null AS bigint))) "key"
+                                 FROM
+                                   "$right_changes" t_10
+                              )  t_11
+                              GROUP BY t_11."key"
+                           )  t_12 ON (t_9."id" = t_12."key"))
+                        )  t_13
+                     )  t_14
+                  )  t_15 ON (t_7."customer" = t_15."id"))
+                  GROUP BY t_15."row"
+               )  t_16
+            )  t_17
          )  t_18
          WHERE ((t_18."weight" <> 0) AND t_18."mark")
 UNION ALL          SELECT

@@ -15,9 +15,11 @@ package io.openivm.rules.derive;
 
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.tree.Plan;
+import io.trino.sql.tree.Expression;
 
 import java.util.Optional;
 
+import static io.openivm.rules.tree.Plans.identities;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -72,14 +74,35 @@ public final class Derivation
             case Plan.UnionAll union -> LinearRules.union(union, this);
             case Plan.Filter filter -> FilterRule.apply(filter, this);
             case Plan.InnerJoin join -> InnerJoinRule.apply(join, this);
-            case Plan.OuterJoin _, Plan.MarkJoin _ when SingleMatchRule.appliesTo(plan) -> SingleMatchRule.apply(plan, this);
+            case Plan.OuterJoin join when SingleMatchRule.appliesTo(join) -> SingleMatchRule.apply(join, Marks.BOTH, this);
             case Plan.OuterJoin join -> OuterJoinRule.apply(join, this);
-            case Plan.MarkJoin join when FlippedKeysRule.appliesTo(join, this) -> FlippedKeysRule.apply(join, this);
-            case Plan.MarkJoin join -> MarkJoinRule.apply(join, this);
+            case Plan.MarkJoin join -> delta(join, Marks.BOTH);
             case Plan.Aggregate distinct when distinct.aggregates().isEmpty() -> delta(distinct.input()).map(rows -> DistinctRule.apply(distinct, rows, this));
             case Plan.Aggregate _, Plan.Window _, Plan.TopN _, Plan.MatchRecognize _, Plan.Shared _ -> {
                 throw new IllegalArgumentException("not cut into a stage: " + plan.getClass().getSimpleName());
             }
         };
+    }
+
+    /**
+     * The same, where rows that fail the predicate may be left out.
+     */
+    Optional<Delta> deltaUnder(Expression predicate, Plan plan)
+    {
+        return switch (plan) {
+            case Plan.MarkJoin join -> delta(join, Marks.keptBy(predicate, join.mark()));
+            case Plan.Project project when project.assignments().equals(identities(project.outputs())) -> {
+                yield deltaUnder(predicate, project.input()).map(input -> LinearRules.project(project, input));
+            }
+            default -> delta(plan);
+        };
+    }
+
+    private Optional<Delta> delta(Plan.MarkJoin join, Marks marks)
+    {
+        if (SingleMatchRule.appliesTo(join)) {
+            return SingleMatchRule.apply(join, marks, this);
+        }
+        return FlippedKeysRule.appliesTo(join, this) ? FlippedKeysRule.apply(join, marks, this) : MarkJoinRule.apply(join, marks, this);
     }
 }

@@ -60,7 +60,7 @@ final class FilterRule
     {
         Versions versions = derivation.versions();
         Expression now = versions.at(filter.predicate(), CURRENT);
-        Optional<Delta> changes = derivation.delta(filter.input()).map(input -> LinearRules.filter(now, input));
+        Optional<Delta> changes = derivation.deltaUnder(now, filter.input()).map(input -> LinearRules.filter(now, input));
         if (now.equals(versions.at(filter.predicate(), PREVIOUS))) {
             return changes;
         }

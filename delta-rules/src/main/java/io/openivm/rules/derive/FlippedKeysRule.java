@@ -52,10 +52,10 @@ final class FlippedKeysRule
                 && derivation.delta(join.left()).isEmpty();
     }
 
-    static Optional<Delta> apply(Plan.MarkJoin join, Derivation derivation)
+    static Optional<Delta> apply(Plan.MarkJoin join, Marks marks, Derivation derivation)
     {
         return derivation.delta(join.right())
-                .map(changes -> SingleMatchRule.ofRightRows(withDistinctRight(join), flipped(join.right(), changes, derivation), derivation))
+                .map(changes -> SingleMatchRule.ofRightRows(withDistinctRight(join), flipped(join.right(), changes, derivation), marks, derivation))
                 .map(delta -> delta.withForm(Delta.Form.PHANTOM_FREE));
     }
 

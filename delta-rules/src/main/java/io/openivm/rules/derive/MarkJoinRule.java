@@ -42,12 +42,12 @@ final class MarkJoinRule
 {
     private MarkJoinRule() {}
 
-    static Optional<Delta> apply(Plan.MarkJoin join, Derivation derivation)
+    static Optional<Delta> apply(Plan.MarkJoin join, Marks marks, Derivation derivation)
     {
-        return Matches.of(join.left(), join.right(), join.conjuncts(), true, derivation).map(matches -> marked(join, matches));
+        return Matches.of(join.left(), join.right(), join.conjuncts(), true, derivation).map(matches -> marked(join, matches, marks));
     }
 
-    private static Delta marked(Plan.MarkJoin join, Matches matches)
+    private static Delta marked(Plan.MarkJoin join, Matches matches, Marks marks)
     {
         Matches.Counts left = matches.left();
         Matches.Counts right = matches.right();
@@ -63,6 +63,6 @@ final class MarkJoinRule
         }
         Expression mark = join.mark().ref();
         Expression weight = minus(ifElse(equal(mark, hasMatch), left.after().ref(), bigint(0)), ifElse(equal(mark, hadMatch), left.before().ref(), bigint(0)));
-        return matches.delta(RowIdentity.twice(counted, join.mark()), identities(join.outputs()), weight);
+        return matches.delta(marks.versionsOf(counted, join.mark()), identities(join.outputs()), weight);
     }
 }

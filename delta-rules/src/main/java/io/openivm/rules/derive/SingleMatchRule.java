@@ -53,17 +53,19 @@ public final class SingleMatchRule
     private final Plan right;
     private final List<Expression> conjuncts;
     private final List<Column> outputs;
+    private final Marks marks;
     private final Derivation derivation;
     private final Column matched = Column.create("matched", SqlType.BOOLEAN);
     // Over a right row and whether the left row has it
     private final List<Assignment> added;
 
-    private SingleMatchRule(Plan join, Derivation derivation)
+    private SingleMatchRule(Plan join, Marks marks, Derivation derivation)
     {
         this.left = join.children().getFirst();
         this.right = join.children().getLast();
         this.conjuncts = join.expressions();
         this.outputs = join.outputs();
+        this.marks = marks;
         this.derivation = derivation;
         this.added = join instanceof Plan.MarkJoin exists
                 ? ImmutableList.of(new Assignment(exists.mark(), coalesce(matched.ref(), FALSE)))
@@ -78,14 +80,14 @@ public final class SingleMatchRule
                 && join.expressions().stream().noneMatch(Fallibility::mayFailEvenIfTried);
     }
 
-    static Optional<Delta> apply(Plan join, Derivation derivation)
+    static Optional<Delta> apply(Plan join, Marks marks, Derivation derivation)
     {
-        return new SingleMatchRule(join, derivation).derive();
+        return new SingleMatchRule(join, marks, derivation).derive();
     }
 
-    static Delta ofRightRows(Plan join, Delta changes, Derivation derivation)
+    static Delta ofRightRows(Plan join, Delta changes, Marks marks, Derivation derivation)
     {
-        return new SingleMatchRule(join, derivation).ofRightRows(changes);
+        return new SingleMatchRule(join, marks, derivation).ofRightRows(changes);
     }
 
     private Optional<Delta> derive()
@@ -109,7 +111,7 @@ public final class SingleMatchRule
         Plan pairs = derivation.lookups().matchingWithSources(left, PREVIOUS, conjuncts, changes.plan()).join(changes.plan());
         Expression weight = changes.weight().ref();
         Assignment signed = new Assignment(Delta.newWeight(), ifElse(matched.ref(), weight, negate(weight)));
-        return new Delta(withAdded(RowIdentity.twice(pairs, matched), signed), false, Delta.Form.MAY_HAVE_PHANTOMS);
+        return new Delta(withAdded(marks.versionsOf(pairs, matched), signed), false, Delta.Form.MAY_HAVE_PHANTOMS);
     }
 
     private Plan withAdded(Plan rows, Assignment weight)
