@@ -34,8 +34,9 @@ sealed interface CompactBlock
         return switch (block) {
             case LongArrayBlock longs when !longs.hasNull() -> PackedLongs.pack(longs);
             // The dictionary is that of a whole row group
-            case DictionaryBlock ids when ids.getDictionary().getPositionCount() > ids.getPositionCount() ->
-                    new Unchanged(ids.getDictionary().copyPositions(ids.getRawIds(), ids.getRawIdsOffset(), ids.getPositionCount()));
+            case DictionaryBlock ids when ids.getDictionary().getPositionCount() > ids.getPositionCount() -> {
+                yield new Unchanged(ids.getDictionary().copyPositions(ids.getRawIds(), ids.getRawIdsOffset(), ids.getPositionCount()));
+            }
             default -> new Unchanged(block);
         };
     }

@@ -46,7 +46,8 @@ final class TestLookupCache
     void testKnownPagesUnderOtherKeysDeletesAndTypes()
     {
         for (String format : List.of("PARQUET", "ORC", "AVRO")) {
-            execute("""
+            execute(
+                    """
                     CREATE OR REPLACE TABLE t WITH (format = '%s') AS
                     SELECT n AS k, CAST(n AS integer) AS narrow, nullif(n %% 3, 0) AS nullable, -1e0 / n AS fraction, format('tag %%s', n %% 5) AS tag,
                         ARRAY[n, NULL] AS list, CAST(ROW(n, 'x') AS row(a bigint, b varchar)) AS s
