@@ -88,9 +88,9 @@ public final class Compactions
         return switch (field.type().typeId()) {
             // Trino's Avro writer reorders the entries, which map_keys and UNNEST show
             case MAP -> file.format() != FileFormat.AVRO;
-            // ORC moves a time in the last second before 1970 by a second
-            case TIMESTAMP -> !mayHavePassedOrc(file) || isFarFromEpoch(file, field, MICROS_PER_SECOND);
-            case TIMESTAMP_NANO -> !mayHavePassedOrc(file) || isFarFromEpoch(file, field, MICROS_PER_SECOND * 1000);
+            // ORC moves some times before 1970 by a second
+            case TIMESTAMP -> !mayHavePassedOrc(file) || isWellAfterEpoch(file, field, MICROS_PER_SECOND);
+            case TIMESTAMP_NANO -> !mayHavePassedOrc(file) || isWellAfterEpoch(file, field, MICROS_PER_SECOND * 1000);
             default -> true;
         };
     }
@@ -101,11 +101,10 @@ public final class Compactions
         return file.format() == FileFormat.ORC || (file.sortOrderId() != null && file.sortOrderId() != SortOrder.unsorted().orderId());
     }
 
-    private static boolean isFarFromEpoch(DataFile file, NestedField field, long second)
+    private static boolean isWellAfterEpoch(DataFile file, NestedField field, long second)
     {
         return FileMetrics.hasOnlyNulls(file, field.fieldId())
-                || bound(file.lowerBounds(), field).filter(lower -> lower > second).isPresent()
-                || bound(file.upperBounds(), field).filter(upper -> upper < -second).isPresent();
+                || bound(file.lowerBounds(), field).filter(lower -> lower > second).isPresent();
     }
 
     private static Optional<Long> bound(Map<Integer, ByteBuffer> bounds, NestedField field)

@@ -27,6 +27,7 @@ import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Type;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -35,12 +36,15 @@ import static io.trino.spi.block.ColumnarMap.toColumnarMap;
 import static io.trino.spi.block.RowBlock.getRowFieldsFromBlock;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_SECOND;
-import static io.trino.spi.type.Timestamps.MILLISECONDS_PER_SECOND;
+import static io.trino.spi.type.Timestamps.NANOSECONDS_PER_MILLISECOND;
+import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_NANOSECOND;
 import static io.trino.spi.type.TypeUtils.readNativeValue;
-import static java.lang.Math.floorDiv;
+import static java.time.Instant.EPOCH;
+import static java.time.temporal.ChronoUnit.MICROS;
 
 /**
- * ORC gives back a time in the last second before 1970 as one in the first second after, while the file's statistics have the original.
+ * ORC gives back a time in the last second before 1970 as one in the first second after, and may give back an earlier one
+ * in the first millisecond of its second as a second earlier. The file's statistics have the original.
  */
 public final class OrcTimestamps
 {
@@ -73,7 +77,7 @@ public final class OrcTimestamps
                 yield IntStream.range(0, fields.size()).anyMatch(field -> mayChange(row.getFields().get(field).getType(), fields.get(field)));
             }
             case TimestampType _, TimestampWithTimeZoneType _ -> IntStream.range(0, block.getPositionCount())
-                    .anyMatch(position -> !block.isNull(position) && epochSecond(readNativeValue(type, block, position)) == -1);
+                    .anyMatch(position -> !block.isNull(position) && mayMove(readNativeValue(type, block, position)));
             default -> false;
         };
     }
@@ -86,10 +90,14 @@ public final class OrcTimestamps
     public static Domain widen(Domain domain)
     {
         Type type = domain.getType();
-        if ((type instanceof TimestampType || type instanceof TimestampWithTimeZoneType) && domain.getValues().overlaps(second(type, 0))) {
-            return domain.union(Domain.create(second(type, -1), false));
+        if (!(type instanceof TimestampType || type instanceof TimestampWithTimeZoneType)) {
+            return domain;
         }
-        return domain;
+        ValueSet before1970 = ValueSet.ofRanges(Range.lessThan(type, valueAt(type, 0)));
+        if (domain.getValues().overlaps(before1970)) {
+            return domain.union(Domain.create(before1970, false));
+        }
+        return domain.getValues().overlaps(second(type, 0)) ? domain.union(Domain.create(second(type, -1), false)) : domain;
     }
 
     private static ValueSet second(Type type, long epochSecond)
@@ -106,12 +114,13 @@ public final class OrcTimestamps
         };
     }
 
-    private static long epochSecond(Object value)
+    private static boolean mayMove(Object value)
     {
-        return switch (value) {
-            case LongTimestampWithTimeZone timestamp -> floorDiv(timestamp.getEpochMillis(), MILLISECONDS_PER_SECOND);
-            case LongTimestamp timestamp -> floorDiv(timestamp.getEpochMicros(), MICROSECONDS_PER_SECOND);
-            default -> floorDiv((long) value, MICROSECONDS_PER_SECOND);
+        Instant time = switch (value) {
+            case LongTimestampWithTimeZone zoned -> Instant.ofEpochMilli(zoned.getEpochMillis()).plusNanos(zoned.getPicosOfMilli() / PICOSECONDS_PER_NANOSECOND);
+            case LongTimestamp plain -> EPOCH.plus(plain.getEpochMicros(), MICROS).plusNanos(plain.getPicosOfMicro() / PICOSECONDS_PER_NANOSECOND);
+            default -> EPOCH.plus((long) value, MICROS);
         };
+        return time.getEpochSecond() == -1 || (time.isBefore(EPOCH) && time.getNano() > 0 && time.getNano() < NANOSECONDS_PER_MILLISECOND);
     }
 }

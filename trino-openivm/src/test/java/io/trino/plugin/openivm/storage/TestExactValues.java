@@ -95,6 +95,19 @@ final class TestExactValues
     }
 
     @Test
+    void testFirstMillisecondOfSecondBefore1970()
+    {
+        execute("CREATE TABLE t AS SELECT 1 k, TIMESTAMP '1950-06-01 12:00:00.000001 UTC' ts",
+                "CREATE MATERIALIZED VIEW v WITH (format = 'ORC') AS SELECT k, ts FROM t");
+        schema.check("v");
+        execute("INSERT INTO t VALUES (2, TIMESTAMP '1940-06-01 12:00:00.000999 UTC')");
+        assertIncremental("v");
+
+        execute("ALTER TABLE t SET PROPERTIES format = 'ORC'", "ALTER TABLE t EXECUTE optimize");
+        assertIncremental("v");
+    }
+
+    @Test
     void testSortThatOutgrowsItsBuffer()
     {
         execute("CREATE TABLE t AS SELECT k, TIMESTAMP '1969-12-31 23:59:59.5' ts FROM UNNEST(sequence(1, 1000)) u (k)",
