@@ -17,6 +17,9 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
 import io.airlift.json.JsonMapperProvider;
 import io.openivm.rules.spi.TableName;
 import io.openivm.rules.tree.Sql;
@@ -75,6 +78,7 @@ import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.sql.QueryUtil.selectList;
 import static io.trino.sql.QueryUtil.simpleQuery;
 import static io.trino.sql.SqlFormatter.formatSql;
+import static java.net.HttpURLConnection.HTTP_GONE;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -92,6 +96,13 @@ public class TrinoClient
     private static final Set<String> CAPABILITIES = Stream.of(ClientCapabilities.values())
             .map(ClientCapabilities::name)
             .collect(toImmutableSet());
+    // The engine starts to analyze a query before it lists it, and until then answers that the query is gone
+    private static final RetryPolicy<Response> UNTIL_LISTED = RetryPolicy.<Response>builder()
+            .handleIf((response, failure) -> failure == null && response.code() == HTTP_GONE)
+            .onRetry(attempt -> attempt.getLastResult().close())
+            .withBackoff(Duration.ofMillis(10), Duration.ofSeconds(1))
+            .withMaxRetries(10)
+            .build();
 
     private final URI url;
     private final Duration maxQueuedTime;
@@ -225,13 +236,13 @@ public class TrinoClient
                 .url(HttpUrl.get(url.toString()).newBuilder().encodedPath(QueryDetails.PATH).addPathSegment(queryId).build())
                 .header(TRINO_HEADERS.requestUser(), user)
                 .build();
-        try (Response response = httpClient.newCall(request).execute()) {
+        try (Response response = Failsafe.with(UNTIL_LISTED).get(() -> httpClient.newCall(request).execute())) {
             if (!response.isSuccessful()) {
                 throw new IOException("Status %s for the details of query %s".formatted(response.code(), queryId));
             }
             return new QueryDetails(JSON.readTree(response.body().byteStream()));
         }
-        catch (IOException e) {
+        catch (IOException | FailsafeException e) {
             throw connectionFailed(user, e);
         }
     }
