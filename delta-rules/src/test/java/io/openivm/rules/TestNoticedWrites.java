@@ -87,6 +87,67 @@ final class TestNoticedWrites
     }
 
     @Test
+    void testExtremes()
+    {
+        ViewTester view = groups().view("SELECT min(total) AS low, max(total) AS high FROM (%s)".formatted(TOTALS));
+        assertSpared(view, "INSERT INTO t VALUES (2, 19), (3, -19)");
+        assertRuns(view, "INSERT INTO t VALUES (2, 1)");
+        // The new least one was changed unnoticed
+        assertRuns(view, "INSERT INTO t VALUES (1, 15)");
+        // The reader's count of its rows must stay right, or it would fail when they go
+        assertRuns(view, "INSERT INTO t VALUES (5, 30), (6, 30), (7, NULL)");
+        assertRuns(view, "DELETE FROM t");
+        assertRuns(view, "INSERT INTO t VALUES (1, 1)");
+    }
+
+    @Test
+    void testExtremeBesideOtherFunctions()
+    {
+        for (String other : ImmutableList.of("sum(total)", "count(total)", "max(total) FILTER (WHERE k < 3)", "max_by(total, -k)", "max(total, 3)")) {
+            assertRuns(groups().view("SELECT max(total) AS high, %s AS other FROM (%s)".formatted(other, TOTALS)), "INSERT INTO t VALUES (1, 15)");
+        }
+        groups().view("SELECT max(total) AS high FROM (%s) WHERE total > 15".formatted(TOTALS))
+                .refresh("INSERT INTO t VALUES (1, 10)")
+                .refresh("DELETE FROM t");
+    }
+
+    @Test
+    void testRowsAtTheMaximum()
+    {
+        ViewTester view = groups()
+                .execute("CREATE TABLE u (k integer)", "INSERT INTO u VALUES 1, 2, 3, 4")
+                .view("WITH s AS (%s) SELECT * FROM u JOIN s USING (k) WHERE total = (SELECT max(total) FROM s)".formatted(TOTALS));
+        assertSpared(view, "INSERT INTO t VALUES (1, 25), (2, 1)");
+        view.refresh("INSERT INTO t VALUES (3, 10)")
+                .refresh("INSERT INTO t VALUES (3, -10), (4, -10)")
+                .refresh("INSERT INTO t VALUES (2, 1)", "INSERT INTO u VALUES 1, 2");
+        assertSpared(view, "INSERT INTO t VALUES (2, 1)");
+    }
+
+    @Test
+    void testRowsNearTheMaximum()
+    {
+        ViewTester view = groups().view("WITH s AS (%s) SELECT * FROM s WHERE total > (SELECT max(k) FROM s)".formatted(TOTALS));
+        view.refresh("INSERT INTO t VALUES (1, -9)");
+        assertSpared(view, "INSERT INTO t VALUES (1, 3)");
+        view.refresh("INSERT INTO t VALUES (1, -1)", "DELETE FROM t WHERE k > 2").refresh("INSERT INTO t VALUES (1, 1), (30, 1)");
+    }
+
+    @Test
+    void testNullAndNanAmongExtremes()
+    {
+        for (String extreme : ImmutableList.of("min", "max")) {
+            for (String odd : ImmutableList.of("NULL", "nan()")) {
+                ViewTester.given("CREATE TABLE t (k integer, x double)", "INSERT INTO t VALUES (1, %s), (2, %1$s)".formatted(odd))
+                        .view("WITH s AS (%s) SELECT * FROM s WHERE total = (SELECT %s(total) FROM s)".formatted(TOTALS, extreme))
+                        .refresh("DELETE FROM t WHERE k = 1", "INSERT INTO t VALUES (1, 10)")
+                        .refresh("DELETE FROM t WHERE k = 2", "INSERT INTO t VALUES (2, 20)")
+                        .refresh("DELETE FROM t", "INSERT INTO t VALUES (1, %s), (2, 5)".formatted(odd));
+            }
+        }
+    }
+
+    @Test
     void testReaderOfKeysOnly()
     {
         ViewTester view = groups().view("SELECT count(*) AS n FROM (SELECT DISTINCT k FROM t)");

@@ -16,6 +16,7 @@ package io.openivm.rules.stage;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Origin;
 import io.openivm.rules.cost.Surveys;
@@ -104,6 +105,11 @@ public final class CompiledStage
     public boolean canConvert(StoredStage origin)
     {
         return conversion(origin).isPossible();
+    }
+
+    Plan operator()
+    {
+        return operator;
     }
 
     StageRule rule()
@@ -223,10 +229,7 @@ public final class CompiledStage
         if (!readers.stream().allMatch(CompiledStage.class::isInstance)) {
             return Optional.empty();
         }
-        List<Reading> readings = readers.stream()
-                .map(CompiledStage.class::cast)
-                .flatMap(reader -> Reading.of(new Input.State(name()), reader.operator, reader.layout).stream())
-                .toList();
+        List<Reading> readings = Readings.of(new Input.State(name()), Lists.transform(readers, CompiledStage.class::cast));
         return new NoticedWrites(layout, rule.keys(layout), readings).of(rule, derivation);
     }
 

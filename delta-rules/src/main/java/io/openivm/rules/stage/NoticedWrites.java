@@ -47,7 +47,7 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * Flags the writes that a later stage can notice. Most changes to an aggregation's groups make no difference to a {@code HAVING},
- * to an {@code ORDER BY ... LIMIT} or to a test for a key, and without a flagged row the statements of those are spared.
+ * to an {@code ORDER BY ... LIMIT}, to their maximum or to a test for a key, and without a flagged row the statements of those are spared.
  */
 final class NoticedWrites
 {
@@ -80,14 +80,19 @@ final class NoticedWrites
     private Plan flagged(Plan writes, Map<String, Column> replaced)
     {
         Plan rows = writes;
+        for (Plan cutoff : readings.stream().flatMap(reading -> reading.cutoffs().stream()).distinct().toList()) {
+            rows = withOnlyRow(rows, cutoff);
+        }
+        Expression existed = isNotNull(layout.storedRow().ref());
+        Expression exists = greater(layout.copies().ref(), number(0));
         List<Expression> noticed = new ArrayList<>();
         for (Reading reading : readings) {
-            if (reading.cutoff().isPresent()) {
-                rows = withOnlyRow(rows, reading.cutoff().orElseThrow());
-            }
-            Expression before = reading.admits(isNotNull(layout.storedRow().ref()), replaced::get);
-            Expression after = reading.admits(greater(layout.copies().ref(), number(0)), layout::columnOf);
+            Expression before = reading.admits(existed, replaced::get);
+            Expression after = reading.admits(exists, layout::columnOf);
             noticed.add(seesOnlyKeys(reading) ? notEqual(before, after) : or(before, after));
+        }
+        if (readings.stream().anyMatch(Reading::countsRows)) {
+            noticed.add(notEqual(existed, exists));
         }
         List<Column> written = concat(layout.columns(), ImmutableList.of(layout.copies(), layout.storedRow()));
         Assignment flags = Assignment.of("flags", SqlType.arrayOf(SqlType.BOOLEAN), array(ImmutableList.of(anyOf(noticed))));
