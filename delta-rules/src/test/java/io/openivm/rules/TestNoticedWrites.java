@@ -125,12 +125,26 @@ final class TestNoticedWrites
     }
 
     @Test
-    void testRowsNearTheMaximum()
+    void testLimitOverJoin()
     {
-        ViewTester view = groups().view("WITH s AS (%s) SELECT * FROM s WHERE total > (SELECT max(k) FROM s)".formatted(TOTALS));
-        view.refresh("INSERT INTO t VALUES (1, -9)");
-        assertSpared(view, "INSERT INTO t VALUES (1, 3)");
-        view.refresh("INSERT INTO t VALUES (1, -1)", "DELETE FROM t WHERE k > 2").refresh("INSERT INTO t VALUES (1, 1), (30, 1)");
+        ViewTester view = groups()
+                .execute("CREATE TABLE u (k integer)", "INSERT INTO u VALUES 1, 2, 4, 4")
+                .view("SELECT * FROM u JOIN (%s) USING (k) ORDER BY total DESC LIMIT 2".formatted(TOTALS));
+        assertSpared(view, "INSERT INTO t VALUES (1, 25), (3, 1)");
+        // The rows that move up were changed unnoticed, one of them in the same refresh
+        view.refresh("INSERT INTO t VALUES (2, 1)", "DELETE FROM u WHERE k = 4");
+        assertRuns(view, "INSERT INTO t VALUES (2, 1)");
+        view.refresh("INSERT INTO t VALUES (3, -30)", "INSERT INTO u VALUES 3").refresh("DELETE FROM u WHERE k = 1");
+    }
+
+    @Test
+    void testLimitOverTwoAggregations()
+    {
+        String counts = "SELECT k, count(*) AS n FROM t GROUP BY k HAVING count(*) < 3";
+        groups().view("SELECT * FROM (%s) JOIN (%s) USING (k) ORDER BY total DESC LIMIT 2".formatted(TOTALS, counts))
+                .refresh("INSERT INTO t VALUES (1, 15), (4, 0), (4, 0)")
+                .refresh("INSERT INTO t VALUES (2, 1), (2, 1), (4, 1)")
+                .refresh("DELETE FROM t WHERE x < 2");
     }
 
     @Test

@@ -32,12 +32,9 @@ import static com.google.common.collect.ImmutableBiMap.toImmutableBiMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.concat;
-import static io.openivm.rules.tree.Plans.extend;
 import static io.openivm.rules.tree.Plans.identities;
-import static io.openivm.rules.tree.Plans.opaqueOne;
 import static io.openivm.rules.tree.Sql.anyOf;
 import static io.openivm.rules.tree.Sql.array;
-import static io.openivm.rules.tree.Sql.equal;
 import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.isNotNull;
 import static io.openivm.rules.tree.Sql.notEqual;
@@ -80,8 +77,8 @@ final class NoticedWrites
     private Plan flagged(Plan writes, Map<String, Column> replaced)
     {
         Plan rows = writes;
-        for (Plan cutoff : readings.stream().flatMap(reading -> reading.cutoffs().stream()).distinct().toList()) {
-            rows = withOnlyRow(rows, cutoff);
+        for (Cutoff cutoff : readings.stream().flatMap(reading -> reading.cutoffs().stream()).distinct().toList()) {
+            rows = cutoff.addTo(rows);
         }
         Expression existed = isNotNull(layout.storedRow().ref());
         Expression exists = greater(layout.copies().ref(), number(0));
@@ -97,14 +94,6 @@ final class NoticedWrites
         List<Column> written = concat(layout.columns(), ImmutableList.of(layout.copies(), layout.storedRow()));
         Assignment flags = Assignment.of("flags", SqlType.arrayOf(SqlType.BOOLEAN), array(ImmutableList.of(anyOf(noticed))));
         return new Plan.Project(rows, append(identities(written), flags));
-    }
-
-    // Only a join with a key can stay in the task of its rows
-    private static Plan withOnlyRow(Plan rows, Plan cutoff)
-    {
-        Assignment one = Assignment.of("all", SqlType.BIGINT, opaqueOne(rows));
-        Expression always = equal(one.column().ref(), cutoff.outputs().getLast().ref());
-        return new Plan.OuterJoin(Plan.OuterJoin.Side.LEFT, extend(rows, one), cutoff, ImmutableList.of(always));
     }
 
     private boolean seesOnlyKeys(Reading reading)

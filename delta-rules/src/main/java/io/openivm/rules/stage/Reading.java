@@ -13,7 +13,6 @@
  */
 package io.openivm.rules.stage;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.openivm.rules.tree.Column;
@@ -27,8 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-import static io.openivm.rules.tree.Plans.append;
-import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.cast;
@@ -38,26 +35,10 @@ import static io.openivm.rules.tree.Sql.coalesce;
  * The rows of a stage that can matter to one of the scans that read it.
  *
  * @param conjuncts over the columns of the scan and of the cutoffs. They cannot fail, and a row that does not satisfy them makes no difference
- * @param cutoffs each has at most one row, made of what a reader stores, and ends with the number 1
  * @param countsRows whether it also matters how many other rows there are
  */
-record Reading(Plan.Scan scan, List<Expression> conjuncts, List<Plan> cutoffs, boolean countsRows)
+record Reading(Plan.Scan scan, List<Expression> conjuncts, List<Cutoff> cutoffs, boolean countsRows)
 {
-    Reading(Plan.Scan scan)
-    {
-        this(scan, ImmutableList.of(), ImmutableList.of(), false);
-    }
-
-    Reading where(List<Expression> more)
-    {
-        return new Reading(scan, concat(conjuncts, more), cutoffs, countsRows);
-    }
-
-    Reading where(Expression conjunct, Plan cutoff)
-    {
-        return new Reading(scan, append(conjuncts, conjunct), append(cutoffs, cutoff), countsRows);
-    }
-
     Reading countingRows()
     {
         return new Reading(scan, conjuncts, cutoffs, true);
