@@ -43,6 +43,7 @@ public final class RowLimits
     // Rows in proportion to the change are never too many. A subplan may be evaluated, and so counted, several times
     private static final long ROWS_PER_CHANGED_FACT = 8;
     private static final long ROWS_PER_CHANGED_DIMENSION_ROW = 500;
+    private static final long LIMITS_PER_DOUBLING = 8;
 
     private final Estimates estimates;
     private final long allowance;
@@ -60,10 +61,10 @@ public final class RowLimits
         this.allowance = allowance;
         this.changedRows = estimates.changedRows(operator);
         long largest = estimates.rows(operator);
-        this.limit = allowance + nodesOf(operator).stream()
+        this.limit = rounded(allowance + nodesOf(operator).stream()
                 .filter(Plan.Scan.class::isInstance)
                 .mapToLong(scan -> estimates.changedRows(scan) * (estimates.rows(scan) == largest ? ROWS_PER_CHANGED_FACT : ROWS_PER_CHANGED_DIMENSION_ROW))
-                .sum();
+                .sum());
     }
 
     /**
@@ -81,7 +82,7 @@ public final class RowLimits
      */
     public Plan limitRepeats(Plan rows, Expression isRepeat)
     {
-        return changedRows > allowance ? counted(rows, ifElse(isRepeat, countRow(allowance), TRUE)) : rows;
+        return changedRows > allowance ? counted(rows, ifElse(isRepeat, countRow(rounded(allowance)), TRUE)) : rows;
     }
 
     private Plan limitJoins(Plan plan, boolean isHeld)
@@ -105,6 +106,13 @@ public final class RowLimits
                 yield mapChildren(plan, child -> limitJoins(child, isHeld));
             }
         };
+    }
+
+    // Trino compiles a condition anew unless it has seen it with the very same numbers
+    private static long rounded(long rows)
+    {
+        long step = Math.max(Long.highestOneBit(rows) / LIMITS_PER_DOUBLING, 1);
+        return Math.ceilDiv(rows, step) * step;
     }
 
     private Expression countRow(long most)
