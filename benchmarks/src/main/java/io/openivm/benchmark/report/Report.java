@@ -54,7 +54,7 @@ public final class Report
         append("\n## %s\n\n%s\n%s\n".formatted(title, table, summary));
     }
 
-    public void add(String title, List<Comparison> comparisons)
+    public void add(String title, List<Comparison> comparisons, Ratios summary)
     {
         TextTable table = new TextTable(
                 "View",
@@ -90,7 +90,7 @@ public final class Report
                     String.valueOf(measured.refreshStatements()),
                     megabytes(comparison.stateBytes()));
         }
-        add(title, table, Comparison.speedUps(comparisons));
+        add(title, table, summary);
     }
 
     public void add(String name, SpeedUpChart chart)

@@ -172,10 +172,10 @@ final class SpeedUps
 
     private void record(String title, List<Comparison> comparisons)
     {
-        report.add(title, comparisons);
         List<Comparison> counted = counted(comparisons);
         List<Comparison> withWork = counted.stream().filter(comparison -> !comparison.mode().equals("noop")).toList();
         Ratios speedUps = Comparison.speedUps(counted);
+        report.add(title, comparisons, speedUps);
         means.put(title, speedUps.geometricMean());
         summary.add(
                 title,
