@@ -16,6 +16,8 @@ package io.trino.plugin.openivm.engine;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
+import io.trino.spi.block.DictionaryBlock;
+import io.trino.spi.block.ValueBlock;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 
@@ -35,6 +37,14 @@ public final class Pages
                 .map(ConnectorPageSource::getNextSourcePage)
                 .filter(page -> page != null && page.getPositionCount() > 0)
                 .map(SourcePage::getPage);
+    }
+
+    /**
+     * The block's values, without the other entries of its dictionary.
+     */
+    public static ValueBlock flatten(DictionaryBlock block)
+    {
+        return block.getDictionary().copyPositions(block.getRawIds(), block.getRawIdsOffset(), block.getPositionCount());
     }
 
     public static void append(Page page, PageBuilder builder)

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.keyfilter;
 
+import io.trino.plugin.openivm.engine.Pages;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.ValueBlock;
@@ -120,7 +121,7 @@ public final class KeyFilter
             keptEntries = null;
             // It may be just the rest of this page, which earlier filters have dropped
             if (block instanceof DictionaryBlock few && selected.length * SPARSE_RATIO < entries.getPositionCount()) {
-                return keys.select(entries.copyPositions(few.getRawIds(), few.getRawIdsOffset(), selected.length), selected);
+                return keys.select(Pages.flatten(few), selected);
             }
         }
         if (keptEntries == null) {

@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.scan;
 
+import io.trino.plugin.openivm.engine.Pages;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.LongArrayBlock;
@@ -34,10 +35,9 @@ sealed interface CompactBlock
         return switch (block) {
             case LongArrayBlock longs when !longs.hasNull() -> PackedLongs.pack(longs);
             // The dictionary is that of a whole row group
-            case DictionaryBlock ids when ids.getDictionary().getPositionCount() > ids.getPositionCount() -> {
-                yield new Unchanged(ids.getDictionary().copyPositions(ids.getRawIds(), ids.getRawIdsOffset(), ids.getPositionCount()));
-            }
-            default -> new Unchanged(block);
+            case DictionaryBlock ids when ids.getDictionary().getPositionCount() > ids.getPositionCount() -> new Unchanged(Pages.flatten(ids));
+            // Text still lies in the buffer of the file's whole page
+            default -> new Unchanged(block.copyRegion(0, block.getPositionCount()));
         };
     }
 

@@ -14,6 +14,7 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.ImmutableList;
+import io.trino.plugin.openivm.engine.Pages;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -194,9 +195,7 @@ final class StoragePageSource
             if (blocks[channel] == null) {
                 Block block = columns.get(channel).apply(stored);
                 // The engine would evaluate its expressions for every entry of the dictionary, which has the dropped rows too
-                blocks[channel] = isSparse && block instanceof DictionaryBlock picked
-                        ? picked.getDictionary().copyPositions(picked.getRawIds(), picked.getRawIdsOffset(), picked.getPositionCount())
-                        : block;
+                blocks[channel] = isSparse && block instanceof DictionaryBlock picked ? Pages.flatten(picked) : block;
             }
             return blocks[channel];
         }

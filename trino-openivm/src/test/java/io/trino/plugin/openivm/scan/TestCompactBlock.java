@@ -13,10 +13,12 @@
  */
 package io.trino.plugin.openivm.scan;
 
+import io.airlift.slice.Slice;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.LongArrayBlock;
+import io.trino.spi.block.VariableWidthBlock;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
@@ -25,7 +27,9 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestCompactBlock
@@ -62,6 +66,15 @@ final class TestCompactBlock
         Block keys = longs(LongStream.range(0, 8192).map(n -> 5_000_000_000L + n).toArray());
         assertThat(CompactBlock.of(keys).retainedBytes()).isLessThan(keys.getRetainedSizeInBytes() / 4);
         assertThat(CompactBlock.of(DictionaryBlock.create(2, keys, new int[] {7, 9})).retainedBytes()).isLessThan(200);
+    }
+
+    @Test
+    void testTextDoesNotKeepItsPage()
+    {
+        Slice page = utf8Slice("abc".repeat(100_000));
+        CompactBlock compact = CompactBlock.of(new VariableWidthBlock(2, page.slice(3, 5), new int[] {0, 2, 5}, Optional.empty()));
+        assertThat(compact.retainedBytes()).isLessThan(200);
+        assertThat(VARCHAR.getSlice(compact.expand(), 1)).isEqualTo(utf8Slice("cab"));
     }
 
     private static void assertKeepsValues(Block block)
