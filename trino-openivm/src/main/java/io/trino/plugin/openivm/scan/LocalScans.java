@@ -18,7 +18,6 @@ import com.google.inject.Inject;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.diff.WeightedRows;
 import io.trino.filesystem.cache.SplitAffinityProvider;
-import io.trino.plugin.openivm.engine.FileReaders;
 import io.trino.plugin.openivm.engine.Pages;
 import io.trino.plugin.openivm.engine.TableFileSystems;
 import io.trino.plugin.openivm.handle.ScanHandle;
@@ -31,7 +30,6 @@ import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.BaseTable;
 
 import java.io.IOException;
@@ -40,7 +38,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -53,21 +50,15 @@ import static java.util.Objects.requireNonNull;
 public class LocalScans
 {
     private final VersionFiles files;
-    private final FileReaders readers;
-    private final FileFacts facts;
-    private final LookupCache cache;
+    private final ScanContexts contexts;
     private final SplitAffinityProvider affinity;
-    private final TypeManager typeManager;
 
     @Inject
-    public LocalScans(VersionFiles files, FileReaders readers, FileFacts facts, LookupCache cache, SplitAffinityProvider affinity, TypeManager typeManager)
+    public LocalScans(VersionFiles files, ScanContexts contexts, SplitAffinityProvider affinity)
     {
         this.files = requireNonNull(files, "files is null");
-        this.readers = requireNonNull(readers, "readers is null");
-        this.facts = requireNonNull(facts, "facts is null");
-        this.cache = requireNonNull(cache, "cache is null");
+        this.contexts = requireNonNull(contexts, "contexts is null");
         this.affinity = requireNonNull(affinity, "affinity is null");
-        this.typeManager = requireNonNull(typeManager, "typeManager is null");
     }
 
     public LocalScan open(ConnectorSession session, SchemaTableName name, BaseTable table)
@@ -79,7 +70,7 @@ public class LocalScans
     {
         private final ConnectorSession session;
         private final ScanHandle handle;
-        private final SplitReader.Scan shared = new SplitReader.Scan(readers.create(), typeManager, facts, cache.forScan(), new ConcurrentHashMap<>());
+        private final SplitReader.Scan shared = contexts.create();
 
         private LocalScan(ConnectorSession session, ScanHandle handle)
         {

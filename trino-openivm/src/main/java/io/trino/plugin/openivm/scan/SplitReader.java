@@ -49,6 +49,7 @@ import org.roaringbitmap.RoaringBitmap;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,7 @@ final class SplitReader
     private final ConnectorTableCredentials credentials;
     private final AggregatedMemoryContext memory;
     private final ReadCounts counts = new ReadCounts();
+    private final Map<String, HashCode> schemaHashes = new IdentityHashMap<>();
 
     /**
      * What the splits of a scan share.
@@ -258,10 +260,10 @@ final class SplitReader
 
     private FileFacts.Contents contents(StorageSplit split)
     {
-        HashCode schema = Hashing.murmur3_128().newHasher()
-                .putUnencodedChars(split.schemaJson().orElse(handle.schemaJson()))
+        HashCode schema = schemaHashes.computeIfAbsent(split.schemaJson().orElse(handle.schemaJson()), json -> Hashing.murmur3_128().newHasher()
+                .putUnencodedChars(json)
                 .putUnencodedChars(handle.nameMappingJson().orElse(""))
-                .hash();
+                .hash());
         return new FileFacts.Contents(split.file().path(), split.file().fileSize(), split.constants(), schema);
     }
 

@@ -15,7 +15,6 @@ package io.trino.plugin.openivm.scan;
 
 import com.google.common.collect.Lists;
 import io.trino.plugin.openivm.engine.EngineProfile;
-import io.trino.plugin.openivm.engine.FileReader;
 import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.keyfilter.ScanFilter;
@@ -32,14 +31,12 @@ import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.connector.EmptyPageSource;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.type.TypeManager;
 
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 import static com.google.common.collect.Iterators.singletonIterator;
@@ -58,9 +55,9 @@ final class StoragePageSourceProvider
     // By identity, since a dynamic filter has many values and is the same for most splits
     private final Map<TupleDomain<ColumnHandle>, ScanFilter> scanFilters = synchronizedMap(new IdentityHashMap<>());
 
-    StoragePageSourceProvider(FileReader files, TypeManager typeManager, FileFacts facts, LookupCache cache, DeferredListings listings)
+    StoragePageSourceProvider(SplitReader.Scan shared, DeferredListings listings)
     {
-        this.shared = new SplitReader.Scan(files, typeManager, facts, cache.forScan(), new ConcurrentHashMap<>());
+        this.shared = requireNonNull(shared, "shared is null");
         this.listings = requireNonNull(listings, "listings is null");
     }
 

@@ -14,35 +14,27 @@
 package io.trino.plugin.openivm.scan;
 
 import com.google.inject.Inject;
-import io.trino.plugin.openivm.engine.FileReaders;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorPageSourceProviderFactory;
-import io.trino.spi.type.TypeManager;
 
 import static java.util.Objects.requireNonNull;
 
 public class StoragePageSourceProviderFactory
         implements ConnectorPageSourceProviderFactory
 {
-    private final FileReaders readers;
-    private final TypeManager typeManager;
-    private final FileFacts facts;
-    private final LookupCache cache;
+    private final ScanContexts contexts;
     private final DeferredListings listings;
 
     @Inject
-    public StoragePageSourceProviderFactory(FileReaders readers, TypeManager typeManager, FileFacts facts, LookupCache cache, DeferredListings listings)
+    public StoragePageSourceProviderFactory(ScanContexts contexts, DeferredListings listings)
     {
-        this.cache = requireNonNull(cache, "cache is null");
         this.listings = requireNonNull(listings, "listings is null");
-        this.facts = requireNonNull(facts, "facts is null");
-        this.readers = requireNonNull(readers, "readers is null");
-        this.typeManager = requireNonNull(typeManager, "typeManager is null");
+        this.contexts = requireNonNull(contexts, "contexts is null");
     }
 
     @Override
     public ConnectorPageSourceProvider createPageSourceProvider()
     {
-        return new StoragePageSourceProvider(readers.create(), typeManager, facts, cache, listings);
+        return new StoragePageSourceProvider(contexts.create(), listings);
     }
 }

@@ -25,6 +25,7 @@ import io.trino.plugin.openivm.scan.Indexing;
 import io.trino.plugin.openivm.scan.LocalScans;
 import io.trino.plugin.openivm.scan.LookupCache;
 import io.trino.plugin.openivm.scan.LookupCacheConfig;
+import io.trino.plugin.openivm.scan.ScanContexts;
 import io.trino.plugin.openivm.scan.SourceStatistics;
 import io.trino.plugin.openivm.scan.StoragePageSourceProviderFactory;
 import io.trino.plugin.openivm.scan.StorageSplitManager;
@@ -52,6 +53,7 @@ public class StorageModule
         binder.bind(FileFacts.class).in(SINGLETON);
         configBinder(binder).bindConfig(LookupCacheConfig.class);
         binder.bind(LookupCache.class).in(SINGLETON);
+        binder.bind(ScanContexts.class).in(SINGLETON);
         binder.bind(LocalScans.class).in(SINGLETON);
         binder.bind(DeferredListings.class).in(SINGLETON);
         newOptionalBinder(binder, Indexing.class);
