@@ -19,6 +19,7 @@ import io.openivm.benchmark.harness.Dataset;
 import io.openivm.benchmark.harness.Script;
 import io.openivm.benchmark.harness.View;
 import io.openivm.benchmark.harness.Workbench;
+import io.openivm.benchmark.report.Comparison;
 import io.openivm.benchmark.report.Report;
 import io.openivm.server.DevServer;
 import io.openivm.server.cli.Progress;
@@ -77,9 +78,10 @@ public final class PipelineSuite
 
             applyBatch(bench, WARM_UPS);
             if (withBaseline) {
-                report.add("Pipeline at scale %s: each view by itself".formatted(scale), views.stream()
+                List<Comparison> each = views.stream()
                         .map(view -> Progress.call("  " + view.name(), () -> bench.compareRefresh(view, false)))
-                        .collect(toImmutableList()));
+                        .collect(toImmutableList());
+                report.add("Pipeline at scale %s: each view by itself".formatted(scale), each, Comparison.speedUps(each));
             }
             else {
                 Progress.run("Warming up", bench::refreshSchema);
