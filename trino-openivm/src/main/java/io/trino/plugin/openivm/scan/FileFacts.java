@@ -99,7 +99,7 @@ public final class FileFacts
         return rows;
     }
 
-    RoaringBitmap deletedByPosition(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)
+    public RoaringBitmap deletedByPosition(String dataFile, List<DeleteFileHandle> deletes, DeleteReader reader)
     {
         Function<DeleteFileHandle, DeletesOfFile> key = delete -> new DeletesOfFile(dataFile, delete.path(), delete.offset());
         RoaringBitmap rows = new RoaringBitmap();
@@ -114,6 +114,16 @@ public final class FileFacts
             rows.or(positions);
         });
         return rows;
+    }
+
+    /**
+     * Spares reading a position delete file that this node has written.
+     *
+     * @param positions must not change any more
+     */
+    public void rememberDeletes(String dataFile, String deleteFile, RoaringBitmap positions)
+    {
+        deletedByPosition.put(new DeletesOfFile(dataFile, deleteFile, OptionalLong.empty()), positions);
     }
 
     /**

@@ -13,8 +13,8 @@
  */
 package io.trino.plugin.openivm.write;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.openivm.state.commit.FileChanges;
 import io.openivm.state.diff.LiveFile;
@@ -25,6 +25,7 @@ import io.trino.plugin.openivm.engine.DeleteReader;
 import io.trino.plugin.openivm.engine.FileReaders;
 import io.trino.plugin.openivm.engine.FileWriters;
 import io.trino.plugin.openivm.engine.TableFileSystems;
+import io.trino.plugin.openivm.scan.FileFacts;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import org.apache.iceberg.BaseTable;
@@ -42,17 +43,17 @@ import org.roaringbitmap.RoaringBitmap;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_WRITER_CLOSE_ERROR;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Turns removed rows into delete files. A data file has at most two, and is dropped with its last row, so that the table stays quick to read.
+ * Turns removed rows into delete files. A data file has few, and is dropped with its last row, so that the table stays quick to read.
  */
 public class DeleteWriter
 {
@@ -64,13 +65,15 @@ public class DeleteWriter
     private final SnapshotFiles snapshotFiles;
     private final FileReaders readers;
     private final FileWriters writers;
+    private final FileFacts facts;
 
     @Inject
-    public DeleteWriter(SnapshotFiles snapshotFiles, FileReaders readers, FileWriters writers)
+    public DeleteWriter(SnapshotFiles snapshotFiles, FileReaders readers, FileWriters writers, FileFacts facts)
     {
         this.snapshotFiles = requireNonNull(snapshotFiles, "snapshotFiles is null");
         this.readers = requireNonNull(readers, "readers is null");
         this.writers = requireNonNull(writers, "writers is null");
+        this.facts = requireNonNull(facts, "facts is null");
     }
 
     FileChanges write(ConnectorSession session, BaseTable table, long snapshotId, Removals removals, List<DataFile> addedData)
@@ -84,15 +87,15 @@ public class DeleteWriter
         List<DeleteFile> superseded = new ArrayList<>();
         removals.byFile().forEach((ordinal, removed) -> {
             LiveFile file = files.get(ordinal);
-            String path = file.data().location();
-            Map<DeleteFile, RoaringBitmap> earlier = Maps.toMap(file.deletes(), delete -> reader.positions(path, DeleteFileHandle.of(table, delete)));
-            RoaringBitmap positions = RoaringBitmap.or(earlier.values().iterator());
+            Function<List<DeleteFile>, RoaringBitmap> positionsOf = deletes ->
+                    facts.deletedByPosition(file.data().location(), Lists.transform(deletes, delete -> DeleteFileHandle.of(table, delete)), reader);
+            RoaringBitmap positions = positionsOf.apply(file.deletes());
             verify(!RoaringBitmap.intersects(positions, removed) && removed.last() < file.data().recordCount(), "A row to remove is not stored");
             positions.or(removed);
             boolean isEmptied = positions.getLongCardinality() == file.data().recordCount();
-            Optional<DeleteFile> kept = takesVectors || isEmptied ? Optional.empty() : worthKeeping(file.deletes(), positions.getLongCardinality());
-            kept.map(earlier::get).ifPresent(positions::andNot);
-            file.deletes().stream().filter(delete -> ContentFileUtil.isFileScoped(delete) && !kept.equals(Optional.of(delete))).forEach(superseded::add);
+            List<DeleteFile> kept = takesVectors || isEmptied ? ImmutableList.of() : worthKeeping(file.deletes(), positions.getLongCardinality());
+            positions.andNot(positionsOf.apply(kept));
+            file.deletes().stream().filter(delete -> ContentFileUtil.isFileScoped(delete) && !kept.contains(delete)).forEach(superseded::add);
             if (isEmptied) {
                 emptied.add(file.data());
             }
@@ -107,17 +110,29 @@ public class DeleteWriter
     private List<DeleteFile> writeFiles(ConnectorSession session, Table table, List<DeletedRows> deletedRows)
     {
         return Lists.partition(deletedRows, MAX_OPEN_WRITERS).stream()
-                .flatMap(some -> Concurrently.map(some, rows -> writers.writePositionDeletes(session, table, rows.file(), rows.positions())).stream())
+                .flatMap(some -> Concurrently.map(some, rows -> writeFile(session, table, rows)).stream())
                 .collect(toImmutableList());
     }
 
-    // One that has two thirds of the positions stays, so that a small change writes little
-    private static Optional<DeleteFile> worthKeeping(List<DeleteFile> deletes, long positions)
+    private DeleteFile writeFile(ConnectorSession session, Table table, DeletedRows rows)
     {
-        return deletes.stream()
-                .filter(ContentFileUtil::isFileScoped)
-                .filter(delete -> delete.recordCount() >= MIN_KEPT_POSITIONS && 3 * delete.recordCount() >= 2 * positions)
-                .findFirst();
+        DeleteFile written = writers.writePositionDeletes(session, table, rows.file(), rows.positions());
+        facts.rememberDeletes(rows.file().location(), written.location(), rows.positions());
+        return written;
+    }
+
+    // Each that stays has two thirds of the positions that the larger ones leave. So their number is logarithmic, and a small change writes little
+    private static List<DeleteFile> worthKeeping(List<DeleteFile> deletes, long positions)
+    {
+        List<DeleteFile> kept = new ArrayList<>();
+        long left = positions;
+        for (DeleteFile delete : ImmutableList.sortedCopyOf(comparingLong(DeleteFile::recordCount).reversed(), deletes)) {
+            if (ContentFileUtil.isFileScoped(delete) && delete.recordCount() >= MIN_KEPT_POSITIONS && 3 * delete.recordCount() >= 2 * left) {
+                kept.add(delete);
+                left -= delete.recordCount();
+            }
+        }
+        return kept;
     }
 
     private static List<DeleteFile> writeVectors(Table table, List<DeletedRows> deletedRows)
