@@ -23,6 +23,7 @@ import org.roaringbitmap.RoaringBitmap;
 import java.util.List;
 import java.util.Map;
 
+import static java.lang.Math.max;
 import static java.lang.Math.toIntExact;
 
 /**
@@ -33,15 +34,19 @@ public final class ZoneMap
 {
     // Trino's readers give pages of up to this many rows
     private static final int USUAL_ZONE_ROWS = 8192;
+    private static final int REGION_ROWS = 16 * USUAL_ZONE_ROWS;
     private static final int ZONE_BYTES = 500;
 
     private final long rows;
     private final RangeMap<Long, List<Span>> zones = TreeRangeMap.create();
+    // What has been seen of each region, so that a file of sorted keys is not searched zone by zone. Null where that is only NULLs
+    private final Span[] regions;
     private final RoaringBitmap seen = new RoaringBitmap();
 
     public ZoneMap(long rows)
     {
         this.rows = rows;
+        this.regions = new Span[regionOf(rows) + 1];
     }
 
     public int estimatedBytes()
@@ -73,6 +78,11 @@ public final class ZoneMap
     synchronized void learn(long first, long end, List<Span> spans)
     {
         seen.add(first, end);
+        for (int region = regionOf(first); region <= regionOf(end - 1); region++) {
+            for (Span span : spans) {
+                regions[region] = regions[region] == null ? span : regions[region].union(span);
+            }
+        }
         // A reader begins with pages of one, two and four rows, and keeps to small ones where rows are wide
         Map.Entry<Range<Long>, List<Span>> before = zones.getEntry(first - 1);
         if (before == null || end - before.getKey().lowerEndpoint() > USUAL_ZONE_ROWS) {
@@ -89,6 +99,26 @@ public final class ZoneMap
      * The position from which none of these rows is left that may have one of the keys.
      */
     synchronized long endOfMatches(long first, long end, KeySet keys)
+    {
+        long position = end;
+        while (position > first) {
+            int region = regionOf(position - 1);
+            long start = max(first, (long) region * REGION_ROWS);
+            boolean isExcluded = seen.contains(start, position) && (regions[region] == null || !keys.overlaps(regions[region]));
+            position = isExcluded ? start : endOfMatchingZones(start, position, keys);
+            if (position > start) {
+                break;
+            }
+        }
+        return position;
+    }
+
+    private static int regionOf(long position)
+    {
+        return toIntExact(position / REGION_ROWS);
+    }
+
+    private long endOfMatchingZones(long first, long end, KeySet keys)
     {
         long position = end;
         for (Map.Entry<Range<Long>, List<Span>> zone : zones.subRangeMap(Range.closedOpen(first, end)).asDescendingMapOfRanges().entrySet()) {
