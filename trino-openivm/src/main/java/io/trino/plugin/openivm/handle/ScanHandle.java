@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.TableProperties.DEFAULT_NAME_MAPPING;
@@ -56,12 +57,12 @@ public final class ScanHandle
         this(name, version, schemaJson, nameMappingJson, predicate, Optional.empty());
     }
 
-    public ScanHandle(SchemaTableName name, BaseTable table, TableVersion version, List<StorageColumn> columns)
+    public ScanHandle(SchemaTableName name, Supplier<BaseTable> table, TableVersion version, List<StorageColumn> columns)
     {
         this(name,
                 version.text(),
-                SchemaParser.toJson(table.schema()),
-                Optional.ofNullable(table.properties().get(DEFAULT_NAME_MAPPING)),
+                SchemaParser.toJson(table.get().schema()),
+                Optional.ofNullable(table.get().properties().get(DEFAULT_NAME_MAPPING)),
                 TupleDomain.all(),
                 Optional.of(new Loaded(table, version, ImmutableList.copyOf(columns), ImmutableSet.copyOf(columns))));
     }
@@ -115,7 +116,7 @@ public final class ScanHandle
 
     public BaseTable table()
     {
-        return loaded.orElseThrow().table();
+        return loaded.orElseThrow().table().get();
     }
 
     public TableVersion tableVersion()
@@ -138,7 +139,7 @@ public final class ScanHandle
 
     public ScanHandle withProjected(Set<StorageColumn> projected)
     {
-        Loaded narrowed = new Loaded(table(), tableVersion(), columns(), ImmutableSet.copyOf(projected));
+        Loaded narrowed = new Loaded(loaded.orElseThrow().table(), tableVersion(), columns(), ImmutableSet.copyOf(projected));
         return new ScanHandle(name, version, schemaJson, nameMappingJson, predicate, Optional.of(narrowed));
     }
 
@@ -171,5 +172,5 @@ public final class ScanHandle
         return "%s (%s)".formatted(name, version);
     }
 
-    private record Loaded(BaseTable table, TableVersion version, List<StorageColumn> columns, Set<StorageColumn> projected) {}
+    private record Loaded(Supplier<BaseTable> table, TableVersion version, List<StorageColumn> columns, Set<StorageColumn> projected) {}
 }

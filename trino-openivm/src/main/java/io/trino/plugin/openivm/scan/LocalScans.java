@@ -63,7 +63,7 @@ public class LocalScans
 
     public LocalScan open(ConnectorSession session, SchemaTableName name, BaseTable table)
     {
-        return new LocalScan(session, new ScanHandle(name, table, new TableVersion.Snapshot(Snapshots.current(table)), ImmutableList.of()));
+        return new LocalScan(session, new ScanHandle(name, () -> table, new TableVersion.Snapshot(Snapshots.current(table)), ImmutableList.of()));
     }
 
     public final class LocalScan

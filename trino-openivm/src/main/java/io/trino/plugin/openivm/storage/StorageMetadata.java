@@ -90,6 +90,7 @@ public final class StorageMetadata
     private final VersionFiles files;
     private final StageWriter writer;
     private final Colocation colocation;
+    private final OpenTables tables = new OpenTables();
     private final AtomicInteger nextWriteId = new AtomicInteger();
     private final Map<Integer, StageWrite> writes = new ConcurrentHashMap<>();
     private final Map<ScanHandle, Boolean> knownEmpty = new ConcurrentHashMap<>();
@@ -111,7 +112,7 @@ public final class StorageMetadata
     public ConnectorTableHandle viewHandle(SchemaTableName name, BaseTable table)
     {
         List<StorageColumn> columns = StorageColumn.of(table.schema(), table.properties(), false, typeManager);
-        return new ScanHandle(name, table, new TableVersion.Snapshot(Snapshots.current(table)), columns);
+        return new ScanHandle(name, tables.lend(table), new TableVersion.Snapshot(Snapshots.current(table)), columns);
     }
 
     /**
@@ -135,7 +136,7 @@ public final class StorageMetadata
         if (withHelpers && version instanceof TableVersion.Snapshot && !StoredColumn.of(table.properties()).isEmpty()) {
             columns.add(StorageColumn.STORED_ROW);
         }
-        return new ScanHandle(name, table, version, columns);
+        return new ScanHandle(name, tables.lend(table), version, columns);
     }
 
     /**
