@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.engine;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.trino.plugin.iceberg.IcebergSplitManager;
 import io.trino.plugin.openivm.base.Failures;
@@ -20,8 +21,8 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.RetryMode;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 import static io.trino.spi.StandardErrorCode.ABANDONED_TASK;
 import static io.trino.spi.StandardErrorCode.NO_NODES_AVAILABLE;
@@ -85,17 +86,19 @@ public final class EngineProfile
     }
 
     /**
-     * The session in which joins on this node can pass the keys of that many rows to the scans in their own task.
-     * Empty if only the filters that go through the coordinator, which are larger, could.
+     * The sessions in which joins on this node can pass the keys of that many rows to the scans in their own task, the quickest first.
+     * None if only the filters that go through the coordinator, which are larger, could.
      */
-    public static Optional<Map<String, String>> sessionForKeysInOneTask(long rows, boolean hasTextKeys)
+    public static List<Map<String, String>> sessionsForKeysInOneTask(long rows, boolean hasTextKeys)
     {
         int defaultThreads = Math.clamp(Integer.highestOneBit(Runtime.getRuntime().availableProcessors()), 2, 32);
         if (rows > max(defaultThreads, THREADS_FOR_MANY_KEYS) * (hasTextKeys ? TEXT_KEYS_PER_THREAD : ROWS_PER_THREAD)) {
-            return Optional.empty();
+            return ImmutableList.of();
         }
         boolean needsMoreThreads = defaultThreads < THREADS_FOR_MANY_KEYS && rows > defaultThreads * (hasTextKeys ? TEXT_KEYS_PER_THREAD : NUMBERS_PER_THREAD);
-        return Optional.of(needsMoreThreads ? ImmutableMap.of("task_concurrency", String.valueOf(THREADS_FOR_MANY_KEYS)) : ImmutableMap.of());
+        Map<String, String> needed = needsMoreThreads ? ImmutableMap.of("task_concurrency", String.valueOf(THREADS_FOR_MANY_KEYS)) : ImmutableMap.of();
+        // One bucket goes to one writer, but the engine would start two for each core
+        return ImmutableList.of(ImmutableMap.<String, String>builder().putAll(needed).put("task_max_writer_count", "1").buildOrThrow(), needed);
     }
 
     /**

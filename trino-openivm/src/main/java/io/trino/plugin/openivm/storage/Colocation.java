@@ -13,6 +13,7 @@
  */
 package io.trino.plugin.openivm.storage;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.inject.Inject;
 import io.openivm.rules.spi.StageEstimate;
 import io.openivm.rules.spi.StageStatement;
@@ -27,12 +28,15 @@ import io.trino.spi.NodeManager;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.RetryMode;
 
+import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static java.util.Collections.newSetFromMap;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -41,10 +45,21 @@ import static java.util.Objects.requireNonNull;
  */
 public class Colocation
 {
+    private static final int MAX_DENIALS = 10_000;
+    private static final Duration DENIAL_MEMORY = Duration.ofHours(1);
+
     private final NodeManager nodes;
     private final DeferredListings listings;
+    // Access rules may allow only the session properties that every refresh needs
+    private final Set<Denial> denials = newSetFromMap(Caffeine.newBuilder()
+            .maximumSize(MAX_DENIALS)
+            .expireAfterWrite(DENIAL_MEMORY)
+            .<Denial, Boolean>build()
+            .asMap());
     // A connector learns of retries only after planning
     private volatile RetryMode lastRetryMode = RetryMode.NO_RETRIES;
+
+    private record Denial(UUID table, Map<String, String> session) {}
 
     enum Scans
     {
@@ -75,22 +90,26 @@ public class Colocation
      */
     public <T> T run(StageStatement delta, StageEstimate work, StageWrite write, Function<StageStatement, T> runner)
     {
-        Optional<Map<String, String>> session = EngineProfile.sessionForKeysInOneTask(work.reachedRows(), work.hasTextKeys());
-        if (session.isEmpty() || scansFor(write) == Scans.NONE || !listings.arePossible()) {
+        if (scansFor(write) == Scans.NONE || !listings.arePossible()) {
             return runner.apply(delta);
         }
         write.colocateAllScans(true);
-        try {
-            return runner.apply(delta.withProperties(session.orElseThrow()));
-        }
-        catch (TrinoException e) {
-            if (session.orElseThrow().isEmpty() || !Failures.hasCode(e, PERMISSION_DENIED)) {
-                throw e;
+        for (Map<String, String> session : EngineProfile.sessionsForKeysInOneTask(work.reachedRows(), work.hasTextKeys())) {
+            Denial denial = new Denial(write.table().uuid(), session);
+            try {
+                if (!denials.contains(denial)) {
+                    return runner.apply(delta.withProperties(session));
+                }
             }
-            // Access rules may allow only the session properties that every refresh needs
-            write.colocateAllScans(false);
-            return runner.apply(delta);
+            catch (TrinoException e) {
+                if (session.isEmpty() || !Failures.hasCode(e, PERMISSION_DENIED)) {
+                    throw e;
+                }
+                denials.add(denial);
+            }
         }
+        write.colocateAllScans(false);
+        return runner.apply(delta);
     }
 
     Scans scansFor(StageWrite write)
