@@ -14,6 +14,7 @@
 package io.openivm.rules;
 
 import com.google.common.collect.ImmutableList;
+import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
 
@@ -187,6 +188,58 @@ final class TestNoticedWrites
                 .view("SELECT * FROM u JOIN (%s HAVING sum(x) > 25) USING (k)".formatted(TOTALS))
                 .refresh("INSERT INTO t VALUES (1, 1)", "INSERT INTO u VALUES 1, 4", "DELETE FROM u WHERE k = 3")
                 .refresh("INSERT INTO t VALUES (1, 20)");
+    }
+
+    @Test
+    void testJoinWithFilteredSources()
+    {
+        for (String query : ImmutableList.of(
+                "SELECT s.* FROM (%s) s JOIN u ON s.k = u.k JOIN w ON u.w = w.w WHERE w.chosen",
+                "SELECT s.total FROM u JOIN w ON u.w = w.w AND w.chosen LEFT JOIN (%s) s ON s.k = u.k",
+                "SELECT k FROM u JOIN w USING (w) WHERE chosen AND NOT EXISTS (SELECT 1 FROM (%s) s WHERE s.k = u.k AND s.total > 20)")) {
+            ViewTester view = partners().view(query.formatted(TOTALS));
+            assertSpared(view, "INSERT INTO t VALUES (2, 15), (3, 1), (9, 1), (NULL, 1)");
+            assertSpared(view, "DELETE FROM t WHERE k = 3");
+            assertRuns(view, "INSERT INTO t VALUES (1, 15), (2, 1)");
+            assertRuns(view, "DELETE FROM t WHERE k = 1");
+            assertRuns(view, "INSERT INTO t VALUES (5, 50)");
+            // The groups that come into the join were changed unnoticed, and change again in the same refresh
+            view.refresh("INSERT INTO w VALUES (2, true)", "INSERT INTO t VALUES (2, 10)");
+            assertRuns(view, "INSERT INTO t VALUES (2, -30)");
+        }
+    }
+
+    @Test
+    void testJoinThroughAnotherTable()
+    {
+        ViewTester view = partners()
+                .execute("CREATE TABLE stock (k integer, units integer)", "INSERT INTO stock VALUES (1, 15), (2, 15), (3, 35)")
+                .view(("SELECT k FROM u WHERE w = 1 AND EXISTS (SELECT 1 FROM (SELECT k, max(units) AS units FROM stock GROUP BY k) m " +
+                        "JOIN (%s) s ON s.k = m.k AND units > total WHERE m.k = u.k)").formatted(TOTALS));
+        assertSpared(view, "INSERT INTO t VALUES (2, -10)");
+        assertRuns(view, "INSERT INTO t VALUES (1, 10)");
+    }
+
+    @Test
+    void testJoinsThatKeepUnmatchedGroups()
+    {
+        for (String query : ImmutableList.of(
+                "SELECT s.* FROM (%s) s LEFT JOIN u ON s.k = u.k",
+                "SELECT s.* FROM u FULL JOIN (%s) s ON s.k = u.k",
+                "SELECT * FROM (%s) s WHERE NOT EXISTS (SELECT 1 FROM u WHERE s.k = u.k)",
+                "SELECT s.* FROM (%s) s JOIN u ON s.k = u.k + 4",
+                "SELECT s.* FROM (%s) s JOIN u ON s.total = u.k")) {
+            assertRuns(partners().view(query.formatted(TOTALS)), "INSERT INTO t VALUES (9, 1)");
+        }
+    }
+
+    private static ViewTester partners()
+    {
+        return groups().estimates(Estimates.SPARSE).execute(
+                "CREATE TABLE u (k integer, w integer)",
+                "INSERT INTO u VALUES (1, 1), (1, 1), (2, 2), (5, 1), (NULL, 1)",
+                "CREATE TABLE w (w integer, chosen boolean)",
+                "INSERT INTO w VALUES (1, true), (2, false)");
     }
 
     private static ViewTester groups()

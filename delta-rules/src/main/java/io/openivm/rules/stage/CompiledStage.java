@@ -219,17 +219,18 @@ public final class CompiledStage
     private Optional<StageStatement> update(Inputs inputs, List<Stage> readers, Surveyor surveyor)
     {
         Derivation derivation = new Derivation(inputs, new Leaves.Tables(inputs, true), surveyor);
-        return noticedWrites(derivation, readers)
+        return noticedWrites(inputs, derivation, readers)
                 .or(() -> rule instanceof StreamingRule streaming ? streaming.limitedWrites(derivation, layout) : rule.writes(derivation, layout))
                 .map(writes -> statement(writes, inputs, sessionProperties(derivation)));
     }
 
-    private Optional<Plan> noticedWrites(Derivation derivation, List<Stage> readers)
+    private Optional<Plan> noticedWrites(Inputs inputs, Derivation derivation, List<Stage> readers)
     {
-        if (!readers.stream().allMatch(CompiledStage.class::isInstance)) {
+        if (readers.isEmpty() || !readers.stream().allMatch(CompiledStage.class::isInstance)) {
             return Optional.empty();
         }
-        List<Reading> readings = Readings.of(new Input.State(name()), Lists.transform(readers, CompiledStage.class::cast));
+        Input stage = new Input.State(name());
+        List<Reading> readings = Readings.of(stage, Lists.transform(readers, CompiledStage.class::cast), new Partners(stage, operator, inputs, derivation));
         return new NoticedWrites(layout, rule.keys(layout), readings).of(rule, derivation);
     }
 

@@ -33,6 +33,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.openivm.rules.tree.Plans.append;
 import static io.openivm.rules.tree.Plans.concat;
 import static io.openivm.rules.tree.Plans.identities;
+import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.anyOf;
 import static io.openivm.rules.tree.Sql.array;
 import static io.openivm.rules.tree.Sql.greater;
@@ -44,7 +45,8 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * Flags the writes that a later stage can notice. Most changes to an aggregation's groups make no difference to a {@code HAVING},
- * to an {@code ORDER BY ... LIMIT}, to their maximum or to a test for a key, and without a flagged row the statements of those are spared.
+ * to an {@code ORDER BY ... LIMIT}, to their maximum, to a test for a key or to a selective join, and without a flagged row
+ * the statements of those are spared.
  */
 final class NoticedWrites
 {
@@ -64,7 +66,7 @@ final class NoticedWrites
      */
     Optional<Plan> of(StageRule rule, Derivation derivation)
     {
-        if (readings.isEmpty() || readings.stream().anyMatch(reading -> reading.conjuncts().isEmpty() && !seesOnlyKeys(reading))) {
+        if (readings.isEmpty() || readings.stream().anyMatch(this::seesEveryWrite)) {
             return Optional.empty();
         }
         ImmutableBiMap<String, Column> replaced = readings.stream()
@@ -86,7 +88,13 @@ final class NoticedWrites
         for (Reading reading : readings) {
             Expression before = reading.admits(existed, replaced::get);
             Expression after = reading.admits(exists, layout::columnOf);
-            noticed.add(seesOnlyKeys(reading) ? notEqual(before, after) : or(before, after));
+            Expression differs = seesOnlyKeys(reading) ? notEqual(before, after) : or(before, after);
+            Optional<Partner> partner = reading.bestPartner(keyFields);
+            if (partner.isPresent()) {
+                rows = partner.orElseThrow().addTo(rows, layout.columnOf(reading.scan().fields().get(partner.orElseThrow().column())));
+                differs = and(differs, isNotNull(rows.outputs().getLast().ref()));
+            }
+            noticed.add(differs);
         }
         if (readings.stream().anyMatch(Reading::countsRows)) {
             noticed.add(notEqual(existed, exists));
@@ -94,6 +102,11 @@ final class NoticedWrites
         List<Column> written = concat(layout.columns(), ImmutableList.of(layout.copies(), layout.storedRow()));
         Assignment flags = Assignment.of("flags", SqlType.arrayOf(SqlType.BOOLEAN), array(ImmutableList.of(anyOf(noticed))));
         return new Plan.Project(rows, append(identities(written), flags));
+    }
+
+    private boolean seesEveryWrite(Reading reading)
+    {
+        return reading.conjuncts().isEmpty() && !seesOnlyKeys(reading) && reading.bestPartner(keyFields).isEmpty();
     }
 
     private boolean seesOnlyKeys(Reading reading)

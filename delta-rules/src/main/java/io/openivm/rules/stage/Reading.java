@@ -13,6 +13,7 @@
  */
 package io.openivm.rules.stage;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.openivm.rules.tree.Column;
@@ -23,6 +24,7 @@ import io.trino.sql.tree.Expression;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -30,6 +32,7 @@ import static io.openivm.rules.tree.Sql.FALSE;
 import static io.openivm.rules.tree.Sql.and;
 import static io.openivm.rules.tree.Sql.cast;
 import static io.openivm.rules.tree.Sql.coalesce;
+import static java.util.Comparator.comparingDouble;
 
 /**
  * The rows of a stage that can matter to one of the scans that read it.
@@ -37,11 +40,24 @@ import static io.openivm.rules.tree.Sql.coalesce;
  * @param conjuncts over the columns of the scan and of the cutoffs. They cannot fail, and a row that does not satisfy them makes no difference
  * @param countsRows whether it also matters how many other rows there are
  */
-record Reading(Plan.Scan scan, List<Expression> conjuncts, List<Cutoff> cutoffs, boolean countsRows)
+record Reading(Plan.Scan scan, List<Expression> conjuncts, List<Cutoff> cutoffs, List<Partner> partners, boolean countsRows)
 {
     Reading countingRows()
     {
-        return new Reading(scan, conjuncts, cutoffs, true);
+        return new Reading(scan, conjuncts, cutoffs, partners, true);
+    }
+
+    Reading withoutPartners()
+    {
+        return new Reading(scan, conjuncts, cutoffs, ImmutableList.of(), countsRows);
+    }
+
+    /**
+     * The partner that leaves the fewest rows, of those that are joined with one of these fields.
+     */
+    Optional<Partner> bestPartner(Set<String> fields)
+    {
+        return partners.stream().filter(partner -> fields.contains(scan.fields().get(partner.column()))).min(comparingDouble(Partner::share));
     }
 
     /**

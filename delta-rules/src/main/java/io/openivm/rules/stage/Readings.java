@@ -46,6 +46,7 @@ import static io.openivm.rules.tree.Sql.greater;
 import static io.openivm.rules.tree.Sql.less;
 import static io.openivm.rules.tree.Sql.not;
 import static io.openivm.rules.tree.Sql.or;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Finds which rows of a stage can matter to its readers, by taking what their operators ask of a row down to their scans.
@@ -54,6 +55,7 @@ final class Readings
 {
     // The readers that aggregate all rows into one
     private final Map<Input, Cutoff> totals = new HashMap<>();
+    private final Partners partners;
 
     /**
      * A row that does not satisfy it makes no difference.
@@ -67,31 +69,38 @@ final class Readings
         }
     }
 
-    private Readings(List<CompiledStage> readers)
+    private Readings(List<CompiledStage> readers, Partners partners)
     {
+        this.partners = requireNonNull(partners, "partners is null");
         readers.stream()
                 .filter(reader -> reader.operator() instanceof Plan.Aggregate aggregate && aggregate.keys().isEmpty())
                 .forEach(reader -> totals.put(new Input.State(reader.name()), Cutoff.onlyRow(reader.layout())));
     }
 
-    static List<Reading> of(Input stage, List<CompiledStage> readers)
+    static List<Reading> of(Input stage, List<CompiledStage> readers, Partners partners)
     {
-        Readings readings = new Readings(readers);
+        Readings readings = new Readings(readers, partners);
         return readers.stream().flatMap(readings::of).filter(reading -> reading.scan().input().equals(stage)).toList();
     }
 
     private Stream<Reading> of(CompiledStage reader)
     {
-        return switch (reader.operator()) {
+        Stream<Reading> readings = switch (reader.operator()) {
             case Plan.TopN topN -> within(topN.input(), reachesLimit(topN, reader.layout()).stream().toList());
             case Plan.Aggregate aggregate when aggregate.keys().isEmpty() -> reachesExtreme(aggregate, reader.layout())
                     .map(condition -> within(aggregate.input(), ImmutableList.of(condition)).map(Reading::countingRows))
                     .orElseGet(() -> within(aggregate, ImmutableList.of()));
             default -> within(reader.operator(), ImmutableList.of());
         };
+        return partners.maySpare(reader) ? readings : readings.map(Reading::withoutPartners);
     }
 
-    private Stream<Reading> within(Plan plan, List<Condition> above)
+    private Stream<Reading> within(Plan plan, List<Condition> conditions)
+    {
+        return within(plan, conditions, ImmutableList.of());
+    }
+
+    private Stream<Reading> within(Plan plan, List<Condition> above, List<Partner> joined)
     {
         List<Condition> conditions = above.stream().filter(condition -> condition.readsOnly(namesOf(plan.outputs()))).toList();
         if (plan instanceof Plan.Scan scan) {
@@ -99,7 +108,7 @@ final class Readings
                     .filter(condition -> !Fallibility.mayFailEvenIfTried(condition.predicate()) && !Clock.isReadBy(condition.predicate()))
                     .toList();
             List<Cutoff> cutoffs = safe.stream().flatMap(condition -> condition.cutoff().stream()).toList();
-            return Stream.of(new Reading(scan, safe.stream().map(Condition::predicate).toList(), cutoffs, false));
+            return Stream.of(new Reading(scan, safe.stream().map(Condition::predicate).toList(), cutoffs, joined, false));
         }
         List<Condition> below = switch (plan) {
             case Plan.Project project -> throughCopies(conditions, project);
@@ -109,7 +118,7 @@ final class Readings
             case Plan.InnerJoin join -> concat(conditions, join.children().stream().flatMap(input -> joinsWithTotal(join, input)).toList());
             default -> ImmutableList.of();
         };
-        return plan.children().stream().flatMap(child -> within(child, below));
+        return plan.children().stream().flatMap(child -> within(child, below, partners.below(plan, child, joined)));
     }
 
     private static List<Condition> throughCopies(List<Condition> conditions, Plan.Project project)

@@ -31,4 +31,8 @@ public enum Estimates
      * As {@link #HUGE} with smaller stages and few distinct values, and every source claims that it may have gained and lost rows, some of which came and went.
      */
     VAGUE,
+    /**
+     * Every input claims to have a thousand rows, out of so many values that a join seldom finds a match.
+     */
+    SPARSE,
 }

@@ -65,6 +65,7 @@ final class Refresh
         implements Inputs
 {
     private static final long HUGE_ROW_COUNT = 10_000_000;
+    private static final long SPARSE_ROW_COUNT = 1_000;
     private static final long FEW_VALUES = 100;
     private static final double MANY_DAYS = 10_000;
 
@@ -113,6 +114,7 @@ final class Refresh
         return switch (estimates) {
             case EXACT -> input instanceof Input.State(String stage) && !stages.containsKey(stage) ? 0 : history(input).current().size();
             case TINY -> 0;
+            case SPARSE -> SPARSE_ROW_COUNT;
             case HUGE -> HUGE_ROW_COUNT;
             case VAGUE -> input instanceof Input.State ? HUGE_ROW_COUNT / 16 : HUGE_ROW_COUNT;
         };
@@ -122,7 +124,7 @@ final class Refresh
     public OptionalLong distinctValues(Input input, String field)
     {
         return switch (estimates) {
-            case HUGE -> OptionalLong.of(HUGE_ROW_COUNT);
+            case HUGE, SPARSE -> OptionalLong.of(HUGE_ROW_COUNT);
             case VAGUE -> OptionalLong.of(FEW_VALUES);
             case EXACT, TINY -> OptionalLong.empty();
         };
