@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableMap;
 import io.trino.execution.QueryStats;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.TestingOpenIvm;
+import io.trino.server.BasicQueryInfo;
 import io.trino.spi.QueryId;
 import io.trino.testing.TestingAccessControlManager;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,8 @@ import org.junit.jupiter.api.Test;
 import java.util.Map;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
+import static io.trino.execution.QueryState.FAILED;
+import static io.trino.execution.QueryState.FINISHED;
 import static io.trino.testing.TestingAccessControlManager.TestingPrivilegeType.SET_SESSION;
 import static io.trino.testing.TestingAccessControlManager.privilege;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -94,6 +97,25 @@ final class TestColocation
         try {
             execute("DELETE FROM small WHERE k > 1");
             assertIncremental("totals");
+        }
+        finally {
+            accessControl.reset();
+        }
+    }
+
+    @Test
+    void testDeniedSessionIsTriedOnce()
+    {
+        assumeTrue(TestingOpenIvm.WORKERS == 0);
+        execute("CREATE TABLE t AS SELECT 1 AS k", "CREATE MATERIALIZED VIEW v AS SELECT k, count(*) AS n FROM t GROUP BY k");
+        schema.refresh("v");
+        TestingAccessControlManager accessControl = schema.trino().queryRunner().getAccessControl();
+        accessControl.deny(privilege("task_max_writer_count", SET_SESSION));
+        try {
+            execute("INSERT INTO t VALUES 2");
+            assertThat(schema.statementsDuring("v", () -> assertIncremental("v"))).extracting(BasicQueryInfo::getState).containsExactly(FAILED, FINISHED);
+            execute("INSERT INTO t VALUES 3");
+            assertThat(update("v").getTotalTasks()).isEqualTo(2);
         }
         finally {
             accessControl.reset();

@@ -62,7 +62,10 @@ final class TestIcebergChanges
         schema.assertSameRows("SELECT v FROM iceberg.${schema}.v", "SELECT v FROM t");
         change("DELETE FROM t WHERE k <= 5000");
         assertThat(schema.column(deleteFiles)).containsExactly(5000L);
-        change("DELETE FROM t WHERE k = 5001");
+        change("DELETE FROM t WHERE k <= 7200");
+        change("DELETE FROM t WHERE k = 7201");
+        assertThat(schema.column(deleteFiles)).containsExactlyInAnyOrder(5000L, 2200L, 1L);
+        schema.assertSameRows("SELECT v FROM iceberg.${schema}.v", "SELECT v FROM t");
         change("DELETE FROM t");
         assertThat(schema.column(deleteFiles)).isEmpty();
     }
