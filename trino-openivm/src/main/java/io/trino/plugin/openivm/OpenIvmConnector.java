@@ -26,6 +26,7 @@ import io.trino.plugin.openivm.explain.ExplainFunctionProvider;
 import io.trino.plugin.openivm.explain.ExplainSplitManager;
 import io.trino.plugin.openivm.feed.FunctionPageSourceProvider;
 import io.trino.plugin.openivm.feed.FunctionSplitManager;
+import io.trino.plugin.openivm.handle.Loans;
 import io.trino.plugin.openivm.metadata.OpenIvmMetadataFactory;
 import io.trino.plugin.openivm.metadata.RoutineGuards;
 import io.trino.plugin.openivm.procedure.ChangesFunction;
@@ -70,6 +71,7 @@ public class OpenIvmConnector
     private final Connector iceberg;
     private final Injector injector;
     private final OpenIvmMetadataFactory metadataFactory;
+    private final Loans loans;
     private final ConnectorSplitManager splitManager;
     private final ConnectorPageSourceProviderFactory pageSourceProviderFactory;
     private final ConnectorPageSinkProvider pageSinkProvider;
@@ -84,6 +86,7 @@ public class OpenIvmConnector
             Connector iceberg,
             Injector injector,
             OpenIvmMetadataFactory metadataFactory,
+            Loans loans,
             ExplainSplitManager splitManager,
             StoragePageSourceProviderFactory pageSourceProviderFactory,
             StoragePageSinkProvider pageSinkProvider,
@@ -98,6 +101,7 @@ public class OpenIvmConnector
         this.iceberg = requireNonNull(iceberg, "iceberg is null");
         this.injector = requireNonNull(injector, "injector is null");
         this.metadataFactory = requireNonNull(metadataFactory, "metadataFactory is null");
+        this.loans = requireNonNull(loans, "loans is null");
         this.splitManager = new ClassLoaderSafeConnectorSplitManager(new FunctionSplitManager(splitManager), classLoader);
         this.pageSourceProviderFactory = new ClassLoaderSafeConnectorPageSourceProviderFactory(
                 () -> new FunctionPageSourceProvider(pageSourceProviderFactory.createPageSourceProvider()),
@@ -114,19 +118,22 @@ public class OpenIvmConnector
     @Override
     public ConnectorTransactionHandle beginTransaction(IsolationLevel isolationLevel, boolean readOnly, boolean autoCommit)
     {
-        return iceberg.beginTransaction(isolationLevel, readOnly, autoCommit);
+        ConnectorTransactionHandle transaction = iceberg.beginTransaction(isolationLevel, readOnly, autoCommit);
+        loans.begin(transaction);
+        return transaction;
     }
 
     @Override
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction)
     {
-        return transactions.computeIfAbsent(transaction, _ -> metadataFactory.create(session, iceberg.getMetadata(session, transaction)));
+        return transactions.computeIfAbsent(transaction, _ -> metadataFactory.create(session, transaction, iceberg.getMetadata(session, transaction)));
     }
 
     @Override
     public void commit(ConnectorTransactionHandle transaction)
     {
         transactions.remove(transaction);
+        loans.end(transaction);
         iceberg.commit(transaction);
     }
 
@@ -134,6 +141,7 @@ public class OpenIvmConnector
     public void rollback(ConnectorTransactionHandle transaction)
     {
         transactions.remove(transaction);
+        loans.end(transaction);
         iceberg.rollback(transaction);
     }
 

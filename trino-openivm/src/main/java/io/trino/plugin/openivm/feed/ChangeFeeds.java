@@ -21,6 +21,7 @@ import io.openivm.state.diff.SchemaHistory;
 import io.openivm.state.diff.Snapshots;
 import io.openivm.state.upkeep.ConsumerOffset;
 import io.trino.plugin.openivm.handle.FunctionHandle;
+import io.trino.plugin.openivm.handle.Loans;
 import io.trino.plugin.openivm.handle.StorageColumn;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.upkeep.SnapshotLeases;
@@ -28,6 +29,7 @@ import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.security.AccessDeniedException;
@@ -39,6 +41,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
@@ -58,22 +61,29 @@ public class ChangeFeeds
     private final ViewCatalogFactory catalogs;
     private final NetChanges netChanges;
     private final SnapshotLeases leases;
+    private final Loans loans;
     private final TypeManager typeManager;
     private final Clock clock;
 
     public record Range(Optional<Long> from, Optional<Long> to, Optional<String> consumer) {}
 
     @Inject
-    public ChangeFeeds(ViewCatalogFactory catalogs, NetChanges netChanges, SnapshotLeases leases, TypeManager typeManager, Clock clock)
+    public ChangeFeeds(ViewCatalogFactory catalogs, NetChanges netChanges, SnapshotLeases leases, Loans loans, TypeManager typeManager, Clock clock)
     {
         this.catalogs = requireNonNull(catalogs, "catalogs is null");
         this.netChanges = requireNonNull(netChanges, "netChanges is null");
         this.leases = requireNonNull(leases, "leases is null");
+        this.loans = requireNonNull(loans, "loans is null");
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.clock = requireNonNull(clock, "clock is null");
     }
 
-    public TableFunctionAnalysis changes(ConnectorSession session, ConnectorAccessControl accessControl, SchemaTableName name, Range range)
+    public TableFunctionAnalysis changes(
+            ConnectorSession session,
+            ConnectorTransactionHandle transaction,
+            ConnectorAccessControl accessControl,
+            SchemaTableName name,
+            Range range)
     {
         FeedSource source = FeedSource.open(catalogs.open(session), accessControl, name);
         List<StorageColumn> columns = StorageColumn.of(source.table().schema(), source.table().properties(), false, typeManager);
@@ -90,7 +100,8 @@ public class ChangeFeeds
                 .addAll(Lists.transform(columns, column -> FunctionHandle.column(column.name(), column.type())))
                 .add(WEIGHT, SNAPSHOT)
                 .build();
-        return new FunctionHandle(name, output, denied).toAnalysis(() -> netChanges.read(session, source, version, readable));
+        Supplier<FeedSource> lent = loans.lend(transaction, source);
+        return new FunctionHandle(name, output, denied).toAnalysis(() -> netChanges.read(session, lent.get(), version, readable));
     }
 
     /**

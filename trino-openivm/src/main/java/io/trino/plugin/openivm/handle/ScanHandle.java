@@ -143,6 +143,16 @@ public final class ScanHandle
         return new ScanHandle(name, version, schemaJson, nameMappingJson, predicate, Optional.of(narrowed));
     }
 
+    /**
+     * A handle that keeps its table after the end of its {@link Loans loan}.
+     */
+    public ScanHandle pinned()
+    {
+        BaseTable table = table();
+        Loaded kept = new Loaded(() -> table, tableVersion(), columns(), projected());
+        return new ScanHandle(name, version, schemaJson, nameMappingJson, predicate, Optional.of(kept));
+    }
+
     public ScanHandle withPredicate(TupleDomain<StorageColumn> predicate)
     {
         return new ScanHandle(name, version, schemaJson, nameMappingJson, predicate, loaded);

@@ -35,6 +35,7 @@ import io.trino.plugin.openivm.view.ViewCatalogFactory;
 import io.trino.plugin.openivm.view.ViewDirectory;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTransactionHandle;
 
 import java.util.function.Supplier;
 
@@ -99,10 +100,10 @@ public class OpenIvmMetadataFactory
     /**
      * The metadata of one transaction, as layers around the embedded connector's.
      */
-    public ConnectorMetadata create(ConnectorSession session, ConnectorMetadata iceberg)
+    public ConnectorMetadata create(ConnectorSession session, ConnectorTransactionHandle transaction, ConnectorMetadata iceberg)
     {
         Supplier<ViewCatalog> catalog = Suppliers.memoize(() -> catalogs.openIgnoringUnreadable(session));
-        StorageMetadata storage = storageFactory.create();
+        StorageMetadata storage = storageFactory.create(transaction);
         ConnectorMetadata tables = new TablesMetadata(HandleRouter.route(iceberg, storage), storage, catalog, grants);
         ConnectorMetadata listings = new ListingMetadata(tables, catalog, directory);
         ConnectorMetadata views = new ViewsMetadata(listings, catalog, grants, definitions, freshness, refreshStatement, callers);

@@ -82,7 +82,7 @@ public class ChangesFunction
                 value(arguments, TO_SNAPSHOT, Long.class),
                 text(arguments, CONSUMER));
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            return feeds.changes(session, accessControl, names.resolveRelation(session, accessControl, relation), range);
+            return feeds.changes(session, transaction, accessControl, names.resolveRelation(session, accessControl, relation), range);
         }
         catch (RuntimeException e) {
             throw Failures.explain("Cannot read the changes of " + relation, e);

@@ -98,7 +98,9 @@ public class StorageSplitManager
         if (isOfRefresh(scan)) {
             waitMillis = max(waitMillis, EngineProfile.REFRESH_DYNAMIC_FILTER_WAIT.toMillis());
         }
-        return new StorageSplitSource(dynamicFilter -> plan(session, scan, dynamicFilterColumns, dynamicFilter).iterator(), waitMillis, executor);
+        // A query with a limit may end while its files are still being listed
+        ScanHandle pinned = scan.pinned();
+        return new StorageSplitSource(dynamicFilter -> plan(session, pinned, dynamicFilterColumns, dynamicFilter).iterator(), waitMillis, executor);
     }
 
     @Override

@@ -71,6 +71,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -90,20 +92,27 @@ public final class StorageMetadata
     private final VersionFiles files;
     private final StageWriter writer;
     private final Colocation colocation;
-    private final OpenTables tables = new OpenTables();
+    private final Function<BaseTable, Supplier<BaseTable>> lender;
     private final AtomicInteger nextWriteId = new AtomicInteger();
     private final Map<Integer, StageWrite> writes = new ConcurrentHashMap<>();
     private final Map<ScanHandle, Boolean> knownEmpty = new ConcurrentHashMap<>();
     // Settled once, since the engine asks about a scan throughout planning
     private volatile Colocation.Scans colocated = Colocation.Scans.NONE;
 
-    StorageMetadata(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer, Colocation colocation)
+    StorageMetadata(
+            TypeManager typeManager,
+            SourceStatistics statistics,
+            VersionFiles files,
+            StageWriter writer,
+            Colocation colocation,
+            Function<BaseTable, Supplier<BaseTable>> lender)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.statistics = requireNonNull(statistics, "statistics is null");
         this.files = requireNonNull(files, "files is null");
         this.writer = requireNonNull(writer, "writer is null");
         this.colocation = requireNonNull(colocation, "colocation is null");
+        this.lender = requireNonNull(lender, "lender is null");
     }
 
     /**
@@ -112,7 +121,7 @@ public final class StorageMetadata
     public ConnectorTableHandle viewHandle(SchemaTableName name, BaseTable table)
     {
         List<StorageColumn> columns = StorageColumn.of(table.schema(), table.properties(), false, typeManager);
-        return new ScanHandle(name, tables.lend(table), new TableVersion.Snapshot(Snapshots.current(table)), columns);
+        return new ScanHandle(name, lender.apply(table), new TableVersion.Snapshot(Snapshots.current(table)), columns);
     }
 
     /**
@@ -136,7 +145,7 @@ public final class StorageMetadata
         if (withHelpers && version instanceof TableVersion.Snapshot && !StoredColumn.of(table.properties()).isEmpty()) {
             columns.add(StorageColumn.STORED_ROW);
         }
-        return new ScanHandle(name, tables.lend(table), version, columns);
+        return new ScanHandle(name, lender.apply(table), version, columns);
     }
 
     /**

@@ -14,9 +14,11 @@
 package io.trino.plugin.openivm.storage;
 
 import com.google.inject.Inject;
+import io.trino.plugin.openivm.handle.Loans;
 import io.trino.plugin.openivm.scan.SourceStatistics;
 import io.trino.plugin.openivm.scan.VersionFiles;
 import io.trino.plugin.openivm.write.StageWriter;
+import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.type.TypeManager;
 
 import static java.util.Objects.requireNonNull;
@@ -28,19 +30,27 @@ public class StorageMetadataFactory
     private final VersionFiles files;
     private final StageWriter writer;
     private final Colocation colocation;
+    private final Loans loans;
 
     @Inject
-    public StorageMetadataFactory(TypeManager typeManager, SourceStatistics statistics, VersionFiles files, StageWriter writer, Colocation colocation)
+    public StorageMetadataFactory(
+            TypeManager typeManager,
+            SourceStatistics statistics,
+            VersionFiles files,
+            StageWriter writer,
+            Colocation colocation,
+            Loans loans)
     {
         this.typeManager = requireNonNull(typeManager, "typeManager is null");
         this.statistics = requireNonNull(statistics, "statistics is null");
         this.files = requireNonNull(files, "files is null");
         this.writer = requireNonNull(writer, "writer is null");
         this.colocation = requireNonNull(colocation, "colocation is null");
+        this.loans = requireNonNull(loans, "loans is null");
     }
 
-    public StorageMetadata create()
+    public StorageMetadata create(ConnectorTransactionHandle transaction)
     {
-        return new StorageMetadata(typeManager, statistics, files, writer, colocation);
+        return new StorageMetadata(typeManager, statistics, files, writer, colocation, table -> loans.lend(transaction, table));
     }
 }

@@ -19,6 +19,7 @@ import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import io.openivm.state.diff.SnapshotDiffs;
 import io.openivm.state.diff.SnapshotFiles;
+import io.trino.plugin.openivm.handle.Loans;
 import io.trino.plugin.openivm.scan.DeferredListings;
 import io.trino.plugin.openivm.scan.FileFacts;
 import io.trino.plugin.openivm.scan.Indexing;
@@ -62,6 +63,7 @@ public class StorageModule
         binder.bind(DeleteWriter.class).in(SINGLETON);
         binder.bind(StageWriter.class).in(SINGLETON);
         binder.bind(StoragePageSinkProvider.class).in(SINGLETON);
+        binder.bind(Loans.class).in(SINGLETON);
         binder.bind(Colocation.class).in(SINGLETON);
         binder.bind(StoragePartitioningProvider.class).in(SINGLETON);
         binder.bind(StageLayouts.class).in(SINGLETON);

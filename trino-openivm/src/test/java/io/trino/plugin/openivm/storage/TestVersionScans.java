@@ -13,11 +13,14 @@
  */
 package io.trino.plugin.openivm.storage;
 
+import io.trino.plugin.openivm.handle.ScanHandle;
 import io.trino.plugin.openivm.handle.TableVersion;
 import io.trino.plugin.openivm.testing.AbstractTestInSchema;
 import io.trino.plugin.openivm.testing.Bags;
 import io.trino.plugin.openivm.testing.ForeignWriter;
 import io.trino.plugin.openivm.testing.TestingSchema;
+import io.trino.sql.planner.Plan;
+import io.trino.sql.planner.plan.TableScanNode;
 import io.trino.testing.MaterializedResult;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,11 +30,23 @@ import java.util.List;
 import java.util.OptionalLong;
 
 import static io.openivm.state.diff.Snapshots.current;
+import static io.trino.sql.planner.optimizations.PlanNodeSearcher.searchFrom;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 final class TestVersionScans
         extends AbstractTestInSchema
 {
+    @Test
+    void testFinishedQueryHoldsNoTable()
+    {
+        execute("CREATE TABLE t AS SELECT 1 AS k", "CREATE MATERIALIZED VIEW v AS SELECT k FROM t");
+        schema.refresh("v");
+        Plan plan = schema.trino().queryRunner().executeWithPlan(schema.session(), "TABLE v").queryPlan().orElseThrow();
+        TableScanNode scan = (TableScanNode) searchFrom(plan.getRoot()).where(TableScanNode.class::isInstance).findOnlyElement();
+        assertThatThrownBy(((ScanHandle) scan.getTable().connectorHandle())::table).hasMessage("The transaction has ended");
+    }
+
     @Test
     void testChanges()
     {
