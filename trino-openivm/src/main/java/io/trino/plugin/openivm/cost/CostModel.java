@@ -133,7 +133,8 @@ public final class CostModel
             return true;
         }
         // One slow measurement must not keep the delta from ever being measured again
-        double delta = retries ? Math.min(timings.deltaMillis(deltaWork), timings.assumedDeltaMillis(deltaWork)) : timings.deltaMillis(deltaWork);
+        double measured = timings.deltaMillis(deltaWork, work.reachedRows());
+        double delta = retries ? Math.min(measured, timings.assumedDeltaMillis(deltaWork)) : measured;
         return delta <= MARGIN * timings.wholeMillis(workOf(wholeMethod(work), work) + workOfReaders(work)) + MARGIN_MILLIS;
     }
 
@@ -157,7 +158,7 @@ public final class CostModel
     private StageChoice.Costs costs(StageEstimate work)
     {
         return new StageChoice.Costs(
-                Duration.ofMillis(Math.round(timings.deltaMillis(workOf(Method.DELTA, work)))),
+                Duration.ofMillis(Math.round(timings.deltaMillis(workOf(Method.DELTA, work), work.reachedRows()))),
                 Duration.ofMillis(Math.round(timings.wholeMillis(workOf(wholeMethod(work), work)))),
                 work);
     }

@@ -44,9 +44,13 @@ public record StageTimings(Optional<Sample> whole, List<Sample> deltas, Optional
     // What a cold or busy server may add to any statement
     private static final double NOISE_MILLIS = 750;
     private static final double SIMILAR_WORK_RATIO = 2;
+    private static final double SIMILAR_ROWS_RATIO = 10;
     private static final int MAX_DELTAS = 4;
 
-    public record Sample(long work, long millis) {}
+    /**
+     * @param rows those that a delta's change reached, or 0 if that is not known
+     */
+    public record Sample(long work, long rows, long millis) {}
 
     public StageTimings
     {
@@ -68,11 +72,11 @@ public record StageTimings(Optional<Sample> whole, List<Sample> deltas, Optional
         return DELTA_STATEMENT_MILLIS + work * millisPerWork();
     }
 
-    double deltaMillis(double work)
+    double deltaMillis(double work, long rows)
     {
         double correction = deltas.stream()
                 .min(comparingDouble(sample -> ratio(sample.work(), work)))
-                .map(sample -> correction(sample, work))
+                .map(sample -> correction(sample, work, rows))
                 .orElse(0.0);
         return max(DELTA_STATEMENT_MILLIS, assumedDeltaMillis(work) + correction);
     }
@@ -84,13 +88,13 @@ public record StageTimings(Optional<Sample> whole, List<Sample> deltas, Optional
 
     StageTimings afterWhole(double work, long millis, boolean byChoice)
     {
-        return new StageTimings(Optional.of(new Sample(Math.round(work), millis)), deltas, failedWork, byChoice ? skippedDeltas + 1 : skippedDeltas);
+        return new StageTimings(Optional.of(new Sample(Math.round(work), 0, millis)), deltas, failedWork, byChoice ? skippedDeltas + 1 : skippedDeltas);
     }
 
-    StageTimings afterDelta(double work, long millis)
+    StageTimings afterDelta(double work, long rows, long millis)
     {
         Stream<Sample> others = deltas.stream().filter(sample -> ratio(sample.work(), work) > SIMILAR_WORK_RATIO);
-        List<Sample> samples = Stream.concat(Stream.of(new Sample(Math.round(work), millis)), others).limit(MAX_DELTAS).toList();
+        List<Sample> samples = Stream.concat(Stream.of(new Sample(Math.round(work), rows, millis)), others).limit(MAX_DELTAS).toList();
         return new StageTimings(whole, samples, failedWork.stream().filter(failed -> failed > work).findFirst(), 0);
     }
 
@@ -101,16 +105,18 @@ public record StageTimings(Optional<Sample> whole, List<Sample> deltas, Optional
 
     private double millisPerWork()
     {
-        Sample sample = whole.orElse(new Sample(0, 0));
+        Sample sample = whole.orElse(new Sample(0, 0, 0));
         return (max(sample.millis() - STATEMENT_MILLIS, 0) + ASSUMED_MILLIS_PER_WORK * TELLING_WORK) / (sample.work() + TELLING_WORK);
     }
 
     // What a small change took beyond its estimate is mostly fixed, and does not grow with the change
-    private double correction(Sample sample, double work)
+    private double correction(Sample sample, double work, long rows)
     {
         double error = sample.millis() - assumedDeltaMillis(sample.work());
         double scale = (work + 1) / (sample.work() + 1);
-        return (error < 0 ? error : max(0, error - NOISE_MILLIS)) * (sample.work() >= TELLING_WORK ? scale : Math.min(scale, 1));
+        // The work of a lookup is mostly that of its scan, and so hardly tells a large change from a small one
+        double share = Math.min(1, SIMILAR_ROWS_RATIO * (rows + 1) / (sample.rows() + 1));
+        return (error < 0 ? error : max(0, error - NOISE_MILLIS) * share) * (sample.work() >= TELLING_WORK ? scale : Math.min(scale, 1));
     }
 
     private static double ratio(double one, double other)

@@ -67,7 +67,7 @@ public final class Timings
         failures.remove(stage.stored().signature());
         stages.put(stage.stored().signature(), choice.computesAllRows()
                 ? before.afterWhole(CostModel.workOf(choice.method(), work), millis, choice.costs().isPresent())
-                : before.afterDelta(CostModel.workOf(choice.method(), work), millis));
+                : before.afterDelta(CostModel.workOf(choice.method(), work), work.reachedRows(), millis));
     }
 
     /**

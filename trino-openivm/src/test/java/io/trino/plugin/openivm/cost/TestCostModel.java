@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
+import static io.airlift.json.JsonCodec.jsonCodec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
@@ -112,7 +113,7 @@ final class TestCostModel
         StageEstimate estimate = first.costs().orElseThrow().work();
         double work = CostModel.workOf(Method.DELTA, estimate);
 
-        for (StageTimings timings : List.of(StageTimings.NONE.afterDelta(work, 100_000), StageTimings.NONE.afterFailure(work))) {
+        for (StageTimings timings : List.of(StageTimings.NONE.afterDelta(work, estimate.reachedRows(), 100_000), StageTimings.NONE.afterFailure(work))) {
             int rebuilds = 0;
             while (rebuilds < 100 && model(JOIN, 10_000_000, "shops", oneShop, timings).choose(Surveyor.NONE).method() == Method.REBUILD) {
                 timings = timings.afterWhole(CostModel.workOf(Method.REBUILD, estimate), 10_000, true);
@@ -125,8 +126,28 @@ final class TestCostModel
     @Test
     void testColdStartDoesNotCondemnTheDelta()
     {
-        StageTimings timings = StageTimings.NONE.afterDelta(100, 3_000);
+        StageTimings timings = StageTimings.NONE.afterDelta(100, 1, 3_000);
         assertThat(model(JOIN, 10_000_000, "facts", new Change(100_000, 0), timings).choose(Surveyor.NONE).method()).isEqualTo(Method.DELTA);
+    }
+
+    @Test
+    void testSlowDeltaSaysLittleOfAFarSmallerChange()
+    {
+        Change large = new Change(50_000, 50_000);
+        String query = "SELECT a.shop, sum(b.amount) total FROM facts a JOIN facts b ON a.id = b.id GROUP BY 1";
+        StageEstimate work = model(query, 1_000, "facts", large).delta().costs().orElseThrow().work();
+        StageTimings timings = StageTimings.NONE
+                .afterWhole(CostModel.workOf(Method.REBUILD, work), 5_000, false)
+                .afterDelta(CostModel.workOf(Method.DELTA, work), work.reachedRows(), 20_000);
+        assertThat(model(query, 1_000, "facts", new Change(20_000, 20_000), timings).choose(Surveyor.NONE).method()).isEqualTo(Method.RECOMPUTE);
+        assertThat(model(query, 1_000, "facts", new Change(100, 100), timings).choose(Surveyor.NONE).method()).isEqualTo(Method.DELTA);
+    }
+
+    @Test
+    void testStoredSampleWithoutRowsStillCounts()
+    {
+        StageTimings stored = jsonCodec(StageTimings.class).fromJson("{\"deltas\": [{\"work\": 2000000, \"millis\": 20000}], \"skippedDeltas\": 0}");
+        assertThat(stored.deltaMillis(2_000_000, 1)).isGreaterThan(19_000);
     }
 
     @Test
@@ -143,7 +164,7 @@ final class TestCostModel
         StageEstimate work = model(query, 10_000_000, "facts", change).delta().costs().orElseThrow().work();
         StageTimings timings = StageTimings.NONE
                 .afterWhole(CostModel.workOf(Method.REBUILD, work), 10_000, false)
-                .afterDelta(CostModel.workOf(Method.DELTA, work), 16_000);
+                .afterDelta(CostModel.workOf(Method.DELTA, work), work.reachedRows(), 16_000);
         return model(query, 10_000_000, "facts", change, timings).choose(Surveyor.NONE).method();
     }
 
