@@ -24,7 +24,6 @@ public final class IcebergErrors
     public static final ErrorCodeSupplier ICEBERG_FILESYSTEM_ERROR = IcebergErrorCode.ICEBERG_FILESYSTEM_ERROR;
     public static final ErrorCodeSupplier ICEBERG_INVALID_METADATA = IcebergErrorCode.ICEBERG_INVALID_METADATA;
     public static final ErrorCodeSupplier ICEBERG_MISSING_METADATA = IcebergErrorCode.ICEBERG_MISSING_METADATA;
-    public static final ErrorCodeSupplier ICEBERG_UNSUPPORTED_VIEW_DIALECT = IcebergErrorCode.ICEBERG_UNSUPPORTED_VIEW_DIALECT;
     public static final ErrorCodeSupplier ICEBERG_WRITER_CLOSE_ERROR = IcebergErrorCode.ICEBERG_WRITER_CLOSE_ERROR;
 
     private IcebergErrors() {}

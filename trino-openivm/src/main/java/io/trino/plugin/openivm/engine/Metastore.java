@@ -16,7 +16,6 @@ package io.trino.plugin.openivm.engine;
 import io.trino.metastore.TableInfo;
 import io.trino.plugin.iceberg.UnknownTableTypeException;
 import io.trino.plugin.iceberg.catalog.TrinoCatalog;
-import io.trino.plugin.iceberg.catalog.jdbc.TrinoJdbcCatalog;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
@@ -44,11 +43,6 @@ public final class Metastore
     Metastore(TrinoCatalog catalog)
     {
         this.catalog = requireNonNull(catalog, "catalog is null");
-    }
-
-    public boolean isJdbc()
-    {
-        return catalog instanceof TrinoJdbcCatalog;
     }
 
     /**

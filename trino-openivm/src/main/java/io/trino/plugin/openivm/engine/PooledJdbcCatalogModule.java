@@ -46,6 +46,6 @@ final class PooledJdbcCatalogModule
     @Singleton
     static IcebergJdbcClient client(IcebergJdbcCatalogConfig config, PooledConnections connections)
     {
-        return new IcebergJdbcClient(connections, config.getCatalogName(), config.getSchemaVersion());
+        return new JdbcTableClient(connections, config);
     }
 }

@@ -45,7 +45,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_INVALID_METADATA;
 import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_MISSING_METADATA;
-import static io.trino.plugin.openivm.engine.IcebergErrors.ICEBERG_UNSUPPORTED_VIEW_DIALECT;
 import static io.trino.plugin.openivm.engine.IcebergNames.isDataTable;
 import static io.trino.plugin.openivm.engine.IcebergNames.isIcebergTableName;
 import static io.trino.plugin.openivm.engine.IcebergValues.toTrinoType;
@@ -207,9 +206,6 @@ public final class ViewCatalog
 
     private Optional<BaseTable> loadNow(SchemaTableName name)
     {
-        if (isJdbcView(name)) {
-            return Optional.empty();
-        }
         try {
             return Optional.of(iceberg.loadTable(session, name));
         }
@@ -223,22 +219,6 @@ public final class ViewCatalog
             // The embedded connector reports a corrupted table when it is used, and lets it be dropped
             if (ignoresUnreadable && Failures.hasCode(e, ICEBERG_MISSING_METADATA, ICEBERG_INVALID_METADATA)) {
                 return Optional.empty();
-            }
-            throw e;
-        }
-    }
-
-    /**
-     * Trino's JDBC catalog would try for two seconds to parse a view's metadata as a table's, and then fail.
-     */
-    private boolean isJdbcView(SchemaTableName name)
-    {
-        try {
-            return iceberg.isJdbc() && ordinaryView(name).isPresent();
-        }
-        catch (TrinoException e) {
-            if (Failures.hasCode(e, ICEBERG_UNSUPPORTED_VIEW_DIALECT)) {
-                return true;
             }
             throw e;
         }
