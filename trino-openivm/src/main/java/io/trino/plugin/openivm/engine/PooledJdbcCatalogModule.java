@@ -13,16 +13,22 @@
  */
 package io.trino.plugin.openivm.engine;
 
+import com.google.common.base.Suppliers;
+import com.google.common.reflect.Reflection;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import io.trino.plugin.iceberg.catalog.IcebergTableOperationsProvider;
+import io.trino.plugin.iceberg.catalog.TrinoCatalog;
 import io.trino.plugin.iceberg.catalog.TrinoCatalogFactory;
 import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcCatalogConfig;
 import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcClient;
 import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcTableOperationsProvider;
 import io.trino.plugin.iceberg.catalog.jdbc.TrinoJdbcCatalogFactory;
+
+import java.lang.reflect.InvocationTargetException;
+import java.util.function.Supplier;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static io.airlift.configuration.ConfigBinder.configBinder;
@@ -38,8 +44,26 @@ final class PooledJdbcCatalogModule
     {
         configBinder(binder).bindConfig(IcebergJdbcCatalogConfig.class);
         binder.bind(IcebergTableOperationsProvider.class).to(IcebergJdbcTableOperationsProvider.class).in(SINGLETON);
-        binder.bind(TrinoCatalogFactory.class).to(TrinoJdbcCatalogFactory.class).in(SINGLETON);
+        binder.bind(TrinoJdbcCatalogFactory.class).in(SINGLETON);
         binder.bind(PooledConnections.class).in(SINGLETON);
+    }
+
+    // Iceberg asks the database for its columns whenever a catalog is opened, and most transactions of a refresh never use theirs
+    @Provides
+    @Singleton
+    static TrinoCatalogFactory openedOnFirstUse(TrinoJdbcCatalogFactory factory)
+    {
+        return identity -> {
+            Supplier<TrinoCatalog> catalog = Suppliers.memoize(() -> factory.create(identity));
+            return Reflection.newProxy(TrinoCatalog.class, (_, method, arguments) -> {
+                try {
+                    return method.invoke(catalog.get(), arguments);
+                }
+                catch (InvocationTargetException e) {
+                    throw e.getCause();
+                }
+            });
+        };
     }
 
     @Provides
