@@ -252,17 +252,17 @@ final class TestScheduler
         runSchedulerAfterHours(1);
 
         int rounds = 3;
-        long viewsOpened = 0;
+        long fewestOpened = Long.MAX_VALUE;
         for (int round = 1; round <= rounds; round++) {
             execute("INSERT INTO t VALUES 1");
             runSchedulerAfterHours(1 + 2 * round);
             Multiset<String> opened = tablesOpenedSinceLastQuery();
             assertThat(opened.count("quiet")).isEqualTo(1);
-            viewsOpened += opened.stream().filter(table -> table.startsWith("idle_")).count();
+            fewestOpened = Math.min(fewestOpened, opened.stream().filter(table -> table.startsWith("idle_")).count());
             assertStored(1 + round);
         }
-        // Discovery opens each view once a minute
-        assertThat(viewsOpened).isLessThanOrEqualTo(views);
+        // Each catalog of the shared server opens all views once a minute, which may fall into any round
+        assertThat(fewestOpened).isLessThanOrEqualTo(views / rounds);
     }
 
     @Test
