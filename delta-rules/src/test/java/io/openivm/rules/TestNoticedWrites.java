@@ -18,6 +18,9 @@ import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
 
+import java.util.List;
+import java.util.Random;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -231,6 +234,43 @@ final class TestNoticedWrites
                 "SELECT s.* FROM (%s) s JOIN u ON s.total = u.k")) {
             assertRuns(partners().view(query.formatted(TOTALS)), "INSERT INTO t VALUES (9, 1)");
         }
+    }
+
+    @Test
+    void testRandomJoinsWithSources()
+    {
+        Random random = new Random(0);
+        List<String> joins = ImmutableList.of("JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN");
+        List<String> tests = ImmutableList.of(
+                "true",
+                "EXISTS (SELECT 1 FROM s z WHERE z.k = u.k AND z.total > 15)",
+                "NOT EXISTS (SELECT 1 FROM s z WHERE z.k = w.w AND z.total > 15)",
+                "u.w NOT IN (SELECT k FROM s WHERE total > 25)",
+                "EXISTS (SELECT 1 FROM u z WHERE z.k = s.k)");
+        int spared = 0;
+        for (int i = 0; i < Integer.getInteger("openivm.joins", 12); i++) {
+            String query = "WITH s AS (%s) SELECT s.k, total, u.w FROM s %s u ON s.k = u.k %s w ON %s = w.w AND chosen WHERE %s".formatted(
+                    TOTALS,
+                    pick(joins, random),
+                    pick(joins, random),
+                    pick(ImmutableList.of("u.w", "u.k", "s.k"), random),
+                    pick(tests, random));
+            ViewTester view = partners().view(query);
+            for (int step = 0; step < 6; step++) {
+                int key = random.nextInt(7);
+                String change = (random.nextInt(3) == 0 ? "DELETE FROM t WHERE k = %s" : "INSERT INTO t VALUES (nullif(%s, 0), 15)").formatted(key);
+                if (step % 3 == 2) {
+                    view.execute("INSERT INTO u VALUES (%s, %s)".formatted(random.nextInt(7), key), "INSERT INTO w VALUES (%s, true)".formatted(key));
+                }
+                spared += view.refresh(change).statements().size() == 1 && change.startsWith("INSERT") ? 1 : 0;
+            }
+        }
+        assertThat(spared).isPositive();
+    }
+
+    private static String pick(List<String> choices, Random random)
+    {
+        return choices.get(random.nextInt(choices.size()));
     }
 
     private static ViewTester partners()
