@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import java.util.List;
 import java.util.Random;
 
+import static io.openivm.rules.differential.Grammar.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -266,11 +267,6 @@ final class TestNoticedWrites
             }
         }
         assertThat(spared).isPositive();
-    }
-
-    private static String pick(List<String> choices, Random random)
-    {
-        return choices.get(random.nextInt(choices.size()));
     }
 
     private static ViewTester partners()

@@ -118,6 +118,14 @@ public final class Fallibility
     }
 
     /**
+     * Whether it may be evaluated apart from its place in the query: it cannot fail, and does not read the clock.
+     */
+    public static boolean needsNoGuard(Expression expression)
+    {
+        return !mayFail(expression) && !Clock.isReadBy(expression);
+    }
+
+    /**
      * A condition that cannot fail, and that holds wherever the predicate holds or fails.
      */
     public static Expression mayHold(Expression predicate)

@@ -37,6 +37,7 @@ import java.util.function.Predicate;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.openivm.rules.analysis.Fallibility.mayFail;
+import static io.openivm.rules.analysis.Fallibility.needsNoGuard;
 import static io.openivm.rules.tree.Expressions.conjuncts;
 import static io.openivm.rules.tree.Expressions.references;
 import static io.openivm.rules.tree.Expressions.substitute;
@@ -190,7 +191,7 @@ final class PushFilters
     private static boolean selectsGroups(Expression conjunct, List<Column> keys)
     {
         List<Column> exactKeys = keys.stream().filter(key -> !key.type().hasLooseEquality()).collect(toImmutableList());
-        return !keys.isEmpty() && !mayFail(conjunct) && !Clock.isReadBy(conjunct) && reads(conjunct, exactKeys);
+        return !keys.isEmpty() && needsNoGuard(conjunct) && reads(conjunct, exactKeys);
     }
 
     /**

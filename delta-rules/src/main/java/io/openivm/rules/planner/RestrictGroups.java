@@ -18,13 +18,11 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
-import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.normalize.FlattenJoins;
 import io.openivm.rules.planner.Choices.Candidate;
 import io.openivm.rules.planner.Choices.Estimate;
-import io.openivm.rules.spi.ClockUse;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.stage.Operators;
@@ -171,8 +169,7 @@ final class RestrictGroups
     {
         return switch (plan) {
             case Plan.Scan scan -> scan.input() instanceof Input.Source;
-            case Plan.Project _, Plan.Filter _ -> !Fallibility.mayFail(plan.expressions())
-                    && Clock.useOf(plan.expressions()) == ClockUse.NONE
+            case Plan.Project _, Plan.Filter _ -> plan.expressions().stream().allMatch(Fallibility::needsNoGuard)
                     && isFilteredTable(plan.children().getFirst());
             default -> false;
         };

@@ -17,7 +17,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
-import io.openivm.rules.analysis.Clock;
 import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.analysis.Fallibility;
 import io.openivm.rules.analysis.JoinGraph;
@@ -37,6 +36,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static io.openivm.rules.analysis.Fallibility.needsNoGuard;
 import static io.openivm.rules.tree.Plans.namesOf;
 import static io.openivm.rules.tree.Plans.nodesOf;
 import static io.openivm.rules.tree.Plans.rewriteBottomUp;
@@ -144,17 +144,12 @@ final class Partners
     // It is evaluated apart from the rest of the query, so nothing in it may need a guard
     private boolean isQuick(Plan plan)
     {
-        return nodesOf(plan).stream().allMatch(node -> node.expressions().stream().allMatch(Partners::needsNoGuard) && switch (node) {
+        return nodesOf(plan).stream().allMatch(node -> node.expressions().stream().allMatch(Fallibility::needsNoGuard) && switch (node) {
             case Plan.Scan scan -> scan.input() instanceof Input.Source && inputs.rows(scan.input()) <= MAX_TABLE_ROWS;
             case Plan.Project _, Plan.Filter _ -> true;
             case Plan.InnerJoin join -> connectedTo(join.children().getFirst(), join).size() == join.children().size();
             default -> false;
         });
-    }
-
-    private static boolean needsNoGuard(Expression expression)
-    {
-        return !Fallibility.mayFail(expression) && !Clock.isReadBy(expression);
     }
 
     private static Plan.InnerJoin joinOf(List<Plan> children, List<Expression> conjuncts)

@@ -34,7 +34,7 @@ import static java.util.stream.Collectors.joining;
 /**
  * Expands the rules of {@code queries.grammar}, which describes its own notation.
  */
-final class Grammar
+public final class Grammar
 {
     private static final Pattern REFERENCE = Pattern.compile("\\{([a-z_]+)(?::(\\w+))?}");
     private static final Pattern CHOICE = Pattern.compile("«([^«»]*)»");
@@ -67,7 +67,7 @@ final class Grammar
                 .collect(joining());
     }
 
-    static <T> T pick(List<T> alternatives, Random random)
+    public static <T> T pick(List<T> alternatives, Random random)
     {
         return alternatives.get(random.nextInt(alternatives.size()));
     }
