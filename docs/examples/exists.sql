@@ -18,129 +18,102 @@ WITH
    WHERE (t_4."weight" <> 0)
 )
 SELECT
-  t_22."id"
-, greatest(t_22."surplus", BIGINT '0') "$copies"
-, t_23."stored_row" "$stored_row"
+  t_19."id"
+, greatest(t_19."surplus", BIGINT '0') "$copies"
+, t_20."stored_row" "$stored_row"
 FROM
   ((
    SELECT
-     t_21."id"
-   , t_21."surplus"
-   , t_21."stored_rows"
+     t_18."id"
+   , t_18."surplus"
+   , t_18."stored_rows"
    FROM
      (
       SELECT
-        t_20."id"
-      , sum(t_20."weight") "surplus"
-      , array_agg(t_20."stored_row") FILTER (WHERE (t_20."stored_row" IS NOT NULL)) "stored_rows"
+        t_17."id"
+      , sum(t_17."weight") "surplus"
+      , array_agg(t_17."stored_row") FILTER (WHERE (t_17."stored_row" IS NOT NULL)) "stored_rows"
       FROM
         (
          SELECT
-           t_18."id"
-         , t_18."weight"
+           t_15."id"
+         , t_15."weight"
          , CAST(null AS bigint) "stored_row"
          FROM
            (
             SELECT
-              t_17."id"
-            , t_17."mark"
-            , (IF((t_17."mark" = (COALESCE(t_17."right_after", BIGINT '0') > 0)), t_17."left_after", BIGINT '0') - IF((t_17."mark" = (COALESCE(t_17."right_before", BIGINT '0') > 0)), t_17."left_before", BIGINT '0')) "weight"
+              t_14."id"
+            , t_14."mark"
+            , (IF((t_14."mark" = (COALESCE(t_14."right_after", BIGINT '0') > 0)), t_14."left_after", BIGINT '0') - IF((t_14."mark" = (COALESCE(t_14."right_before", BIGINT '0') > 0)), t_14."left_before", BIGINT '0')) "weight"
             FROM
               (
                SELECT
-                 t_16."row"
-               , t_16."id"
-               , t_16."left_before"
-               , t_16."left_after"
-               , t_16."right_before"
-               , t_16."right_after"
+                 t_7."customer"
+               , t_7."right_before"
+               , t_7."right_after"
+               , t_13."id"
+               , t_13."left_before"
+               , t_13."left_after"
                , true "mark"
                FROM
-                 (
+                 ((
                   SELECT
-                    t_15."row"
-                  , any_value(t_15."id") "id"
-                  , any_value(t_15."left_before") "left_before"
-                  , any_value(t_15."left_after") "left_after"
-                  , sum(t_7."right_before") "right_before"
-                  , sum(t_7."right_after") "right_after"
+                    t_6."customer"
+                  , sum(t_6."right_before") "right_before"
+                  , sum(t_6."right_after") "right_after"
                   FROM
-                    ((
+                    (
                      SELECT
-                       t_6."customer"
-                     , sum(t_6."right_before") "right_before"
-                     , sum(t_6."right_after") "right_after"
+                       t_2."customer"
+                     , BIGINT '1' "right_before"
+                     , BIGINT '1' "right_after"
+                     FROM
+                       "test"."data"."orders$current" t_2
+UNION ALL                      SELECT
+                       IF((t_5."weight" <> 0), t_5."customer") "customer"
+                     , -(t_5."weight") "right_before"
+                     , BIGINT '0' "right_after"
+                     FROM
+                       "$right_changes" t_5
+                  )  t_6
+                  GROUP BY t_6."customer"
+               )  t_7
+               RIGHT JOIN (
+                  SELECT
+                    t_8."id"
+                  , BIGINT '0' "left_before"
+                  , t_8."$weight" "left_after"
+                  FROM
+                    "test"."data"."customers$changes" t_8
+UNION ALL                   SELECT
+                    t_9."id"
+                  , BIGINT '1' "left_before"
+                  , BIGINT '1' "left_after"
+                  FROM
+                    ("test"."data"."customers$previous" t_9
+                  INNER JOIN (
+                     SELECT t_11."key"
                      FROM
                        (
-                        SELECT
-                          t_2."customer"
-                        , BIGINT '1' "right_before"
-                        , BIGINT '1' "right_after"
+                        SELECT COALESCE(t_10."customer", IF(false, CAST(null AS bigint))) "key"
                         FROM
-                          "test"."data"."orders$current" t_2
-UNION ALL                         SELECT
-                          IF((t_5."weight" <> 0), t_5."customer") "customer"
-                        , -(t_5."weight") "right_before"
-                        , BIGINT '0' "right_after"
-                        FROM
-                          "$right_changes" t_5
-                     )  t_6
-                     GROUP BY t_6."customer"
-                  )  t_7
-                  RIGHT JOIN (
-                     SELECT
-                       t_14."id"
-                     , t_14."left_before"
-                     , t_14."left_after"
-                     , row_number() OVER (PARTITION BY t_14."all") "row"
-                     FROM
-                       (
-                        SELECT
-                          t_13."id"
-                        , t_13."left_before"
-                        , t_13."left_after"
-                        , sign(length("$ivm_identity"((t_13."left_after" IS NULL)))) "all"
-                        FROM
-                          (
-                           SELECT
-                             t_8."id"
-                           , BIGINT '0' "left_before"
-                           , t_8."$weight" "left_after"
-                           FROM
-                             "test"."data"."customers$changes" t_8
-UNION ALL                            SELECT
-                             t_9."id"
-                           , BIGINT '1' "left_before"
-                           , BIGINT '1' "left_after"
-                           FROM
-                             ("test"."data"."customers$previous" t_9
-                           INNER JOIN (
-                              SELECT t_11."key"
-                              FROM
-                                (
-                                 SELECT COALESCE(t_10."customer", IF(false, CAST(null AS bigint))) "key"
-                                 FROM
-                                   "$right_changes" t_10
-                              )  t_11
-                              GROUP BY t_11."key"
-                           )  t_12 ON (t_9."id" = t_12."key"))
-                        )  t_13
-                     )  t_14
-                  )  t_15 ON (t_7."customer" = t_15."id"))
-                  GROUP BY t_15."row"
-               )  t_16
-            )  t_17
-         )  t_18
-         WHERE ((t_18."weight" <> 0) AND t_18."mark")
+                          "$right_changes" t_10
+                     )  t_11
+                     GROUP BY t_11."key"
+                  )  t_12 ON (t_9."id" = t_12."key"))
+               )  t_13 ON (t_7."customer" = t_13."id"))
+            )  t_14
+         )  t_15
+         WHERE ((t_15."weight" <> 0) AND t_15."mark")
 UNION ALL          SELECT
-           t_19."id"
+           t_16."id"
          , BIGINT '0' "weight"
-         , t_19."$stored_row" "stored_row"
+         , t_16."$stored_row" "stored_row"
          FROM
-           "test"."data"."$view$previous" t_19
-      )  t_20
-      GROUP BY t_20."id"
-   )  t_21
-   WHERE ((t_21."surplus" <> 0) AND IF((COALESCE(cardinality(t_21."stored_rows"), BIGINT '0') < -(t_21."surplus")), fail('A row to retract is not in the stored state'), true))
-)  t_22
-LEFT JOIN UNNEST(slice(t_22."stored_rows", 1, greatest(-(t_22."surplus"), BIGINT '0'))) t_23 ("stored_row") ON true);
+           "test"."data"."$view$previous" t_16
+      )  t_17
+      GROUP BY t_17."id"
+   )  t_18
+   WHERE ((t_18."surplus" <> 0) AND IF((COALESCE(cardinality(t_18."stored_rows"), BIGINT '0') < -(t_18."surplus")), fail('A row to retract is not in the stored state'), true))
+)  t_19
+LEFT JOIN UNNEST(slice(t_19."stored_rows", 1, greatest(-(t_19."surplus"), BIGINT '0'))) t_20 ("stored_row") ON true);

@@ -52,10 +52,8 @@ final class MarkJoinRule
         Matches.Counts left = matches.left();
         Matches.Counts right = matches.right();
         List<Column> columns = join.left().outputs();
-        Plan counted = new Plan.Aggregate(
-                matches.pairs(),
-                ImmutableList.of(matches.leftRow()),
-                concat(RowIdentity.carry(concat(columns, left.columns())), assignEach(right.columns(), count -> call("sum", count.ref()))));
+        List<Assignment> totals = concat(RowIdentity.carry(concat(columns, left.columns())), assignEach(right.columns(), count -> call("sum", count.ref())));
+        Plan counted = matches.leftRow().<Plan>map(row -> new Plan.Aggregate(matches.pairs(), ImmutableList.of(row), totals)).orElse(matches.pairs());
         Expression hadMatch = greater(coalesce(right.before().ref(), bigint(0)), number(0));
         Expression hasMatch = greater(coalesce(right.after().ref(), bigint(0)), number(0));
         if (!matches.rightChanged()) {

@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.openivm.rules.analysis.Equality;
 import io.openivm.rules.analysis.Fallibility;
+import io.openivm.rules.analysis.Uniqueness;
 import io.openivm.rules.tree.Assignment;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Expressions;
@@ -56,11 +57,12 @@ import static io.openivm.rules.tree.Sql.or;
  * over the rows of {@code ΔL}, with {@code before = 0} and {@code after} their weight, and the old rows that {@code ΔR} may touch,
  * with both 1. Since {@code R = R' - ΔR}, one join with {@code R'} and {@code ΔR} gives the matches in both versions.
  *
- * @param pairs each left row, numbered, with each of its matches or with NULLs
+ * @param pairs each left row with each of its matches or with NULLs
+ * @param leftRow numbers the left rows. Empty only in a test for existence where each has one pair
  * @param left the left row's factors
  * @param right how many times the right row is in each version
  */
-record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean rightChanged, boolean appendOnly, Delta.Form form)
+record Matches(Plan pairs, Optional<Column> leftRow, Counts left, Counts right, boolean rightChanged, boolean appendOnly, Delta.Form form)
 {
     record Counts(Column before, Column after)
     {
@@ -115,8 +117,6 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
             condition.removeAll(fallible);
             condition.add(onlyIf(or(both(left.before(), right.before()), both(left.after(), right.after())), and(conjuncts)));
         }
-        leftRows = RowIdentity.numbered(leftRows);
-
         Probe probe = derivation.lookups().matching(rightInput, CURRENT, condition, leftRows);
         List<Column> probed = probe.rows().outputs();
         // With the left side as it was, only the rows of ΔR make new pairs, and the others are just counted
@@ -132,9 +132,11 @@ record Matches(Plan pairs, Column leftRow, Counts left, Counts right, boolean ri
         });
         Plan rightRows = distinctRight || onlyCounted || !fallible.isEmpty() ? right.sum(unionAll(rightParts)) : unionAll(rightParts);
 
+        boolean matchesOnce = distinctRight && Uniqueness.matchesOnce(leftRows, rightRows, probe.conjuncts());
+        Plan numbered = matchesOnce ? leftRows : RowIdentity.numbered(leftRows);
         return Optional.of(new Matches(
-                new Probe(rightRows, probe.conjuncts()).outerJoin(leftRows),
-                leftRows.outputs().getLast(),
+                new Probe(rightRows, probe.conjuncts()).outerJoin(numbered),
+                matchesOnce ? Optional.empty() : Optional.of(numbered.outputs().getLast()),
                 left,
                 right,
                 rightDelta.isPresent(),

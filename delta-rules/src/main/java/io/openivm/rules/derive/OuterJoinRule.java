@@ -76,11 +76,11 @@ public final class OuterJoinRule
             return matches.delta(matches.pairs(), identities(join.outputs()), left.after().ref());
         }
 
-        List<Expression> leftRow = ImmutableList.of(matches.leftRow().ref());
+        List<Expression> leftRow = ImmutableList.of(matches.leftRow().orElseThrow().ref());
         Assignment matchesBefore = Assignment.of("matches_before", SqlType.BIGINT, over(call("sum", right.before().ref()), leftRow));
         Assignment matchesAfter = Assignment.of("matches_after", SqlType.BIGINT, over(call("sum", right.after().ref()), leftRow));
         Assignment nth = Assignment.of("nth", SqlType.BIGINT, over(call("row_number"), leftRow));
-        Plan counted = new Plan.Window(matches.pairs(), ImmutableList.of(matches.leftRow()), ImmutableList.of(matchesBefore, matchesAfter, nth));
+        Plan counted = new Plan.Window(matches.pairs(), ImmutableList.of(matches.leftRow().orElseThrow()), ImmutableList.of(matchesBefore, matchesAfter, nth));
 
         Column isPair = Column.create("is_pair", SqlType.BOOLEAN);
         Expression pairWeight = minus(times(left.after().ref(), orZero(right.after())), times(left.before().ref(), orZero(right.before())));
