@@ -24,7 +24,6 @@ import io.trino.plugin.iceberg.catalog.TrinoCatalog;
 import io.trino.plugin.iceberg.catalog.TrinoCatalogFactory;
 import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcCatalogConfig;
 import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcClient;
-import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcTableOperationsProvider;
 import io.trino.plugin.iceberg.catalog.jdbc.TrinoJdbcCatalogFactory;
 
 import java.lang.reflect.InvocationTargetException;
@@ -43,7 +42,7 @@ final class PooledJdbcCatalogModule
     public void configure(Binder binder)
     {
         configBinder(binder).bindConfig(IcebergJdbcCatalogConfig.class);
-        binder.bind(IcebergTableOperationsProvider.class).to(IcebergJdbcTableOperationsProvider.class).in(SINGLETON);
+        binder.bind(IcebergTableOperationsProvider.class).to(JdbcTableOperations.class).in(SINGLETON);
         binder.bind(TrinoJdbcCatalogFactory.class).in(SINGLETON);
         binder.bind(PooledConnections.class).in(SINGLETON);
     }
