@@ -127,6 +127,7 @@ public final class DeleteReader
                 : readPositionDeletes(dataFile, ImmutableList.of(delete), OptionalLong.empty(), OptionalLong.empty(), this::openDeletes, typeManager);
         RoaringBitmap positions = new RoaringBitmap();
         vector.ifPresent(rows -> rows.forEachDeletedRow(position -> positions.add(toIntExact(position))));
+        positions.runOptimize();
         return positions;
     }
 

@@ -19,6 +19,7 @@ import io.trino.plugin.iceberg.IcebergSessionProperties;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 
 /**
  * The session properties of the embedded connector.
@@ -45,6 +46,15 @@ public final class IcebergSession
     public static double getMinimumAssignedSplitWeight(ConnectorSession session)
     {
         return IcebergSessionProperties.getMinimumAssignedSplitWeight(session);
+    }
+
+    /**
+     * How many rows the Parquet reader puts in a page, from those of the page before or 0. It holds until a column is decoded.
+     */
+    public static IntUnaryOperator parquetPageRows(ConnectorSession session)
+    {
+        int most = IcebergSessionProperties.getParquetMaxReadBlockRowCount(session);
+        return before -> Math.clamp(2L * before, 1, most);
     }
 
     public static int maxPartitionsPerWriter(ConnectorSession session)

@@ -59,11 +59,16 @@ public final class KeyFilter
     }
 
     /**
-     * How many rows of the file earlier scans have read.
+     * Whether earlier scans have read any row of the file.
      */
-    public long knownRows()
+    public boolean hasSeenAny()
     {
-        return zones.map(ZoneMap::seenRows).orElse(0L);
+        return zones.filter(ZoneMap::hasSeenAny).isPresent();
+    }
+
+    public boolean hasSeen(long position)
+    {
+        return zones.filter(known -> known.hasSeen(position, position + 1)).isPresent();
     }
 
     /**

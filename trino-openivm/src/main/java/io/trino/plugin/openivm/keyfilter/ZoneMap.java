@@ -62,9 +62,9 @@ public final class ZoneMap
         return endOfMatches(0, rows, keys) == 0;
     }
 
-    synchronized long seenRows()
+    synchronized boolean hasSeenAny()
     {
-        return seen.getLongCardinality();
+        return !seen.isEmpty();
     }
 
     synchronized boolean hasSeen(long first, long end)

@@ -19,6 +19,7 @@ import io.trino.spi.connector.SourcePage;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 
@@ -74,21 +75,25 @@ final class CachedPage
     public Block getBlock(int channel)
     {
         if (whole[channel] == null) {
-            whole[channel] = channel == positionChannel ? file.getBlock(channel) : load(channel);
+            Optional<CompactBlock> known = channel == positionChannel ? Optional.empty() : cache.find(channel, first, file.getPositionCount());
+            if (known.isPresent() && selected != null) {
+                return known.orElseThrow().pick(selected);
+            }
+            whole[channel] = known.map(CompactBlock::expand).orElseGet(() -> decode(channel));
         }
         return selected == null ? whole[channel] : whole[channel].getPositions(selected, 0, selected.length);
     }
 
-    private Block load(int channel)
+    private Block decode(int channel)
     {
-        return cache.find(channel, first, file.getPositionCount()).orElseGet(() -> {
-            Block block = file.getBlock(channel);
+        Block block = file.getBlock(channel);
+        if (channel != positionChannel) {
             decoded.set(channel);
             if (remembers) {
                 cache.rememberValues(channel, first, block);
             }
-            return block;
-        });
+        }
+        return block;
     }
 
     @Override

@@ -18,6 +18,7 @@ import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.LongArrayBlock;
 
+import java.util.Arrays;
 import java.util.Optional;
 
 import static io.airlift.slice.SizeOf.sizeOf;
@@ -42,6 +43,11 @@ sealed interface CompactBlock
     }
 
     Block expand();
+
+    default Block pick(int[] positions)
+    {
+        return expand().getPositions(positions, 0, positions.length);
+    }
 
     long retainedBytes();
 
@@ -110,6 +116,12 @@ sealed interface CompactBlock
                 values[position] = least + get(position * width);
             }
             return new LongArrayBlock(count, Optional.empty(), values);
+        }
+
+        @Override
+        public Block pick(int[] positions)
+        {
+            return new LongArrayBlock(positions.length, Optional.empty(), Arrays.stream(positions).mapToLong(position -> least + get(position * width)).toArray());
         }
 
         @Override

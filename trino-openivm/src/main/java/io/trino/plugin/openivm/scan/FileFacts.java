@@ -68,7 +68,7 @@ public final class FileFacts
             .mapToInt(rows -> BITMAP_BYTES + rows.getSizeInBytes())
             .sum());
     private final NonEvictableCache<ColumnOfRows, Block> values = newCache(block -> saturatedCast(block.getRetainedSizeInBytes()));
-    private final NonEvictableCache<FileRange, Optional<RowRange>> rowRanges = newCache(_ -> 0);
+    private final NonEvictableCache<Footer, Optional<RowRange>> rowRanges = newCache(_ -> 0);
     private final Striped<Lock> searches = Striped.lock(LOCKS);
     private final Striped<Lock> fetches = Striped.lock(LOCKS);
 
@@ -85,6 +85,9 @@ public final class FileFacts
 
     private record ColumnOfRows(RangeOfFile range, HashCode positions, FileColumn column) {}
 
+    // With this a file need not be opened, so storage must have let the same user read it
+    private record Footer(String user, FileRange range) {}
+
     private record DeletesOfFile(String dataFile, String deleteFile, OptionalLong offset) {}
 
     ZoneMap zoneMap(Contents file, long rows, FileColumn column)
@@ -92,10 +95,10 @@ public final class FileFacts
         return uncheckedCacheGet(zoneMaps, new ColumnOfFile(file, column.id()), () -> new ZoneMap(rows));
     }
 
-    Optional<RowRange> rowsOf(FileRange range, Supplier<Optional<RowRange>> read)
+    Optional<RowRange> rowsOf(String user, FileRange range, Supplier<Optional<RowRange>> read)
     {
-        Optional<RowRange> rows = requireNonNullElseGet(rowRanges.getIfPresent(range), read);
-        rowRanges.put(range, rows);
+        Optional<RowRange> rows = requireNonNullElseGet(rowRanges.getIfPresent(new Footer(user, range)), read);
+        rowRanges.put(new Footer(user, range), rows);
         return rows;
     }
 

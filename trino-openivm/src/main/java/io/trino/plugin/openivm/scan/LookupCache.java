@@ -91,9 +91,9 @@ public final class LookupCache
             this.allowedBytes = allowedBytes;
         }
 
-        Optional<Block> find(int channel, long first, int rows)
+        Optional<CompactBlock> find(int channel, long first, int rows)
         {
-            return Optional.ofNullable(stretches.getIfPresent(new Stretch(file, channels.get(channel), first, rows))).map(CompactBlock::expand);
+            return Optional.ofNullable(stretches.getIfPresent(new Stretch(file, channels.get(channel), first, rows)));
         }
 
         void rememberKeys(int channel, long first, Block block)

@@ -23,6 +23,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 import static com.google.common.base.Verify.verify;
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -38,7 +39,7 @@ final class RowSelector
     private final Optional<RoaringBitmap> rows;
     private final List<KeyFilter> filters;
     private final int positionChannel;
-    private final boolean hasAdjacentPages;
+    private final Optional<RowRange> group;
     private final long end;
     private final ReadCounts counts;
     // Negative before the first page
@@ -53,7 +54,7 @@ final class RowSelector
         this.rows = requireNonNull(rows, "rows is null");
         this.filters = ImmutableList.copyOf(filters);
         this.positionChannel = positionChannel;
-        this.hasAdjacentPages = range.filter(RowRange::isOneGroup).isPresent();
+        this.group = range.filter(RowRange::isOneGroup);
         this.counts = requireNonNull(counts, "counts is null");
 
         long first = range.map(RowRange::first).orElse(0L);
@@ -81,6 +82,14 @@ final class RowSelector
     }
 
     /**
+     * The rows of the pages, if they are one row group that an earlier lookup has read.
+     */
+    Optional<RowRange> knownGroup()
+    {
+        return group.filter(range -> filters.stream().anyMatch(filter -> filter.hasSeen(range.first())));
+    }
+
+    /**
      * Whether no later page can have a wanted row.
      */
     boolean isExhausted()
@@ -105,7 +114,17 @@ final class RowSelector
     boolean select(SourcePage page, long first)
     {
         counts.reached(page.getPositionCount());
-        return rows.map(wanted -> select(page, first, wanted)).orElse(true) && filters.stream().allMatch(filter -> filter.select(page));
+        int count = page.getPositionCount();
+        int wanted = rows.map(positions -> toIntExact(positions.rangeCardinality(first, first + count))).orElse(count);
+        if (wanted == 0 || wanted == count) {
+            return wanted > 0 && selectByKeys(page);
+        }
+        // Whichever leaves fewer goes first: keys are tested fastest in a whole page, and positions cost as much as they are many
+        if (wanted > count / 2 && !filters.isEmpty()) {
+            return selectByKeys(page) && dropUnwanted(page, rows.orElseThrow());
+        }
+        selectWanted(page, first, rows.orElseThrow(), wanted);
+        return selectByKeys(page);
     }
 
     /**
@@ -120,7 +139,7 @@ final class RowSelector
         }
         // Asking the reader costs an array with the position of each row
         long first = next;
-        if (first < 0 || !hasAdjacentPages) {
+        if (first < 0 || group.isEmpty()) {
             Block positions = page.getBlock(positionChannel);
             first = BIGINT.getLong(positions, 0);
             long last = BIGINT.getLong(positions, page.getPositionCount() - 1);
@@ -130,19 +149,27 @@ final class RowSelector
         return first;
     }
 
-    private static boolean select(SourcePage page, long first, RoaringBitmap wanted)
+    private boolean selectByKeys(SourcePage page)
     {
-        int count = page.getPositionCount();
-        int size = toIntExact(wanted.rangeCardinality(first, first + count));
-        if (size > 0 && size < count) {
-            PeekableIntIterator iterator = wanted.getIntIterator();
-            iterator.advanceIfNeeded(toIntExact(first));
-            int[] selected = new int[size];
-            for (int i = 0; i < size; i++) {
-                selected[i] = (int) (iterator.next() - first);
-            }
-            page.selectPositions(selected, 0, size);
+        return filters.stream().allMatch(filter -> filter.select(page));
+    }
+
+    private boolean dropUnwanted(SourcePage page, RoaringBitmap wanted)
+    {
+        Block positions = page.getBlock(positionChannel);
+        int[] selected = IntStream.range(0, page.getPositionCount()).filter(row -> wanted.contains(toIntExact(BIGINT.getLong(positions, row)))).toArray();
+        page.selectPositions(selected, 0, selected.length);
+        return selected.length > 0;
+    }
+
+    private static void selectWanted(SourcePage page, long first, RoaringBitmap wanted, int size)
+    {
+        PeekableIntIterator iterator = wanted.getIntIterator();
+        iterator.advanceIfNeeded(toIntExact(first));
+        int[] selected = new int[size];
+        for (int i = 0; i < size; i++) {
+            selected[i] = (int) (iterator.next() - first);
         }
-        return size > 0;
+        page.selectPositions(selected, 0, size);
     }
 }

@@ -40,6 +40,7 @@ import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.EmptyPageSource;
 import io.trino.spi.connector.FixedPageSource;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
@@ -57,6 +58,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.plugin.openivm.engine.IcebergSession.parquetPageRows;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
@@ -68,8 +70,6 @@ import static org.apache.iceberg.FileContent.EQUALITY_DELETES;
 final class SplitReader
 {
     private static final int MAX_FETCHED_BYTES = 16 * 1024 * 1024;
-    // Passing over fewer takes less time than reading the footer once more
-    private static final int MANY_KNOWN_ROWS = 100_000;
 
     private final Scan scan;
     private final ConnectorSession session;
@@ -194,10 +194,16 @@ final class SplitReader
         Schema schema = schema(split);
         Map<NestedField, Optional<Object>> constants = new LinkedHashMap<>();
         split.constants().forEach((id, value) -> constants.put(schema.findField(id), Optional.ofNullable(value.decode(schema.findType(id)))));
-        FileReader.Selection selection = new FileReader.Selection(schema, handle.nameMappingJson(), channels.fields(), constants, filter.pruning());
-        ConnectorPageSource file = scan.files().open(session, credentials, split.file(), selection, memory);
-        Optional<LookupCache.Columns> cache = selector.picksRows() ? scan.cache().columns(contents(split), selection.columns()) : Optional.empty();
-        return new StoragePageSource(file, channels.positionChannelIfRead(), cache, selector, readers, counts);
+        List<FileColumn> columns = channels.fields();
+        Function<TupleDomain<FileColumn>, ConnectorPageSource> opener = pruning ->
+                scan.files().open(session, credentials, split.file(), new FileReader.Selection(schema, handle.nameMappingJson(), columns, constants, pruning), memory);
+        int positions = channels.positionChannelIfRead();
+        Optional<LookupCache.Columns> cache = selector.picksRows() ? scan.cache().columns(contents(split), columns) : Optional.empty();
+        ConnectorPageSource file = selector.knownGroup()
+                .filter(_ -> cache.isPresent())
+                .<ConnectorPageSource>map(rows -> new UnopenedGroup(rows, parquetPageRows(session), columns.size(), positions, () -> opener.apply(TupleDomain.all())))
+                .orElseGet(() -> opener.apply(filter.pruning()));
+        return new StoragePageSource(file, positions, cache, selector, readers, counts);
     }
 
     private RowSelector selector(StorageSplit split, Optional<RoaringBitmap> rows, List<KeyFilter> filters, FileChannels channels)
@@ -205,8 +211,8 @@ final class SplitReader
         if (rows.isEmpty() && filters.isEmpty()) {
             return RowSelector.byKeys(filters, counts);
         }
-        Optional<RowRange> range = filters.stream().anyMatch(filter -> filter.knownRows() >= MANY_KNOWN_ROWS)
-                ? scan.facts().rowsOf(split.file(), () -> scan.files().rowsOf(session, credentials, split.file()))
+        Optional<RowRange> range = filters.stream().anyMatch(KeyFilter::hasSeenAny)
+                ? scan.facts().rowsOf(session.getUser(), split.file(), () -> scan.files().rowsOf(session, credentials, split.file()))
                 : Optional.empty();
         return new RowSelector(rows, filters, range, channels.positionChannel(), counts);
     }

@@ -43,6 +43,8 @@ final class StoragePageSource
     private static final int LOOKUP_RATIO = 16;
     // A reader begins with pages of one, two and four rows, and one that is missing costs as much as all
     private static final int FEW_ROWS = 128;
+    // The engine takes longer over an empty page than a lookup does, but must get its turn to yield
+    private static final int MAX_SKIPPED_PAGES = 32;
 
     private final ConnectorPageSource file;
     private final RowSelector selector;
@@ -74,6 +76,15 @@ final class StoragePageSource
 
     @Override
     public SourcePage getNextSourcePage()
+    {
+        SourcePage page = nextPage();
+        for (int skipped = 0; page != null && page.getPositionCount() == 0 && skipped < MAX_SKIPPED_PAGES && !isFinished(); skipped++) {
+            page = nextPage();
+        }
+        return page;
+    }
+
+    private SourcePage nextPage()
     {
         SourcePage next = file.getNextSourcePage();
         if (next == null || next.getPositionCount() == 0) {

@@ -80,6 +80,8 @@ final class TestCompactBlock
     private static void assertKeepsValues(Block block)
     {
         assertThat(valuesOf(CompactBlock.of(block).expand())).isEqualTo(valuesOf(block));
+        int[] positions = IntStream.iterate(block.getPositionCount() - 1, position -> position >= 0, position -> position - 3).toArray();
+        assertThat(valuesOf(CompactBlock.of(block).pick(positions))).isEqualTo(valuesOf(block.copyPositions(positions, 0, positions.length)));
     }
 
     private static List<Long> valuesOf(Block block)
