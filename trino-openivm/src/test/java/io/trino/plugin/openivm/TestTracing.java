@@ -21,6 +21,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 import java.util.List;
 
 import static io.opentelemetry.api.common.AttributeKey.stringKey;
+import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 // The query runner keeps the spans of its last query, and only if no other ran beside it
@@ -33,7 +34,7 @@ final class TestTracing
     {
         execute("CREATE TABLE t AS SELECT 1 AS v", "CREATE MATERIALIZED VIEW a AS SELECT v FROM t", "CREATE MATERIALIZED VIEW b AS SELECT v FROM a");
         execute("CALL system.refresh_schema('${schema}')");
-        List<SpanData> spans = schema.trino().queryRunner().getSpans();
+        List<SpanData> spans = schema.trino().queryRunner().getSpans().stream().sorted(comparingLong(SpanData::getStartEpochNanos)).toList();
 
         List<SpanData> refreshes = spans.stream().filter(span -> span.getName().equals("openivm.refresh")).toList();
         assertThat(refreshes).extracting(span -> span.getAttributes().get(stringKey("trino.table"))).containsExactly("a", "b");

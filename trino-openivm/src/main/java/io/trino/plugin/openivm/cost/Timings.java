@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 
@@ -59,10 +60,13 @@ public final class Timings
         return failedWork == null || stored.isLikelyToFail(failedWork) ? stored : stored.afterFailure(failedWork);
     }
 
-    public void finished(Stage stage, StageChoice choice, StageEstimate work, Duration elapsed, Duration cpu)
+    /**
+     * @param cpu may have to wait, and is not asked of a quick stage
+     */
+    public void finished(Stage stage, StageChoice choice, StageEstimate work, Duration elapsed, Supplier<Duration> cpu)
     {
         // Waiting for a core that other statements hold says nothing about this one
-        long millis = Math.min(elapsed.toMillis(), cpu.toMillis() + OVERHEAD_MILLIS);
+        long millis = elapsed.toMillis() <= OVERHEAD_MILLIS ? elapsed.toMillis() : Math.min(elapsed.toMillis(), cpu.get().toMillis() + OVERHEAD_MILLIS);
         StageTimings before = of(stage);
         failures.remove(stage.stored().signature());
         stages.put(stage.stored().signature(), choice.computesAllRows()

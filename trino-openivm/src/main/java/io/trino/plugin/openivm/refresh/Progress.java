@@ -29,9 +29,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Comparator.comparing;
 
 /**
  * Times the steps of one refresh, and tells its observers.
@@ -61,15 +61,10 @@ final class Progress
         tell(observer -> observer.loaded(catalog, view));
     }
 
-    RefreshResult.Step step(String name, Optional<StageChoice> choice, Function<Consumer<StatementProgress>, Optional<StatementProgress>> work)
+    RunningStep start(String name, Optional<StageChoice> choice)
     {
         observers.forEach(observer -> observer.stepStarted(name));
-        Instant start = Instant.now();
-        Optional<StatementProgress> statement = work.apply(progress -> tell(observer -> observer.stepProgressed(name, progress)));
-        RefreshResult.Step step = new RefreshResult.Step(name, start, Duration.between(start, Instant.now()), choice, statement);
-        steps.add(step);
-        tell(observer -> observer.stepFinished(step));
-        return step;
+        return new RunningStep(name, choice);
     }
 
     void checked(Map<String, Long> violations)
@@ -79,7 +74,7 @@ final class Progress
 
     RefreshResult finished(Decision decision, long rowsAdded, long rowsRemoved)
     {
-        RefreshResult result = new RefreshResult(decision, rowsAdded, rowsRemoved, steps);
+        RefreshResult result = new RefreshResult(decision, rowsAdded, rowsRemoved, ImmutableList.sortedCopyOf(comparing(RefreshResult.Step::startedAt), steps));
         tell(observer -> observer.finished(result));
         return result;
     }
@@ -87,6 +82,46 @@ final class Progress
     void failed(TrinoException failure)
     {
         tell(observer -> observer.failed(failure));
+    }
+
+    /**
+     * A step that is never finished has failed.
+     */
+    final class RunningStep
+    {
+        private final String name;
+        private final Optional<StageChoice> choice;
+        private final Instant start = Instant.now();
+        private volatile Optional<StatementProgress> statement = Optional.empty();
+
+        private RunningStep(String name, Optional<StageChoice> choice)
+        {
+            this.name = name;
+            this.choice = choice;
+        }
+
+        void progressed(StatementProgress progress)
+        {
+            statement = Optional.of(progress);
+            tell(observer -> observer.stepProgressed(name, progress));
+        }
+
+        Optional<StatementProgress> statement()
+        {
+            return statement;
+        }
+
+        Duration elapsed()
+        {
+            return Duration.between(start, Instant.now());
+        }
+
+        void finish(Duration elapsed)
+        {
+            RefreshResult.Step step = new RefreshResult.Step(name, start, elapsed, choice, statement);
+            steps.add(step);
+            tell(observer -> observer.stepFinished(step));
+        }
     }
 
     private void tell(Consumer<RefreshListener.Observer> event)

@@ -48,7 +48,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -171,8 +170,14 @@ public class RefreshAttempts
 
     Outcome run(ViewCatalog catalog, Grant grant, RefreshPlan plan, Instant staleSince, Progress progress)
     {
+        try (StageRunner runner = new StageRunner(services, catalog, grant, plan, progress)) {
+            return finish(catalog, grant, plan, runner.run(), staleSince, progress);
+        }
+    }
+
+    private Outcome finish(ViewCatalog catalog, Grant grant, RefreshPlan plan, StageRunner.Outcome outcome, Instant staleSince, Progress progress)
+    {
         StoredView view = plan.view().stored();
-        StageRunner.Outcome outcome = new StageRunner(services, catalog, grant, plan, progress).run();
         Frontier frontier = frontiers.after(plan, plan.inputs(catalog.name()), outcome.states());
         long storedRows = Math.max(view.record().snapshot().rows(), 0);
 
@@ -216,11 +221,9 @@ public class RefreshAttempts
 
     private static ViewRecord commit(Progress progress, Supplier<ViewRecord> commit)
     {
-        AtomicReference<ViewRecord> record = new AtomicReference<>();
-        progress.step(RefreshResult.COMMIT_STEP, Optional.empty(), _ -> {
-            record.set(commit.get());
-            return Optional.empty();
-        });
-        return record.get();
+        Progress.RunningStep step = progress.start(RefreshResult.COMMIT_STEP, Optional.empty());
+        ViewRecord record = commit.get();
+        step.finish(step.elapsed());
+        return record;
     }
 }

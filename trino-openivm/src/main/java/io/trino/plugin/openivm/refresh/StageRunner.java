@@ -34,6 +34,7 @@ import io.trino.plugin.openivm.client.TrinoClient;
 import io.trino.plugin.openivm.cost.AssumedInputs;
 import io.trino.plugin.openivm.cost.Method;
 import io.trino.plugin.openivm.cost.StageChoice;
+import io.trino.plugin.openivm.refresh.StageStatements.Written;
 import io.trino.plugin.openivm.source.PlanInputs;
 import io.trino.plugin.openivm.source.TableChange;
 import io.trino.plugin.openivm.storage.Colocation;
@@ -74,6 +75,7 @@ import static java.util.Objects.requireNonNull;
  * State is committed on the way, and counts for nothing until the view's own commit names it.
  */
 final class StageRunner
+        implements AutoCloseable
 {
     private final Services services;
     private final ViewCatalog catalog;
@@ -81,6 +83,7 @@ final class StageRunner
     private final RefreshPlan plan;
     private final PlanInputs inputs;
     private final Cancellation cancellation = new Cancellation();
+    private final Executor executor;
     private final StageStatements statements;
 
     private final Map<String, StatePosition> states = new ConcurrentHashMap<>();
@@ -102,14 +105,14 @@ final class StageRunner
         this.grant = requireNonNull(grant, "grant is null");
         this.plan = requireNonNull(plan, "plan is null");
         this.inputs = plan.inputs(catalog.name());
-        this.statements = new StageStatements(services.client(), catalog.name(), grant, plan, progress, cancellation);
+        this.executor = Context.current().wrap(services.executor());
+        this.statements = new StageStatements(services.client(), catalog.name(), grant, plan, progress, cancellation, executor);
     }
 
     Outcome run()
     {
         try (Cancellation.Registration _ = grant.context().cancellation().onCancel(cancellation::cancel)) {
             plan.stages().forEach((name, start) -> start.table().ifPresent(table -> statements.allowRead(name, table.table())));
-            Executor executor = Context.current().wrap(services.executor());
             Map<Input, CompletableFuture<Void>> finished = new HashMap<>();
             for (Stage stage : plan.freeze().stages()) {
                 List<CompletableFuture<Void>> before = stage.inputs().stream().map(finished::get).filter(Objects::nonNull).toList();
@@ -121,6 +124,15 @@ final class StageRunner
             throwIfUnchecked(firstFailure.get());
         }
         return new Outcome(plan.decision(choices), ImmutableMap.copyOf(states), Optional.ofNullable(viewWrite.get()));
+    }
+
+    /**
+     * Waits for the last statements, which the view's commit need not.
+     */
+    @Override
+    public void close()
+    {
+        statements.awaitEnds();
     }
 
     private void runOrRecordFailure(Stage stage)
@@ -253,9 +265,9 @@ final class StageRunner
     {
         choices.put(stage.name(), choice);
         Optional<StageEstimate> estimated = choice.costs().map(StageChoice.Costs::work);
-        Function<StageStatement, RefreshResult.Step> runner = placed -> statements.write(stage, choice, checked(stage, placed, write), write, afterwards);
+        Function<StageStatement, Written> runner = placed -> statements.write(stage, choice, checked(stage, placed, write), write, afterwards);
         try {
-            RefreshResult.Step step = estimated.filter(_ -> choice.method() == Method.DELTA)
+            Written written = estimated.filter(_ -> choice.method() == Method.DELTA)
                     .map(work -> services.colocation().run(statement, work, write, runner))
                     .orElseGet(() -> runner.apply(statement));
             Optional<StageEstimate> work = switch (choice.method()) {
@@ -263,7 +275,7 @@ final class StageRunner
                 case REBUILD -> estimateWith(stage, write.rowsAdded());
                 case SURVEY, STREAM, CONVERT, RESTORE -> Optional.empty();
             };
-            work.ifPresent(known -> plan.timings().finished(stage, choice, known, step.elapsed(), step.statement().orElseThrow().cpu()));
+            work.ifPresent(known -> plan.timings().finished(stage, choice, known, written.elapsed(), written.cpu()));
         }
         catch (TrinoException e) {
             boolean wasTooLarge = Failures.hasCode(

@@ -29,6 +29,7 @@ import org.apache.iceberg.util.ContentFileUtil;
 
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -48,9 +49,9 @@ public final class StageWrite
     private final TableMetadata target;
     private final Function<FileChanges, RowWrite> toResult;
     private final OptionalLong removableSnapshot;
+    private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
     private volatile boolean countsFlags;
     private volatile boolean colocatesAllScans;
-    private volatile Outcome outcome;
 
     private StageWrite(BaseTable table, TableMetadata target, OptionalLong removableSnapshot, Function<FileChanges, RowWrite> toResult)
     {
@@ -152,6 +153,14 @@ public final class StageWrite
         }
     }
 
+    /**
+     * Completes when the engine hands over all files, which is where any connector commits. The statement then still has to close its tasks.
+     */
+    public CompletableFuture<Void> written()
+    {
+        return outcome.thenAccept(_ -> {});
+    }
+
     public RowWrite result()
     {
         return toResult.apply(outcome().files());
@@ -195,13 +204,13 @@ public final class StageWrite
 
     void finish(FileChanges files, long rowsRemoved, FlagCounts flags)
     {
-        outcome = new Outcome(files, rowsRemoved, flags);
+        outcome.complete(new Outcome(files, rowsRemoved, flags));
     }
 
     private Outcome outcome()
     {
-        checkState(outcome != null, "The statement has not finished");
-        return outcome;
+        checkState(outcome.isDone(), "The statement has not finished");
+        return outcome.resultNow();
     }
 
     private record Outcome(FileChanges files, long rowsRemoved, FlagCounts flags) {}
