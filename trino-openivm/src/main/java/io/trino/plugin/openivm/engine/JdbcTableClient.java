@@ -15,6 +15,7 @@ package io.trino.plugin.openivm.engine;
 
 import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcCatalogConfig;
 import io.trino.plugin.iceberg.catalog.jdbc.IcebergJdbcClient;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
 
 import java.sql.Connection;
@@ -27,11 +28,14 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * Finds only tables. Trino's client finds a view too, and then tries for two seconds to parse its metadata as a table's.
+ * It also sets up Jdbi anew for each statement, which takes longer than the statement does.
  */
 final class JdbcTableClient
         extends IcebergJdbcClient
 {
     private static final String LOOKUP = "SELECT metadata_location FROM iceberg_tables WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?";
+    private static final String COMMIT = "UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ? " +
+            "WHERE catalog_name = ? AND table_namespace = ? AND table_name = ? AND metadata_location = ?";
 
     private final PooledConnections connections;
     private final String catalogName;
@@ -54,15 +58,36 @@ final class JdbcTableClient
     {
         try (Connection connection = connections.openConnection();
                 PreparedStatement statement = connection.prepareStatement(lookup)) {
-            statement.setString(1, catalogName);
-            statement.setString(2, schemaName);
-            statement.setString(3, tableName);
+            bind(statement, catalogName, schemaName, tableName);
             try (ResultSet rows = statement.executeQuery()) {
                 return rows.next() ? Optional.ofNullable(rows.getString(1)) : Optional.empty();
             }
         }
         catch (SQLException e) {
             throw new UncheckedSQLException(e, "Cannot look up table %s.%s in the metastore: %s", schemaName, tableName, e.getMessage());
+        }
+    }
+
+    @Override
+    public void alterTable(String schemaName, String tableName, String location, String previousLocation)
+    {
+        try (Connection connection = connections.openConnection();
+                PreparedStatement statement = connection.prepareStatement(COMMIT)) {
+            bind(statement, location, previousLocation, catalogName, schemaName, tableName, previousLocation);
+            if (statement.executeUpdate() != 1) {
+                throw new CommitFailedException("Table %s.%s was changed concurrently", schemaName, tableName);
+            }
+        }
+        catch (SQLException e) {
+            throw new UncheckedSQLException(e, "Cannot commit to table %s.%s in the metastore: %s", schemaName, tableName, e.getMessage());
+        }
+    }
+
+    private static void bind(PreparedStatement statement, String... values)
+            throws SQLException
+    {
+        for (int i = 0; i < values.length; i++) {
+            statement.setString(i + 1, values[i]);
         }
     }
 }
