@@ -74,8 +74,11 @@ final class CachedPage
     @Override
     public Block getBlock(int channel)
     {
+        if (whole[channel] == null && channel == positionChannel) {
+            whole[channel] = file.getBlock(channel);
+        }
         if (whole[channel] == null) {
-            Optional<CompactBlock> known = channel == positionChannel ? Optional.empty() : cache.find(channel, first, file.getPositionCount());
+            Optional<CompactBlock> known = cache.find(channel, first, file.getPositionCount());
             if (known.isPresent() && selected != null) {
                 return known.orElseThrow().pick(selected);
             }
@@ -87,11 +90,9 @@ final class CachedPage
     private Block decode(int channel)
     {
         Block block = file.getBlock(channel);
-        if (channel != positionChannel) {
-            decoded.set(channel);
-            if (remembers) {
-                cache.rememberValues(channel, first, block);
-            }
+        decoded.set(channel);
+        if (remembers) {
+            cache.rememberValues(channel, first, block);
         }
         return block;
     }

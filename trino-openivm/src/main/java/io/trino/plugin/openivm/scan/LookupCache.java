@@ -18,6 +18,9 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.inject.Inject;
 import io.trino.plugin.openivm.engine.FileColumn;
 import io.trino.spi.block.Block;
+import jakarta.annotation.PreDestroy;
+
+import javax.management.ListenerNotFoundException;
 
 import java.util.List;
 import java.util.Optional;
@@ -34,10 +37,13 @@ public final class LookupCache
     private static final int ENTRY_BYTES = 300;
     // Every lookup by a key tests all of its stretches. Of other columns it wants a few, which the next may never want
     private static final int SHARE_OF_SCAN = 32;
+    // By default, what queries and the cache may take together
+    private static final double MAX_LIVE_SHARE = 0.8;
 
     private final long maxBytes;
     // Caffeine admits by frequency. By recency alone, one lookup through a large table would push out all the rest
     private final Cache<Stretch, CompactBlock> stretches;
+    private final HeapPressure pressure;
 
     private record Stretch(FileFacts.Contents file, FileColumn column, long first, int rows) {}
 
@@ -47,11 +53,18 @@ public final class LookupCache
         maxBytes = config.getMaxSize().toBytes();
         stretches = Caffeine.newBuilder()
                 .executor(Runnable::run)
-                // Trino's memory pool does not count it, so it must give way to queries
-                .softValues()
                 .maximumWeight(maxBytes)
                 .<Stretch, CompactBlock>weigher((_, block) -> saturatedCast(ENTRY_BYTES + block.retainedBytes()))
                 .build();
+        // Trino's memory pool does not count it, so it must give way to queries
+        pressure = new HeapPressure((long) (Runtime.getRuntime().maxMemory() * MAX_LIVE_SHARE), stretches::invalidateAll);
+    }
+
+    @PreDestroy
+    public void close()
+            throws ListenerNotFoundException
+    {
+        pressure.close();
     }
 
     ForScan forScan()
