@@ -120,7 +120,7 @@ final class BoundedWindowRule
         boolean hasSmallPartitions = partitionRows.filter(rows -> rows <= SMALL_PARTITION_ROWS + reach.typicalRows()).isPresent();
         // Planning the delta of a join twice takes longer than going over the partitions of a small stage
         if (!window.partition().isEmpty() && (hasSmallPartitions || (!isLarge && PlanSize.of(window.input()).scans() > 1))) {
-            return new RecomputeRule(window, window.partition(), window.partition()).writes(derivation, layout);
+            return wholePartitions(derivation, layout);
         }
         boolean prunesByRange = isLarge
                 && (partitionRows.isPresent() || reach.typicalRows() > SMALL_FRAME_ROWS)
@@ -135,10 +135,18 @@ final class BoundedWindowRule
             WindowHistory history = new WindowHistory(ImmutableList.of(reach.order()), Plan.TopN.Ranking.RANK, Math.max(1, reach.typicalRows()), continuation);
             return ownRows.orElseThrow().writes(derivation, Optional.of(history));
         }
+        if (!window.partition().isEmpty() && spansFewFrames && reach.typicalRows() <= SMALL_FRAME_ROWS) {
+            return wholePartitions(derivation, layout);
+        }
         return derivation.delta(window.input()).map(delta -> {
             WindowBounds bounds = new WindowBounds(window, reach, delta, stored, derivation.lookups(), prunesByRange);
             return RowDiff.between(recomputed(bounds), replaced(bounds, layout), layout);
         });
+    }
+
+    private Optional<Plan> wholePartitions(Derivation derivation, Layout layout)
+    {
+        return new RecomputeRule(window, window.partition(), window.partition()).writes(derivation, layout);
     }
 
     private Plan recomputed(WindowBounds search)

@@ -94,6 +94,26 @@ final class TestChosenState
         assertReadsFewRows(schema.check("v"));
     }
 
+    @Test
+    void testPartitionsThatAFilterLeavesShortAreNotLookedUpInTheSource()
+    {
+        execute("CREATE TABLE t AS SELECT n % 4001 k, n FROM TABLE(sequence(start => 1, stop => 400000)) u (n)",
+                "ANALYZE t",
+                "CREATE MATERIALIZED VIEW v AS SELECT k, n, lead(n) OVER (PARTITION BY k ORDER BY n) next FROM t WHERE n % 50 = 0");
+        schema.refresh("v");
+        execute("INSERT INTO t VALUES (5, 400050), (2000, 50), (4000, 200000), (NULL, 100)");
+        assertRefreshReadsOnlyTheChange();
+        schema.assertMatchesQuery("v");
+    }
+
+    private void assertRefreshReadsOnlyTheChange()
+    {
+        assertThat(schema.statementsDuring("v", () -> schema.refresh("v", "incremental")))
+                .extracting(statement -> statement.getQuery().replace("\"", ""))
+                .anyMatch(sql -> sql.contains(".t FOR VERSION AS OF 'openivm:changes"))
+                .noneMatch(sql -> sql.contains(".t FOR VERSION AS OF 'openivm:rows"));
+    }
+
     private static void assertReadsFewRows(RefreshResult refresh)
     {
         assertThat(refresh.decision().method()).as(refresh.decision().reason()).isEqualTo(Decision.Method.INCREMENTAL);
