@@ -17,14 +17,19 @@ import io.airlift.slice.Slice;
 import io.airlift.stats.cardinality.HyperLogLog;
 import io.openivm.rules.function.SketchFunctions;
 import io.openivm.rules.spi.Strategy;
+import io.openivm.rules.testing.Database;
 import io.openivm.rules.testing.Estimates;
 import io.openivm.rules.testing.ViewTester;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+import java.util.List;
 import java.util.stream.LongStream;
 
 import static io.openivm.rules.testing.ViewTester.given;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 final class TestSketches
 {
@@ -55,6 +60,33 @@ final class TestSketches
                         """)
                 .refresh("INSERT INTO t VALUES (1, 20), (1, 20), (1, 20), (4, 1)", "DELETE FROM t WHERE k = 3")
                 .refresh("DELETE FROM t WHERE v = 9", "INSERT INTO t VALUES (2, 2)");
+    }
+
+    @Test
+    void testCountedPercentilesOfFractions()
+    {
+        ViewTester view = given(
+                "CREATE TABLE t (k bigint, x double, price decimal(10, 2))",
+                "INSERT INTO t VALUES (1, -2.5, 0.1), (1, -1e300, -7.33), (1, 4e-320, 0.1), (1, 0, 99999999.99), (2, NULL, NULL), (3, nan(), 1)")
+                .choose("value_counts=always")
+                .view(
+                        """
+                        SELECT k, approx_percentile(x, ARRAY[0, 0.3, 0.6, 1]) FILTER (WHERE k <> 3) a, approx_percentile(price, 0.5) b,
+                            approx_percentile(CAST(price AS real), 0.1) c
+                        FROM t GROUP BY k
+                        """)
+                .estimates(Estimates.EXACT)
+                .refresh("INSERT INTO t VALUES (1, -2.5, 3), (2, 7, -1), (3, infinity(), 2)", "DELETE FROM t WHERE x < -100");
+        assertThat(view.statements()).as("a removal reads only the changes").noneMatch(statement -> statement.contains("t$current"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY})
+    void testCountedPercentileFailsAsTheQueryDoes(double value)
+    {
+        String rows = "FROM (VALUES 1e0, 2e0, 3e0, CAST('%s' AS double)) t (x)".formatted(value);
+        assertThat(List.of("approx_percentile(x, 0.5)", "\"$ivm_double_percentile\"(\"$ivm_value_counts\"(x, 1), 0.5)")).allSatisfy(percentile ->
+                assertThatThrownBy(() -> new Database().query("SELECT %s %s".formatted(percentile, rows))).hasMessageContaining("value must be finite"));
     }
 
     @Test

@@ -162,7 +162,7 @@ public sealed interface Accumulator
     }
 
     /**
-     * How many rows have each value of an integer.
+     * How many rows have each value of an integer or a double.
      */
     record ValueCounts(Column counts, Expression value, Expression filter)
             implements Linear

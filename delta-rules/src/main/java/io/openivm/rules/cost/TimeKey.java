@@ -19,6 +19,7 @@ import io.openivm.rules.derive.Period;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.Inputs;
 import io.openivm.rules.spi.Spread;
+import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.tree.Column;
 import io.openivm.rules.tree.Plan;
 import io.trino.sql.tree.Expression;
@@ -66,6 +67,11 @@ public record TimeKey(Column key, Origin origin, Column time, Expression value, 
         }
         return ComputedKey.of(plan, key.ref()).flatMap(computed -> Period.of(computed).flatMap(period -> Origin.of(computed.rows(), computed.source().name())
                 .map(origin -> new TimeKey(key, origin, computed.source(), computed.value(), period.days()))));
+    }
+
+    public double periodsIn(Statistics.TimeSpan span)
+    {
+        return Math.max(1, span.days() / days * Period.perDay(value));
     }
 
     public boolean isComputed()

@@ -61,6 +61,7 @@ public record Period(ComputedKey key, int days, boolean isYearNumber)
     private static final SqlType DATE = new SqlType("date");
     private static final SqlType TIMESTAMP = new SqlType("timestamp");
     private static final Map<String, Integer> DAYS = ImmutableMap.of("minute", 1, "hour", 1, "day", 1, "week", 7, "month", 31, "quarter", 92, "year", 366);
+    private static final Map<String, Integer> PER_DAY = ImmutableMap.of("minute", 24 * 60, "hour", 24);
     private static final Range<Long> NEAR_DAYS = Range.closed(LocalDate.of(1, 1, 1).toEpochDay(), LocalDate.of(9999, 12, 31).toEpochDay());
     private static final Expression FIRST_DAY = date(NEAR_DAYS.lowerEndpoint());
     private static final Expression LAST_DAY = date(NEAR_DAYS.upperEndpoint());
@@ -97,6 +98,16 @@ public record Period(ComputedKey key, int days, boolean isYearNumber)
                     : Optional.empty();
             default -> Optional.empty();
         };
+    }
+
+    /**
+     * Into how many periods the value cuts a day.
+     */
+    public static int perDay(Expression value)
+    {
+        return value instanceof FunctionCall call && argumentsOf(call).getFirst() instanceof StringLiteral unit
+                ? PER_DAY.getOrDefault(unit.getValue().toLowerCase(ENGLISH), 1)
+                : 1;
     }
 
     private static Optional<Integer> daysOfDate(Expression operand, Expression time)

@@ -95,6 +95,19 @@ public final class SketchFunctions
     }
 
     /**
+     * The same for the counts of doubles. It refuses what a digest would.
+     */
+    @ScalarFunction(value = "$ivm_double_percentile", hidden = true)
+    @SqlType("double")
+    public static double doublePercentile(@SqlType("varbinary") Slice counts, @SqlType("double") double percentile)
+    {
+        if (!Double.isFinite(toDouble(counts.getLong(0))) || !Double.isFinite(toDouble(counts.getLong(counts.length() - ValueCounts.ENTRY_SIZE)))) {
+            throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "value must be finite");
+        }
+        return toDouble(percentile(counts, percentile));
+    }
+
+    /**
      * Whether a HyperLogLog might be another without some of its values. It is not if other values have raised each of their registers higher.
      */
     @ScalarFunction(value = "$ivm_hll_depends_on", hidden = true)
@@ -132,6 +145,11 @@ public final class SketchFunctions
     public static long round(@SqlType("double") double value)
     {
         return Math.round(value);
+    }
+
+    private static double toDouble(long counted)
+    {
+        return Double.longBitsToDouble(ValueCounts.flipNegative(counted));
     }
 
     private static int excess(Slice sketch, int register)

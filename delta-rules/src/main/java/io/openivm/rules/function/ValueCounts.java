@@ -13,13 +13,14 @@
  */
 package io.openivm.rules.function;
 
-import com.google.common.primitives.Ints;
-import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceOutput;
+import io.airlift.slice.Slices;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Arrays;
+
+import static com.google.common.primitives.Ints.saturatedCast;
 
 /**
  * A signed count for each of some integers. As bytes it is a value and its count after another, in ascending order and without
@@ -28,43 +29,62 @@ import java.util.Map;
 final class ValueCounts
 {
     static final int ENTRY_SIZE = 2 * Long.BYTES;
+    // The table is at least three eighths full
+    private static final int RETAINED_ENTRY_SIZE = ENTRY_SIZE * 8 / 3;
+    private static final int EMPTY_RETAINED_SIZE = 128;
 
-    private static final int RETAINED_ENTRY_SIZE = 80;
+    private final Long2LongOpenHashMap counts;
 
-    // An array, so that counting a row allocates no count
-    private final Map<Long, long[]> counts = new HashMap<>();
+    ValueCounts(int expectedValues)
+    {
+        counts = new Long2LongOpenHashMap(expectedValues);
+    }
 
     static ValueCounts decode(Slice bytes)
     {
-        ValueCounts result = new ValueCounts();
+        ValueCounts result = new ValueCounts(bytes.length() / ENTRY_SIZE);
         for (int offset = 0; offset < bytes.length(); offset += ENTRY_SIZE) {
             result.add(bytes.getLong(offset), bytes.getLong(offset + Long.BYTES));
         }
         return result;
     }
 
+    /**
+     * Turns the bits of a double into an integer that sorts as it does, and back.
+     */
+    static long flipNegative(long bits)
+    {
+        return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+    }
+
     void add(long value, long count)
     {
-        counts.computeIfAbsent(value, _ -> new long[1])[0] += count;
+        counts.addTo(value, count);
     }
 
     void addAll(ValueCounts other)
     {
-        other.counts.forEach((value, count) -> add(value, count[0]));
+        // Filling a smaller table in the order of a larger one takes quadratic time
+        counts.ensureCapacity(other.counts.size());
+        other.counts.long2LongEntrySet().fastForEach(entry -> add(entry.getLongKey(), entry.getLongValue()));
     }
 
     int retainedSize()
     {
-        return Ints.saturatedCast((counts.size() + 1L) * RETAINED_ENTRY_SIZE);
+        return saturatedCast(EMPTY_RETAINED_SIZE + (long) counts.size() * RETAINED_ENTRY_SIZE);
     }
 
     Slice encode()
     {
-        SliceOutput output = new DynamicSliceOutput(counts.size() * ENTRY_SIZE);
-        counts.entrySet().stream()
-                .filter(entry -> entry.getValue()[0] != 0)
-                .sorted(Map.Entry.comparingByKey())
-                .forEach(entry -> output.appendLong(entry.getKey()).appendLong(entry.getValue()[0]));
+        long[] values = counts.keySet().toLongArray();
+        Arrays.sort(values);
+        SliceOutput output = Slices.allocate(values.length * ENTRY_SIZE).getOutput();
+        for (long value : values) {
+            long count = counts.get(value);
+            if (count != 0) {
+                output.appendLong(value).appendLong(count);
+            }
+        }
         return output.size() == 0 ? null : output.slice();
     }
 }

@@ -33,9 +33,15 @@ public final class ValueCountsAggregation
     @InputFunction
     public static void input(@AggregationState ValueCountsState state, @SqlType("bigint") long value, @SqlType("bigint") long weight)
     {
-        ValueCounts counts = state.get() == null ? new ValueCounts() : state.get();
+        ValueCounts counts = state.get() == null ? new ValueCounts(1) : state.get();
         counts.add(value, weight);
         state.set(counts);
+    }
+
+    @InputFunction
+    public static void input(@AggregationState ValueCountsState state, @SqlType("double") double value, @SqlType("bigint") long weight)
+    {
+        input(state, ValueCounts.flipNegative(Double.doubleToLongBits(value)), weight);
     }
 
     @CombineFunction

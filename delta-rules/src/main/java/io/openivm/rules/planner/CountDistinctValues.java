@@ -86,7 +86,7 @@ final class CountDistinctValues
                 .mapToDouble(function -> sizes.groups(input, Sets.union(otherKeys, Expressions.references(function))))
                 .sum();
         double rows = max(1, sizes.rows(input));
-        double counted = min(rows, perPeriod * max(1, span.orElseThrow().days() / key.days()));
+        double counted = min(rows, perPeriod * key.periodsIn(span.orElseThrow()));
         double periods = span.orElseThrow().days() / max(key.days(), span.orElseThrow().daysPerFile());
         return new Estimate(
                 Doubles.min(counted / MIN_COUNTED_ROWS, counted / rows / MIN_COUNTED_SHARE, periods / MIN_PERIODS),

@@ -37,7 +37,7 @@ public enum StateOption
      */
     SKETCHES,
     /**
-     * Percentiles of an integer with few values are taken from a count of each, which also lets rows be removed.
+     * Percentiles of a number with few values are taken from a count of each, which also lets rows be removed.
      */
     VALUE_COUNTS,
     /**
@@ -96,6 +96,14 @@ public enum StateOption
             checkArgument(forced.put(option, parts.group(2).equals("always")) == null, "The choice of state '%s' is given twice", option.code());
         }
         return ImmutableMap.copyOf(forced);
+    }
+
+    /**
+     * Whether its estimate goes by {@link Statistics#timeSpans}.
+     */
+    public boolean weighsTimeSpans()
+    {
+        return this == VALUE_COUNTS || this == RECOMPUTED_GROUPS;
     }
 
     /**

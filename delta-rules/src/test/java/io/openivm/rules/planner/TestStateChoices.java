@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.openivm.rules.testing.ViewTester.given;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -140,6 +141,32 @@ final class TestStateChoices
                 .filteredOn(choice -> choice.option() == StateOption.STORED_KEYS)
                 .isNotEmpty()
                 .noneMatch(StateChoice::isTaken);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', value = {
+            "millis / 1e3 | app | true",
+            "millis | date(at), app | true",
+            "millis | date_trunc('hour', at) | true",
+            "millis | date_trunc('minute', at) | false",
+            "millis | page | false",
+            "id | date(at) | false",
+    })
+    void testValuesAreCountedWhereTheyAreFew(String value, String keys, boolean isTaken)
+    {
+        Database database = new Database().execute("CREATE TABLE t (id bigint, at timestamp(6), app varchar, page varchar, millis bigint)");
+        String query = "SELECT approx_percentile(%s, 0.5) p FROM t GROUP BY %s".formatted(value, keys);
+        MaintenancePlan plan = ViewCompiler.compile(Database.viewQuery(query), database);
+        Input.Source table = getOnlyElement(plan.sources().keySet());
+        long rows = 20_000_000;
+        Statistics statistics = new Statistics(
+                ImmutableMap.of(table, rows),
+                ImmutableMap.of(table, ImmutableMap.of("id", rows, "at", rows, "app", 6L, "page", 1000L, "millis", 2000L)),
+                ImmutableMap.of(table, ImmutableMap.of("at", new Statistics.TimeSpan(90, 1))));
+        assertThat(plan.replan(StoredPlan.NONE, statistics).choices())
+                .filteredOn(choice -> choice.option() == StateOption.VALUE_COUNTS)
+                .extracting(StateChoice::isTaken)
+                .containsExactly(isTaken);
     }
 
     @Test

@@ -95,6 +95,23 @@ final class TestChosenState
     }
 
     @Test
+    void testDailyPercentileGivesRowsBack()
+    {
+        execute(
+                """
+                CREATE TABLE t AS
+                SELECT TIMESTAMP '2026-01-01 00:00:00.000000' + n * INTERVAL '3' SECOND at, n id, n % 7 * 0.25 price FROM TABLE(sequence(start => 1, stop => 1100000)) u (n)
+                """,
+                "ANALYZE t",
+                "CREATE MATERIALIZED VIEW v AS SELECT date(at) day, approx_percentile(price, 0.5) median FROM t GROUP BY 1");
+        schema.refresh("v");
+        assertThat(choicesOf("v")).contains("value_counts taken");
+        execute("DELETE FROM t WHERE id <= 20000 AND price < 1");
+        assertRefreshReadsOnlyTheChange();
+        assertThat(schema.column("SELECT CAST(median AS double) FROM v ORDER BY day LIMIT 2")).containsExactly(1.0, 0.75);
+    }
+
+    @Test
     void testPartitionsThatAFilterLeavesShortAreNotLookedUpInTheSource()
     {
         execute("CREATE TABLE t AS SELECT n % 4001 k, n FROM TABLE(sequence(start => 1, stop => 400000)) u (n)",

@@ -25,7 +25,6 @@ import io.openivm.rules.spi.ChoicePolicy;
 import io.openivm.rules.spi.Input;
 import io.openivm.rules.spi.MaintenancePlan;
 import io.openivm.rules.spi.Stage;
-import io.openivm.rules.spi.StateOption;
 import io.openivm.rules.spi.Statistics;
 import io.openivm.rules.spi.StoredPlan;
 import io.openivm.rules.spi.Strategy;
@@ -153,7 +152,7 @@ public class PlanCache
         Map<Input.Source, BaseTable> tables = Maps.toMap(compiled.sources().keySet(), source ->
                 catalog.localName(source.name()).flatMap(catalog::table).orElseThrow());
         // Manifests are read only for a plan that has a use for them
-        boolean needsSpans = compiled.plan().choices().stream().anyMatch(choice -> choice.option() == StateOption.RECOMPUTED_GROUPS);
+        boolean needsSpans = compiled.plan().choices().stream().anyMatch(choice -> choice.option().weighsTimeSpans());
         return new Statistics(
                 Maps.transformValues(tables, table -> SourceStatistics.rows(table, Snapshots.current(table))),
                 Maps.transformEntries(tables, (source, table) -> {
