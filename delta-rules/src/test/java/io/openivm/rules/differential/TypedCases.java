@@ -122,13 +122,13 @@ final class TypedCases
         boolean needsOrder = !rounds && !chooses && !isExact && !IGNORES_ORDER.matcher(name).matches();
 
         SequencedMap<String, SampleType> columns = new LinkedHashMap<>(Maps.transformValues(call.columns(), type -> valuesFor(name, type)));
-        boolean takesFirst = chooses && !columns.firstEntry().getValue().type().isComparable();
-        String value = call.sql(needsOrder || takesFirst ? " ORDER BY id" : "");
+        String value = call.sql(needsOrder ? " ORDER BY id" : "");
         if (rounds && columns.values().stream().anyMatch(type -> type.plain().equals(BEYOND_REAL))) {
             value = "CAST(%s AS real)".formatted(value);
         }
-        // Grouped by the value, any choice among the rows gives the same
-        String keys = chooses && !takesFirst ? "k, c0" : "k";
+        // Grouped by the value, or else by the row, any choice among the rows gives the same
+        String chosen = chooses && columns.firstEntry().getValue().type().isComparable() ? "c0" : "id";
+        String keys = chooses ? "k, " + chosen : "k";
         return new TypedCases(random).history("SELECT k, %s AS y FROM $1 GROUP BY %s".formatted(value, keys), columns, UnaryOperator.identity());
     }
 
